@@ -46,87 +46,60 @@ linters:
           files: ["!$test", "!${base-path}/{ecs,bench}/**"]
         only-quicnet-imports-quic-go:
           deny: [{pkg: github.com/quic-go/quic-go, desc: use package netsys/quicnet}]
-          files: ["!$test", "!${base-path}/{netsys/quicnet,bench,internal/fanoutbench}/**"]
+          files: ["!$test", "!${base-path}/{netsys/quicnet,bench,internal/tools/fanoutbench}/**"]
         games-use-only-public-packages:
           list-mode: lax
           deny: [{pkg: github.com/tickwire/tickwire/internal, desc: a game can import only public packages}]
           allow: [github.com/tickwire/tickwire/internal/arena]
           files: ["!$test", "${base-path}/{internal/arena,examples,cmd}/**"]
         only-tests-import-test-rigs:
-          files: ["!$test", "!${base-path}/internal/stage/*"]
+          files: ["!$test", "!${base-path}/internal/testing/**"]
           deny:
-            - {pkg: github.com/tickwire/tickwire/internal/browsertest}
-            - {pkg: github.com/tickwire/tickwire/internal/stage}
+            - {pkg: github.com/tickwire/tickwire/internal/testing}
             - {pkg: github.com/tickwire/tickwire/match/internal/testgame}
             - {pkg: github.com/tickwire/tickwire/match/matchtest}
 
-        # The import order, from the last layer to the first. A rule denies a layer's packages to every
-        # file but those of that layer and the later ones. So a new package can import only the first
-        # layer (components, ecs and their helpers) until it is given a place here.
-        programs-layer:
-          files: ["!$test", &programs "!${base-path}/{cmd,examples,bench,internal/arena,internal/stage,internal/release}/**"]
+        # The layers of docs/architecture.md. Each rule lists all that its folders may import from this module.
+        foundation:
+          files: ["!$test", "${base-path}/{components,ecs,internal/base,internal/spatial}/**"]
+          list-mode: lax
+          deny: [&module {pkg: github.com/tickwire/tickwire, desc: it lies in a higher layer}]
+          allow:
+            - &components github.com/tickwire/tickwire/components
+            - &base github.com/tickwire/tickwire/internal/base
+            - &spatial github.com/tickwire/tickwire/internal/spatial
+        transports:
+          files: ["!$test", "${base-path}/netsys/*.go", "${base-path}/{netsys/quicnet,netsys/simnet,internal/transport}/**"]
+          list-mode: lax
+          deny: [*module]
+          allow:
+            - *components
+            - *base
+            - &netsys github.com/tickwire/tickwire/netsys$
+            - &transport github.com/tickwire/tickwire/internal/transport
+        protocol:
+          files: ["!$test", "${base-path}/{internal/protocol,netsys/schema}/**"]
+          list-mode: lax
+          deny: [*module]
+          allow:
+            - *components
+            - *base
+            - *netsys
+            - *transport
+            - &ecs github.com/tickwire/tickwire/ecs
+            - &protocol github.com/tickwire/tickwire/internal/protocol
+        engine:
+          files: ["!$test", "${base-path}/internal/engine/**"]
+          list-mode: lax
+          deny: [*module]
+          allow: [*components, *base, *spatial, *netsys, *ecs, *protocol, github.com/tickwire/tickwire/internal/engine]
+        the-sides-stay-apart:
+          files: ["!$test", "${base-path}/internal/engine/{core,server,client}/*.go"]
           deny:
-            - {pkg: github.com/tickwire/tickwire/bench}
-            - {pkg: github.com/tickwire/tickwire/examples}
-            - {pkg: github.com/tickwire/tickwire/internal/arena}
-        cli-layer:
-          files: ["!$test", *programs, &cli "!${base-path}/match/cli/*.go"]
-          deny: [{pkg: github.com/tickwire/tickwire/match/cli}]
-        services-layer:
-          files: ["!$test", *programs, *cli, &services "!${base-path}/match/internal/{live,monitor,queue,rating,report,standings,testgame,tournament,view}/*.go"]
+            - {pkg: github.com/tickwire/tickwire/internal/engine/server$}
+            - {pkg: github.com/tickwire/tickwire/internal/engine/client$}
+        the-library-stands-alone:
+          files: ["!$test", "${base-path}/*.go", "${base-path}/{netsys,systems}/**"]
           deny:
-            - {pkg: github.com/tickwire/tickwire/match/internal/live}
-            - {pkg: github.com/tickwire/tickwire/match/internal/monitor}
-            - {pkg: github.com/tickwire/tickwire/match/internal/queue}
-            - {pkg: github.com/tickwire/tickwire/match/internal/rating}
-            - {pkg: github.com/tickwire/tickwire/match/internal/report}
-            - {pkg: github.com/tickwire/tickwire/match/internal/standings}
-            - {pkg: github.com/tickwire/tickwire/match/internal/tournament}
-            - {pkg: github.com/tickwire/tickwire/match/internal/view}
-        match-layer:
-          files: ["!$test", *programs, *cli, *services, &match "!${base-path}/{match,match/matchtest}/*.go"]
-          deny: [{pkg: github.com/tickwire/tickwire/match$}]
-        helpers-layer:
-          files: ["!$test", *programs, *cli, *services, *match, &helpers "!${base-path}/{match/replay,match/internal/botline,match/internal/player,match/internal/process,internal/fanoutbench,netsys/token,web}/*.go"]
-          deny:
-            - {pkg: github.com/tickwire/tickwire/internal/fanoutbench}
-            - {pkg: github.com/tickwire/tickwire/match/}
-            - {pkg: github.com/tickwire/tickwire/netsys/token}
-            - {pkg: github.com/tickwire/tickwire/web}
-        root-layer:
-          files: ["!$test", *programs, *cli, *services, *match, *helpers, &root "!${base-path}/*.go"]
-          deny: [{pkg: github.com/tickwire/tickwire$}]
-        api-layer:
-          files: ["!$test", *programs, *cli, *services, *match, *helpers, *root, &api "!${base-path}/{netsys/replica,netsys/rpc,systems}/*.go"]
-          deny:
-            - {pkg: github.com/tickwire/tickwire/netsys/replica}
-            - {pkg: github.com/tickwire/tickwire/netsys/rpc}
-            - {pkg: github.com/tickwire/tickwire/systems}
-        state-layer:
-          files: ["!$test", *programs, *cli, *services, *match, *helpers, *root, *api, &state "!${base-path}/internal/{netstate,calls,handshake}/*.go"]
-          deny:
-            - {pkg: github.com/tickwire/tickwire/internal/calls}
-            - {pkg: github.com/tickwire/tickwire/internal/handshake}
-            - {pkg: github.com/tickwire/tickwire/internal/netstate}
-        session-layer:
-          files: ["!$test", *programs, *cli, *services, *match, *helpers, *root, *api, *state, &session "!${base-path}/internal/{session,timeline,view,fanout,pace}/*.go"]
-          deny:
-            - {pkg: github.com/tickwire/tickwire/internal/fanout$}
-            - {pkg: github.com/tickwire/tickwire/internal/pace}
-            - {pkg: github.com/tickwire/tickwire/internal/session}
-            - {pkg: github.com/tickwire/tickwire/internal/timeline}
-            - {pkg: github.com/tickwire/tickwire/internal/view}
-        format-layer:
-          files: ["!$test", *programs, *cli, *services, *match, *helpers, *root, *api, *state, *session, &format "!${base-path}/{internal/codec,internal/wire,internal/manifest,internal/registry,netsys/schema}/*.go"]
-          deny:
-            - {pkg: github.com/tickwire/tickwire/internal/codec}
-            - {pkg: github.com/tickwire/tickwire/internal/manifest}
-            - {pkg: github.com/tickwire/tickwire/internal/registry}
-            - {pkg: github.com/tickwire/tickwire/internal/wire}
-            - {pkg: github.com/tickwire/tickwire/netsys/schema}
-        network-layer:
-          files: ["!$test", *programs, *cli, *services, *match, *helpers, *root, *api, *state, *session, *format, &network "!${base-path}/{netsys,netsys/quicnet,netsys/quicnet/internal/offload,netsys/simnet,internal/impair,internal/pipe}/*.go"]
-          deny:
-            - {pkg: github.com/tickwire/tickwire/internal/impair}
-            - {pkg: github.com/tickwire/tickwire/internal/pipe}
-            - {pkg: github.com/tickwire/tickwire/netsys}
+            - {pkg: github.com/tickwire/tickwire/match}
+            - {pkg: github.com/tickwire/tickwire/internal/tools}

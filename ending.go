@@ -8,7 +8,7 @@ import (
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/internal/handshake"
 	"github.com/tickwire/tickwire/internal/netstate"
-	"github.com/tickwire/tickwire/internal/wire"
+	"github.com/tickwire/tickwire/internal/protocol/wire"
 	"github.com/tickwire/tickwire/netsys"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/internal/netstate"
-	"github.com/tickwire/tickwire/internal/pipe"
+	"github.com/tickwire/tickwire/internal/transport/pipe"
 	"github.com/tickwire/tickwire/netsys"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"github.com/tickwire/tickwire/internal/handshake"
 	"github.com/tickwire/tickwire/internal/netstate"
-	"github.com/tickwire/tickwire/internal/wire"
+	"github.com/tickwire/tickwire/internal/protocol/wire"
 )
 
 // ServerConfig sets up a server. The zero value is usable.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/tickwire/tickwire/internal/fanoutbench"
+	"github.com/tickwire/tickwire/internal/tools/fanoutbench"
 )
 
 // clientsCommand starts this program again, as the clients of a benchmark over QUIC.

@@ -3,7 +3,7 @@ package bench_test
 import (
 	"time"
 
-	"github.com/tickwire/tickwire/internal/pipe"
+	"github.com/tickwire/tickwire/internal/transport/pipe"
 	"github.com/tickwire/tickwire/netsys"
 )
 

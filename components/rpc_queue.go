@@ -1,6 +1,6 @@
 package components
 
-import "github.com/tickwire/tickwire/internal/callqueue"
+import "github.com/tickwire/tickwire/internal/base/callqueue"
 
 // RpcQueue holds the calls made on an entity since the last flush. A method's Call fills it, and
 // systems.FlushRPCs drains it at the end of every tick.

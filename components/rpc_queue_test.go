@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/tickwire/tickwire/components"
-	"github.com/tickwire/tickwire/internal/callqueue"
+	"github.com/tickwire/tickwire/internal/base/callqueue"
 )
 
 func TestQueueCountsCallsUntilTheFlush(t *testing.T) {

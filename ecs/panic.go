@@ -2,8 +2,9 @@ package ecs
 
 import (
 	"fmt"
-	"runtime/debug"
 	"strings"
+
+	"github.com/tickwire/tickwire/internal/base/panics"
 )
 
 // PanicError is a panic in a system or timer. Find it in the error from [World.Run] or
@@ -27,10 +28,6 @@ func (e *PanicError) Unwrap() error {
 }
 
 func guard(f func() error) (err error) {
-	defer func() {
-		if value := recover(); value != nil {
-			err = &PanicError{Value: value, Stack: string(debug.Stack())}
-		}
-	}()
+	defer panics.Catch[PanicError](&err)
 	return f()
 }

@@ -7,9 +7,8 @@ import (
 	arche "github.com/mlange-42/arche/ecs"
 
 	"github.com/tickwire/tickwire/components"
+	"github.com/tickwire/tickwire/internal/base/defaults"
 )
-
-const defaultTickRate = 30
 
 // Config sets up a world. The zero value is usable.
 type Config struct {
@@ -69,10 +68,10 @@ func (w *World) TickRate() int { return w.tickRate }
 // rate panics.
 func (w *World) SetTickRate(rate int) {
 	if rate < 0 {
-		panic(fmt.Sprintf("ecs: tick rate %d is negative (give ticks per second, or 0 for %d)", rate, defaultTickRate))
+		panic(fmt.Sprintf("ecs: tick rate %d is negative (give ticks per second, or 0 for %d)", rate, defaults.TickRate))
 	}
 	if rate == 0 {
-		rate = defaultTickRate
+		rate = defaults.TickRate
 	}
 	w.tickRate = rate
 }

@@ -6,8 +6,8 @@ import (
 
 	"github.com/tickwire/tickwire"
 	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/internal/base/text"
 	"github.com/tickwire/tickwire/internal/netstate"
-	"github.com/tickwire/tickwire/internal/session"
 	"github.com/tickwire/tickwire/match/internal/botline"
 	"github.com/tickwire/tickwire/match/internal/player"
 	"github.com/tickwire/tickwire/match/internal/process"
@@ -144,7 +144,7 @@ func (p *program) take(answer process.Answer) error {
 }
 
 func (p *program) forfeit(cause error) {
-	f := &Forfeit{Tick: p.client.World.Tick(), Cause: session.Printable(cause.Error(), maxCause)}
+	f := &Forfeit{Tick: p.client.World.Tick(), Cause: text.Printable(cause.Error(), maxCause)}
 	if p.process != nil {
 		f.Stderr = p.process.Kill()
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
-	"github.com/tickwire/tickwire/internal/pipe"
+	"github.com/tickwire/tickwire/internal/transport/pipe"
 	"github.com/tickwire/tickwire/netsys"
 	"github.com/tickwire/tickwire/netsys/quicnet"
 	"github.com/tickwire/tickwire/netsys/simnet"

@@ -7,10 +7,10 @@ import (
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/internal/calls"
+	"github.com/tickwire/tickwire/internal/engine/timeline"
 	"github.com/tickwire/tickwire/internal/netstate"
-	"github.com/tickwire/tickwire/internal/session"
-	"github.com/tickwire/tickwire/internal/timeline"
-	"github.com/tickwire/tickwire/internal/wire"
+	"github.com/tickwire/tickwire/internal/protocol/session"
+	"github.com/tickwire/tickwire/internal/protocol/wire"
 	"github.com/tickwire/tickwire/netsys"
 )
 

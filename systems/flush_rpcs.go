@@ -4,9 +4,9 @@ import (
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/internal/calls"
-	"github.com/tickwire/tickwire/internal/fanout"
+	"github.com/tickwire/tickwire/internal/engine/fanout"
 	"github.com/tickwire/tickwire/internal/netstate"
-	"github.com/tickwire/tickwire/internal/wire"
+	"github.com/tickwire/tickwire/internal/protocol/wire"
 	"github.com/tickwire/tickwire/netsys"
 )
 

@@ -3,9 +3,9 @@ package systems
 import (
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
-	"github.com/tickwire/tickwire/internal/bitset"
-	"github.com/tickwire/tickwire/internal/grid"
+	"github.com/tickwire/tickwire/internal/base/bitset"
 	"github.com/tickwire/tickwire/internal/netstate"
+	"github.com/tickwire/tickwire/internal/spatial/grid"
 )
 
 // viewMargin is how much further than the view distance an observed entity must go before it

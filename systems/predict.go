@@ -5,8 +5,8 @@ import (
 
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/internal/engine/timeline"
 	"github.com/tickwire/tickwire/internal/netstate"
-	"github.com/tickwire/tickwire/internal/timeline"
 )
 
 // predictedState is storage for one entity's predicted components, encoded one after another.

@@ -3,7 +3,7 @@ package systems
 import (
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/internal/netstate"
-	"github.com/tickwire/tickwire/internal/wire"
+	"github.com/tickwire/tickwire/internal/protocol/wire"
 )
 
 // syncsPerSecond is how often a client with nothing to steer has its clock measured, so that its

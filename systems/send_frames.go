@@ -2,10 +2,10 @@ package systems
 
 import (
 	"github.com/tickwire/tickwire/components"
-	"github.com/tickwire/tickwire/internal/fanout"
+	"github.com/tickwire/tickwire/internal/engine/fanout"
 	"github.com/tickwire/tickwire/internal/netstate"
-	"github.com/tickwire/tickwire/internal/session"
-	"github.com/tickwire/tickwire/internal/wire"
+	"github.com/tickwire/tickwire/internal/protocol/session"
+	"github.com/tickwire/tickwire/internal/protocol/wire"
 	"github.com/tickwire/tickwire/netsys"
 )
 

@@ -15,7 +15,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/tickwire/tickwire/internal/fanoutbench"
+	"github.com/tickwire/tickwire/internal/tools/fanoutbench"
 )
 
 // clientsArgument starts this program again as Tickwire's clients.

@@ -14,7 +14,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/tickwire/tickwire/components"
-	"github.com/tickwire/tickwire/internal/fanoutbench"
+	"github.com/tickwire/tickwire/internal/tools/fanoutbench"
 )
 
 // answerLimit is how long a driver has to start, or to do a tick. After it the run fails.

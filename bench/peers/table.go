@@ -8,7 +8,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tickwire/tickwire/internal/fanoutbench"
+	"github.com/tickwire/tickwire/internal/tools/fanoutbench"
 )
 
 // figures is one run: microseconds a tick, ticks a second, and the share of calls that ran.

@@ -20,7 +20,7 @@ import (
 	"github.com/tickwire/tickwire"
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/internal/arena"
-	"github.com/tickwire/tickwire/internal/browsertest"
+	"github.com/tickwire/tickwire/internal/testing/browsertest"
 	"github.com/tickwire/tickwire/match/cli"
 	"github.com/tickwire/tickwire/netsys/token"
 )

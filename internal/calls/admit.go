@@ -3,10 +3,10 @@ package calls
 import (
 	"fmt"
 
-	"github.com/tickwire/tickwire/internal/codec"
-	"github.com/tickwire/tickwire/internal/manifest"
 	"github.com/tickwire/tickwire/internal/netstate"
-	"github.com/tickwire/tickwire/internal/wire"
+	"github.com/tickwire/tickwire/internal/protocol/codec"
+	"github.com/tickwire/tickwire/internal/protocol/manifest"
+	"github.com/tickwire/tickwire/internal/protocol/wire"
 	"github.com/tickwire/tickwire/netsys"
 )
 

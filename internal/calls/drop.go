@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/tickwire/tickwire/components"
-	"github.com/tickwire/tickwire/internal/callqueue"
+	"github.com/tickwire/tickwire/internal/base/callqueue"
 	"github.com/tickwire/tickwire/internal/netstate"
 	"github.com/tickwire/tickwire/netsys"
 )

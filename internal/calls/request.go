@@ -5,10 +5,10 @@ import (
 
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
-	"github.com/tickwire/tickwire/internal/callqueue"
+	"github.com/tickwire/tickwire/internal/base/callqueue"
+	"github.com/tickwire/tickwire/internal/base/text"
 	"github.com/tickwire/tickwire/internal/netstate"
-	"github.com/tickwire/tickwire/internal/session"
-	"github.com/tickwire/tickwire/internal/wire"
+	"github.com/tickwire/tickwire/internal/protocol/wire"
 	"github.com/tickwire/tickwire/netsys"
 )
 
@@ -97,7 +97,7 @@ func (d *delivery) reply() (wire.Turn, []byte) {
 	}
 	d.failed(nil, err)
 	if refusal, is := errors.AsType[*Refusal](err); is {
-		return wire.Refusal, []byte(session.Printable(refusal.Reason, maxRefusal))
+		return wire.Refusal, []byte(text.Printable(refusal.Reason, maxRefusal))
 	}
 	return wire.Failure, nil
 }
@@ -110,7 +110,7 @@ func (d *delivery) finish(id uint32, turn wire.Turn, body []byte) {
 	var err error
 	switch turn {
 	case wire.Refusal:
-		err = &Refusal{session.Printable(string(body), maxRefusal)}
+		err = &Refusal{text.Printable(string(body), maxRefusal)}
 	case wire.Failure:
 		err = ErrFailed
 	}

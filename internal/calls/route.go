@@ -5,8 +5,8 @@ package calls
 
 import (
 	"github.com/tickwire/tickwire/components"
-	"github.com/tickwire/tickwire/internal/manifest"
-	"github.com/tickwire/tickwire/internal/registry"
+	"github.com/tickwire/tickwire/internal/protocol/manifest"
+	"github.com/tickwire/tickwire/internal/protocol/registry"
 )
 
 // route is where a call on an entity runs. With nothing set, the call is dropped.

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/tickwire/tickwire/internal/netstate"
-	"github.com/tickwire/tickwire/internal/wire"
+	"github.com/tickwire/tickwire/internal/protocol/wire"
 )
 
 // auth is a run of the game's authentication, off the tick. Nil stands for a join that needs none.

@@ -9,9 +9,10 @@ import (
 	"slices"
 
 	"github.com/tickwire/tickwire/components"
+	"github.com/tickwire/tickwire/internal/base/text"
 	"github.com/tickwire/tickwire/internal/netstate"
-	"github.com/tickwire/tickwire/internal/session"
-	"github.com/tickwire/tickwire/internal/wire"
+	"github.com/tickwire/tickwire/internal/protocol/session"
+	"github.com/tickwire/tickwire/internal/protocol/wire"
 	"github.com/tickwire/tickwire/netsys"
 )
 
@@ -141,7 +142,7 @@ func (d *Door) hear(a *arrival) {
 	case h.Spectator && !d.config.Spectators:
 		a.session.Closef(netsys.Unauthorized, "the server allows no spectators")
 	default:
-		h.Name = session.Printable(h.Name, maxName)
+		h.Name = text.Printable(h.Name, maxName)
 		// A resume secret stands in for the token, which may have expired since the join.
 		a.hello = h
 		if d.config.Auth != nil && h.Resume == "" && !d.full() {

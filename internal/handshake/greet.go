@@ -8,11 +8,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tickwire/tickwire/internal/manifest"
+	"github.com/tickwire/tickwire/internal/base/text"
+	"github.com/tickwire/tickwire/internal/engine/timeline"
 	"github.com/tickwire/tickwire/internal/netstate"
-	"github.com/tickwire/tickwire/internal/session"
-	"github.com/tickwire/tickwire/internal/timeline"
-	"github.com/tickwire/tickwire/internal/wire"
+	"github.com/tickwire/tickwire/internal/protocol/manifest"
+	"github.com/tickwire/tickwire/internal/protocol/session"
+	"github.com/tickwire/tickwire/internal/protocol/wire"
 	"github.com/tickwire/tickwire/netsys"
 )
 
@@ -114,7 +115,7 @@ func (g *Greeting) adopt(w *wire.Welcome, theirs *manifest.Manifest, a manifest.
 	st, c := g.st, g.st.Client
 	c.ID, st.Settings, c.Remote = w.Peer, w.Settings, make([]netstate.Remote, len(theirs.Methods))
 	for i, m := range theirs.Methods {
-		c.Remote[i].Name = session.Printable(m.Name, 128)
+		c.Remote[i].Name = text.Printable(m.Name, 128)
 	}
 	for i := range st.Methods {
 		m := &st.Methods[i]

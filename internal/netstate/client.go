@@ -5,10 +5,10 @@ import (
 
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
-	"github.com/tickwire/tickwire/internal/fanout"
-	"github.com/tickwire/tickwire/internal/registry"
-	"github.com/tickwire/tickwire/internal/session"
-	"github.com/tickwire/tickwire/internal/timeline"
+	"github.com/tickwire/tickwire/internal/engine/fanout"
+	"github.com/tickwire/tickwire/internal/engine/timeline"
+	"github.com/tickwire/tickwire/internal/protocol/registry"
+	"github.com/tickwire/tickwire/internal/protocol/session"
 )
 
 // Client is the part of the state that only a client has.

@@ -7,9 +7,9 @@ import (
 
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
-	"github.com/tickwire/tickwire/internal/callqueue"
-	"github.com/tickwire/tickwire/internal/registry"
-	"github.com/tickwire/tickwire/internal/timeline"
+	"github.com/tickwire/tickwire/internal/base/callqueue"
+	"github.com/tickwire/tickwire/internal/engine/timeline"
+	"github.com/tickwire/tickwire/internal/protocol/registry"
 )
 
 // Entity is the network's side of an entity.

@@ -6,8 +6,8 @@ import (
 
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
-	"github.com/tickwire/tickwire/internal/callqueue"
-	"github.com/tickwire/tickwire/internal/registry"
+	"github.com/tickwire/tickwire/internal/base/callqueue"
+	"github.com/tickwire/tickwire/internal/protocol/registry"
 )
 
 // create gives an entity its four components and makes it known by its NetID.

@@ -4,7 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/tickwire/tickwire/components"
-	"github.com/tickwire/tickwire/internal/timeline"
+	"github.com/tickwire/tickwire/internal/engine/timeline"
 )
 
 // sample adds the state that a client has just received to an interpolated entity's motion,

@@ -1,8 +1,8 @@
 package netstate
 
 import (
-	"github.com/tickwire/tickwire/internal/callqueue"
-	"github.com/tickwire/tickwire/internal/fanout"
+	"github.com/tickwire/tickwire/internal/base/callqueue"
+	"github.com/tickwire/tickwire/internal/engine/fanout"
 )
 
 // Outbox is the calls of this tick.

@@ -2,7 +2,7 @@ package netstate
 
 import (
 	"github.com/tickwire/tickwire/components"
-	"github.com/tickwire/tickwire/internal/registry"
+	"github.com/tickwire/tickwire/internal/protocol/registry"
 )
 
 // SetOwner changes an entity's owner on the server.

@@ -2,12 +2,12 @@ package netstate
 
 import (
 	"github.com/tickwire/tickwire/components"
-	"github.com/tickwire/tickwire/internal/bitset"
-	"github.com/tickwire/tickwire/internal/fanout"
-	"github.com/tickwire/tickwire/internal/session"
-	"github.com/tickwire/tickwire/internal/timeline"
-	"github.com/tickwire/tickwire/internal/view"
-	"github.com/tickwire/tickwire/internal/wire"
+	"github.com/tickwire/tickwire/internal/base/bitset"
+	"github.com/tickwire/tickwire/internal/engine/fanout"
+	"github.com/tickwire/tickwire/internal/engine/server/view"
+	"github.com/tickwire/tickwire/internal/engine/timeline"
+	"github.com/tickwire/tickwire/internal/protocol/session"
+	"github.com/tickwire/tickwire/internal/protocol/wire"
 	"github.com/tickwire/tickwire/netsys"
 )
 

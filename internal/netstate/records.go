@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/tickwire/tickwire/components"
-	"github.com/tickwire/tickwire/internal/wire"
+	"github.com/tickwire/tickwire/internal/protocol/wire"
 )
 
 // deltaCache is the body of the record that was last built for an entity. Observers mostly share

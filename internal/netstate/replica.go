@@ -8,8 +8,8 @@ import (
 
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
-	"github.com/tickwire/tickwire/internal/registry"
-	"github.com/tickwire/tickwire/internal/wire"
+	"github.com/tickwire/tickwire/internal/protocol/registry"
+	"github.com/tickwire/tickwire/internal/protocol/wire"
 )
 
 // A client takes in a frame's entities and records first, and tells the game afterwards, in

@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"github.com/tickwire/tickwire/components"
-	"github.com/tickwire/tickwire/internal/bitset"
-	"github.com/tickwire/tickwire/internal/callqueue"
-	"github.com/tickwire/tickwire/internal/session"
-	"github.com/tickwire/tickwire/internal/view"
+	"github.com/tickwire/tickwire/internal/base/bitset"
+	"github.com/tickwire/tickwire/internal/base/callqueue"
+	"github.com/tickwire/tickwire/internal/engine/server/view"
+	"github.com/tickwire/tickwire/internal/protocol/session"
 	"github.com/tickwire/tickwire/netsys"
 )
 

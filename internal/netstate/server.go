@@ -7,9 +7,9 @@ import (
 
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
-	"github.com/tickwire/tickwire/internal/bitset"
-	"github.com/tickwire/tickwire/internal/registry"
-	"github.com/tickwire/tickwire/internal/view"
+	"github.com/tickwire/tickwire/internal/base/bitset"
+	"github.com/tickwire/tickwire/internal/engine/server/view"
+	"github.com/tickwire/tickwire/internal/protocol/registry"
 	"github.com/tickwire/tickwire/netsys"
 )
 

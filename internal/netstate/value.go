@@ -7,7 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/tickwire/tickwire/components"
-	"github.com/tickwire/tickwire/internal/registry"
+	"github.com/tickwire/tickwire/internal/protocol/registry"
 )
 
 // maxValue bounds one encoded component, so that a client's write of it fits in a commit.

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/tickwire/tickwire/components"
-	"github.com/tickwire/tickwire/internal/bitset"
+	"github.com/tickwire/tickwire/internal/base/bitset"
 )
 
 // maxGroups is how many groups one peer may receive. Subscribing to another is an error.

@@ -5,7 +5,7 @@ import (
 	"io"
 	"math"
 
-	"github.com/tickwire/tickwire/internal/fanoutbench"
+	"github.com/tickwire/tickwire/internal/tools/fanoutbench"
 )
 
 func (a *app) printFanout(results []fanoutbench.Result, asJSON bool) error {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/tickwire/tickwire/internal/handshake"
+	"github.com/tickwire/tickwire/internal/base/defaults"
 	"github.com/tickwire/tickwire/match"
 	"github.com/tickwire/tickwire/netsys"
 )
@@ -20,7 +20,7 @@ const (
 )
 
 func tickRateFlag(f *pflag.FlagSet, p *int) {
-	countFlag(f, p, "tick-rate", 1, handshake.MaxTickRate, "ticks a second")
+	countFlag(f, p, "tick-rate", 1, defaults.MaxTickRate, "ticks a second")
 }
 
 func seedFlag(f *pflag.FlagSet, p *uint64) {

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/tickwire/tickwire"
-	"github.com/tickwire/tickwire/internal/fanoutbench"
+	"github.com/tickwire/tickwire/internal/tools/fanoutbench"
 	"github.com/tickwire/tickwire/match/internal/report"
 	"github.com/tickwire/tickwire/match/replay"
 )

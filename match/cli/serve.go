@@ -12,7 +12,7 @@ import (
 
 	"github.com/tickwire/tickwire"
 	"github.com/tickwire/tickwire/ecs"
-	"github.com/tickwire/tickwire/internal/pipe"
+	"github.com/tickwire/tickwire/internal/transport/pipe"
 	"github.com/tickwire/tickwire/match/internal/monitor"
 	"github.com/tickwire/tickwire/netsys/quicnet"
 )

@@ -8,8 +8,8 @@ import (
 	"runtime/debug"
 
 	"github.com/tickwire/tickwire"
-	"github.com/tickwire/tickwire/internal/registry"
-	"github.com/tickwire/tickwire/internal/wire"
+	"github.com/tickwire/tickwire/internal/protocol/registry"
+	"github.com/tickwire/tickwire/internal/protocol/wire"
 )
 
 // unstamped stands for the version of a build that has none, such as one by go run.

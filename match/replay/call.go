@@ -5,9 +5,9 @@ import (
 	"fmt"
 
 	"github.com/tickwire/tickwire/components"
-	"github.com/tickwire/tickwire/internal/manifest"
 	"github.com/tickwire/tickwire/internal/netstate"
-	"github.com/tickwire/tickwire/internal/wire"
+	"github.com/tickwire/tickwire/internal/protocol/manifest"
+	"github.com/tickwire/tickwire/internal/protocol/wire"
 )
 
 //	call = method (turn<<1 | received) entity from except sized(to*) sized(args)

@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"github.com/tickwire/tickwire/components"
-	"github.com/tickwire/tickwire/internal/wire"
+	"github.com/tickwire/tickwire/internal/protocol/wire"
 )
 
 const (

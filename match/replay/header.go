@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/tickwire/tickwire/internal/manifest"
+	"github.com/tickwire/tickwire/internal/protocol/manifest"
 )
 
 // maxTickRate is far beyond any server's. A header with more is damage.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/internal/netstate"
-	"github.com/tickwire/tickwire/internal/wire"
+	"github.com/tickwire/tickwire/internal/protocol/wire"
 )
 
 //	tick     = played took traffic sized(roster) sized(wholes) sized(changes) sized(destroyed) sized(calls) sized(costs)

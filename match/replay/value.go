@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"github.com/tickwire/tickwire/internal/codec"
+	"github.com/tickwire/tickwire/internal/protocol/codec"
 )
 
 // Value is a component, a call's arguments or the settings. It never changes. The zero Value is null.

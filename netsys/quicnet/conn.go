@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tickwire/tickwire/internal/pipe"
+	"github.com/tickwire/tickwire/internal/transport/pipe"
 	"github.com/tickwire/tickwire/netsys"
 )
 

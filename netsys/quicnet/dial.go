@@ -9,9 +9,9 @@ import (
 
 	"github.com/quic-go/quic-go"
 
-	"github.com/tickwire/tickwire/internal/pipe"
+	"github.com/tickwire/tickwire/internal/transport/offload"
+	"github.com/tickwire/tickwire/internal/transport/pipe"
 	"github.com/tickwire/tickwire/netsys"
-	"github.com/tickwire/tickwire/netsys/quicnet/internal/offload"
 )
 
 // ClientConfig configures [Dial]. The zero value trusts the system's certificate authorities.

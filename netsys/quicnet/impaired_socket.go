@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tickwire/tickwire/internal/impair"
+	"github.com/tickwire/tickwire/internal/transport/impair"
 	"github.com/tickwire/tickwire/netsys"
 )
 

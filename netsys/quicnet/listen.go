@@ -12,8 +12,8 @@ import (
 	"github.com/quic-go/quic-go"
 	"github.com/quic-go/quic-go/http3"
 
-	"github.com/tickwire/tickwire/internal/pipe"
-	"github.com/tickwire/tickwire/netsys/quicnet/internal/offload"
+	"github.com/tickwire/tickwire/internal/transport/offload"
+	"github.com/tickwire/tickwire/internal/transport/pipe"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 
 	"github.com/quic-go/quic-go"
 
-	"github.com/tickwire/tickwire/netsys/quicnet/internal/offload"
+	"github.com/tickwire/tickwire/internal/transport/offload"
 )
 
 // quieten wraps a socket so that quic-go does not print a warning when the system grants smaller

@@ -1,6 +1,6 @@
 package quicnet
 
-import "github.com/tickwire/tickwire/internal/pipe"
+import "github.com/tickwire/tickwire/internal/transport/pipe"
 
 // maxUnconfirmed is how many bytes may go to QUIC without waiting. Only the peer's window bounds
 // what QUIC buffers, so after this many comes a write that waits until they have all been sent.

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tickwire/tickwire/ecs"
-	"github.com/tickwire/tickwire/internal/stage"
+	"github.com/tickwire/tickwire/internal/testing/fixture"
 	"github.com/tickwire/tickwire/netsys/replica"
 	"github.com/tickwire/tickwire/netsys/rpc"
 	"github.com/tickwire/tickwire/netsys/schema"
@@ -33,13 +33,13 @@ func TestAnAssumedValueHoldsUntilTheServerHasHandledTheCall(t *testing.T) {
 			s := schema.New("test")
 			soldier, stances := replica.DeclareKind(s, "Soldier"), replica.Declare[stance](s, "Stance")
 			aim := rpc.Server[bool](s, "Aim", rpc.Reliable)
-			m := stage.NewWith(t, s, nil, stage.Slow())
-			e := m.Spawn(soldier, stage.Owner(m.A), ecs.With(stance{}))
+			m := fixture.NewWith(t, s, nil, fixture.Slow())
+			e := m.Spawn(soldier, fixture.Owner(m.A), ecs.With(stance{}))
 			aim.Handle(m.World, func(_ rpc.Call, on bool) error {
 				if c.refuses {
 					return rpc.Refuse("stunned")
 				}
-				stage.Get[stance](t, m.World, e).Aiming = on
+				fixture.Get[stance](t, m.World, e).Aiming = on
 				return nil
 			})
 			var owner, others []bool
@@ -50,13 +50,13 @@ func TestAnAssumedValueHoldsUntilTheServerHasHandledTheCall(t *testing.T) {
 					latest, _ := stances.Latest(m.A.World, m.A.Replica(e))
 					assert.False(t, latest.Aiming)
 				}
-				owner, others = append(owner, stage.Seen[stance](t, m.A, e).Aiming), append(others, stage.Seen[stance](t, m.B, e).Aiming)
-				stage.Get[stance](t, m.World, e).Breath++ // older state keeps arriving meanwhile
+				owner, others = append(owner, fixture.Seen[stance](t, m.A, e).Aiming), append(others, fixture.Seen[stance](t, m.B, e).Aiming)
+				fixture.Get[stance](t, m.World, e).Breath++ // older state keeps arriving meanwhile
 				m.Step(1)
 			}
 			assert.Equal(t, c.owner, slices.Compact(owner))
 			assert.Equal(t, c.others, slices.Compact(others))
-			assert.Equal(t, stage.Seen[stance](t, m.B, e), stage.Seen[stance](t, m.A, e), "the owner follows the server again")
+			assert.Equal(t, fixture.Seen[stance](t, m.B, e), fixture.Seen[stance](t, m.A, e), "the owner follows the server again")
 		})
 	}
 }

@@ -1,8 +1,8 @@
 package replica
 
 import (
-	"github.com/tickwire/tickwire/internal/manifest"
-	"github.com/tickwire/tickwire/internal/registry"
+	"github.com/tickwire/tickwire/internal/protocol/manifest"
+	"github.com/tickwire/tickwire/internal/protocol/registry"
 )
 
 // ComponentOption changes how a component replicates. By default the server writes it and every

@@ -6,7 +6,7 @@ import (
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/internal/netstate"
-	"github.com/tickwire/tickwire/internal/registry"
+	"github.com/tickwire/tickwire/internal/protocol/registry"
 	"github.com/tickwire/tickwire/netsys/schema"
 )
 

@@ -1,6 +1,6 @@
 package replica
 
-import "github.com/tickwire/tickwire/internal/registry"
+import "github.com/tickwire/tickwire/internal/protocol/registry"
 
 // KindOption changes a kind.
 type KindOption interface{ applyToKind(*registry.Kind) }

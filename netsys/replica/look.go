@@ -1,8 +1,8 @@
 package replica
 
 import (
-	"github.com/tickwire/tickwire/internal/manifest"
-	"github.com/tickwire/tickwire/internal/registry"
+	"github.com/tickwire/tickwire/internal/protocol/manifest"
+	"github.com/tickwire/tickwire/internal/protocol/registry"
 )
 
 // Look is a KindOption that says how reports and the live page draw a kind from above. Every field

@@ -8,7 +8,7 @@ import (
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/internal/calls"
 	"github.com/tickwire/tickwire/internal/netstate"
-	"github.com/tickwire/tickwire/internal/registry"
+	"github.com/tickwire/tickwire/internal/protocol/registry"
 )
 
 // Group stands for a team, a room or a level. Group 0 reaches everyone; an entity in another

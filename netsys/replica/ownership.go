@@ -7,7 +7,7 @@ import (
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/internal/calls"
 	"github.com/tickwire/tickwire/internal/netstate"
-	"github.com/tickwire/tickwire/internal/registry"
+	"github.com/tickwire/tickwire/internal/protocol/registry"
 )
 
 // SetOwner gives an entity to a client, to the server or to nobody. It is for the server.

@@ -10,24 +10,24 @@ import (
 
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
-	"github.com/tickwire/tickwire/internal/stage"
+	"github.com/tickwire/tickwire/internal/testing/fixture"
 	"github.com/tickwire/tickwire/match/matchtest"
 	"github.com/tickwire/tickwire/netsys/replica"
 	"github.com/tickwire/tickwire/netsys/schema"
 )
 
-func noteOwners(j *stage.Journal, k *replica.Kind) func(*ecs.World) {
+func noteOwners(j *fixture.Journal, k *replica.Kind) func(*ecs.World) {
 	return func(w *ecs.World) {
 		k.OnOwnerChange(w, func(_ ecs.Entity, was, now components.Owner) { j.Note(w, was, ">", now) })
 	}
 }
 
 func TestOwnershipIsGivenAndRemovedAndEveryoneIsTold(t *testing.T) {
-	s, j := schema.New("test"), new(stage.Journal)
+	s, j := schema.New("test"), new(fixture.Journal)
 	car := replica.DeclareKind(s, "Car")
-	m := stage.New(t, s, noteOwners(j, car))
-	e := m.Spawn(car, stage.Owner(m.A))
-	for _, now := range []components.Owner{stage.Owner(m.B), components.Nobody(), components.Server()} {
+	m := fixture.New(t, s, noteOwners(j, car))
+	e := m.Spawn(car, fixture.Owner(m.A))
+	for _, now := range []components.Owner{fixture.Owner(m.B), components.Nobody(), components.Server()} {
 		was := replica.OwnerOf(m.World, e)
 		require.NoError(t, errors.Join(replica.SetOwner(m.World, e, now), replica.SetOwner(m.World, e, now)))
 		m.Settle()
@@ -39,20 +39,20 @@ func TestOwnershipIsGivenAndRemovedAndEveryoneIsTold(t *testing.T) {
 func TestARequestForOwnershipFollowsTheEntitysPolicy(t *testing.T) {
 	s := schema.New("test")
 	car := replica.DeclareKind(s, "Car")
-	m := stage.NewWith(t, s, nil, stage.Slow())
-	e := m.Spawn(car, stage.Owner(m.A))
+	m := fixture.NewWith(t, s, nil, fixture.Slow())
+	e := m.Spawn(car, fixture.Owner(m.A))
 	granted := func(c *matchtest.Client) bool {
 		var answers []bool
 		require.NoError(t, replica.RequestOwnership(c.World, c.Replica(e), func(ok bool) { answers = append(answers, ok) }))
 		m.Settle()
 		require.Len(t, answers, 1)
-		require.Equal(t, answers[0], replica.OwnerOf(m.World, e) == stage.Owner(c))
+		require.Equal(t, answers[0], replica.OwnerOf(m.World, e) == fixture.Owner(c))
 		return answers[0]
 	}
 	assert.False(t, granted(m.B), "fixed by default")
 	require.NoError(t, replica.ReleaseOwnership(m.A.World, m.A.Replica(e)))
 	m.Settle()
-	assert.Equal(t, stage.Owner(m.A), replica.OwnerOf(m.World, e))
+	assert.Equal(t, fixture.Owner(m.A), replica.OwnerOf(m.World, e))
 
 	require.NoError(t, replica.SetTransfer(m.World, e, replica.FreeToTake))
 	assert.True(t, granted(m.B))
@@ -70,10 +70,10 @@ func TestARequestForOwnershipFollowsTheEntitysPolicy(t *testing.T) {
 }
 
 func TestALeaversEntitiesAreDestroyedOrHandedToTheServer(t *testing.T) {
-	s, j := schema.New("test"), new(stage.Journal)
+	s, j := schema.New("test"), new(fixture.Journal)
 	avatar, house := replica.DeclareKind(s, "Avatar"), replica.DeclareKind(s, "House", replica.OutlivesOwner)
-	m := stage.New(t, s, noteOwners(j, house))
-	gone, kept := m.Spawn(avatar, stage.Owner(m.A)), m.Spawn(house, stage.Owner(m.A))
+	m := fixture.New(t, s, noteOwners(j, house))
+	gone, kept := m.Spawn(avatar, fixture.Owner(m.A)), m.Spawn(house, fixture.Owner(m.A))
 	m.A.Close()
 	m.Settle()
 	assert.False(t, m.World.Alive(gone))
@@ -86,7 +86,7 @@ type emote struct{ Face int }
 
 // emoting is a match on a slow link, in which A owns an entity and writes its emote.
 type emoting struct {
-	*stage.Stage
+	*fixture.Stage
 	t      *testing.T
 	emotes *replica.Component[emote]
 	e      ecs.Entity
@@ -95,27 +95,27 @@ type emoting struct {
 func newEmoting(t *testing.T) emoting {
 	s := schema.New("test")
 	hero, emotes := replica.DeclareKind(s, "Hero", replica.OwnerMoves), replica.Declare[emote](s, "Emote", replica.OwnerWrites)
-	m := stage.NewWith(t, s, nil, stage.Slow())
-	return emoting{m, t, emotes, m.Spawn(hero, stage.Owner(m.A), ecs.With(emote{}))}
+	m := fixture.NewWith(t, s, nil, fixture.Slow())
+	return emoting{m, t, emotes, m.Spawn(hero, fixture.Owner(m.A), ecs.With(emote{}))}
 }
 
 // faces settles, and returns the value on the server, on A and on B.
 func (m emoting) faces() []int {
 	m.Settle()
-	return []int{stage.Get[emote](m.t, m.World, m.e).Face, stage.Seen[emote](m.t, m.A, m.e).Face, stage.Seen[emote](m.t, m.B, m.e).Face}
+	return []int{fixture.Get[emote](m.t, m.World, m.e).Face, fixture.Seen[emote](m.t, m.A, m.e).Face, fixture.Seen[emote](m.t, m.B, m.e).Face}
 }
 
 func TestTheOwnerWritesAComponentAndTheServerOverrules(t *testing.T) {
 	m := newEmoting(t)
 	m.A.Link.Up.DropDatagrams(3)
-	stage.Seen[emote](t, m.A, m.e).Face = 1
-	stage.Seen[components.Transform](t, m.A, m.e).Position.X = 4
-	stage.Seen[emote](t, m.C, m.e).Face = 66
+	fixture.Seen[emote](t, m.A, m.e).Face = 1
+	fixture.Seen[components.Transform](t, m.A, m.e).Position.X = 4
+	fixture.Seen[emote](t, m.C, m.e).Face = 66
 	assert.Equal(t, []int{1, 1, 1}, m.faces())
-	assert.InDelta(t, 4, stage.Seen[components.Transform](t, m.B, m.e).Position.X, 0.005)
+	assert.InDelta(t, 4, fixture.Seen[components.Transform](t, m.B, m.e).Position.X, 0.005)
 
-	stage.Seen[emote](t, m.A, m.e).Face = 2
-	stage.Get[emote](t, m.World, m.e).Face = 3
+	fixture.Seen[emote](t, m.A, m.e).Face = 2
+	fixture.Get[emote](t, m.World, m.e).Face = 3
 	assert.Equal(t, []int{3, 3, 3}, m.faces())
 }
 
@@ -129,7 +129,7 @@ func TestAWriteThatFailsValidationIsUndone(t *testing.T) {
 		return nil
 	})
 	for _, face := range []int{9, 10} {
-		stage.Seen[emote](t, m.A, m.e).Face = face
+		fixture.Seen[emote](t, m.A, m.e).Face = face
 		assert.Equal(t, []int{9, 9, 9}, m.faces())
 	}
 	assert.Equal(t, []replica.Write[emote]{
@@ -142,25 +142,25 @@ func TestAWriteThatFailsValidationIsUndone(t *testing.T) {
 func TestAWriteFromAnEarlierPeriodOfOwnershipIsIgnored(t *testing.T) {
 	m := newEmoting(t)
 	m.A.Link.Up.HoldDatagrams()
-	stage.Seen[emote](t, m.A, m.e).Face = 1
+	fixture.Seen[emote](t, m.A, m.e).Face = 1
 	for _, owner := range []*matchtest.Client{m.B, m.A} {
-		require.NoError(t, replica.SetOwner(m.World, m.e, stage.Owner(owner)))
+		require.NoError(t, replica.SetOwner(m.World, m.e, fixture.Owner(owner)))
 		m.Settle()
 	}
 	m.A.Link.Up.ReleaseDatagrams()
 	assert.Equal(t, []int{0, 0, 0}, m.faces())
-	stage.Seen[emote](t, m.A, m.e).Face = 2
+	fixture.Seen[emote](t, m.A, m.e).Face = 2
 	assert.Equal(t, []int{2, 2, 2}, m.faces())
 }
 
 func TestAPrivateEntitysOwnersHearOfATransferAsDespawnAndSpawn(t *testing.T) {
-	s, j := schema.New("test"), new(stage.Journal)
+	s, j := schema.New("test"), new(fixture.Journal)
 	card := replica.DeclareKind(s, "Card", replica.Private)
-	m := stage.New(t, s, func(w *ecs.World) {
+	m := fixture.New(t, s, func(w *ecs.World) {
 		card.OnSpawn(w, func(e ecs.Entity) { j.Note(w, "spawn for", replica.OwnerOf(w, e)) })
 		card.OnDespawn(w, func(_ ecs.Entity, why replica.DespawnReason) { j.Note(w, why) })
 	})
-	require.NoError(t, replica.SetOwner(m.World, m.Spawn(card, stage.Owner(m.A)), stage.Owner(m.B)))
+	require.NoError(t, replica.SetOwner(m.World, m.Spawn(card, fixture.Owner(m.A)), fixture.Owner(m.B)))
 	m.Settle()
 	assert.Equal(t, "server spawn for peer 1, A spawn for peer 1, A out of view, B spawn for peer 2", j.Take())
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
-	"github.com/tickwire/tickwire/internal/stage"
+	"github.com/tickwire/tickwire/internal/testing/fixture"
 	"github.com/tickwire/tickwire/netsys/replica"
 	"github.com/tickwire/tickwire/netsys/schema"
 )
@@ -36,7 +36,7 @@ func TestAMistakenDeclarationPanicsWithNameAndRemedy(t *testing.T) {
 		`settings.*put all of them in one struct`:       func(s *schema.Schema) { replica.DeclareSettings(s, health{}); replica.DeclareSettings(s, shield{}) },
 		`settings.*make them a struct`:                  func(s *schema.Schema) { replica.DeclareSettings(s, 3) },
 	} {
-		assert.Regexp(t, want, stage.Panic(func() { declare(schema.New("test")) }))
+		assert.Regexp(t, want, fixture.Panic(func() { declare(schema.New("test")) }))
 	}
 }
 
@@ -44,8 +44,8 @@ func TestWhatCanNeverWorkOnASidePanicsWithNameAndRemedy(t *testing.T) {
 	type health struct{ HP int }
 	s := schema.New("test")
 	tank, hp := replica.DeclareKind(s, "Tank"), replica.Declare[health](s, "Health")
-	m := stage.New(t, s, nil)
-	e := m.Spawn(tank, stage.Owner(m.A), ecs.With(health{}))
+	m := fixture.New(t, s, nil)
+	e := m.Spawn(tank, fixture.Owner(m.A), ecs.With(health{}))
 	client, mine := m.A.World, m.A.Replica(e)
 	for want, mistake := range map[string]func(){
 		"Spawning a Tank belongs on the server: move it to Game.Server": func() { tank.Spawn(client, components.Nobody()) },
@@ -58,7 +58,7 @@ func TestWhatCanNeverWorkOnASidePanicsWithNameAndRemedy(t *testing.T) {
 		"Tank.*declare it with replica.OwnerMoves or replica.Shared":    func() { tank.ValidateMove(m.World, nil) },
 		"keeps its Transform: despawn entity 1 instead":                 func() { ecs.Remove[components.Transform](m.World, e) },
 	} {
-		assert.Regexp(t, want, stage.Panic(mistake))
+		assert.Regexp(t, want, fixture.Panic(mistake))
 	}
 	assert.ErrorContains(t, replica.TakeControl(client, mine, nil), "declare the kind with replica.Shared")
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
-	"github.com/tickwire/tickwire/internal/stage"
+	"github.com/tickwire/tickwire/internal/testing/fixture"
 	"github.com/tickwire/tickwire/match/matchtest"
 	"github.com/tickwire/tickwire/netsys/replica"
 	"github.com/tickwire/tickwire/netsys/schema"
@@ -18,20 +18,20 @@ import (
 
 // yard is a match on a slow link, with one crate that belongs to the server.
 type yard struct {
-	*stage.Stage
+	*fixture.Stage
 	t                *testing.T
 	crate            ecs.Entity
 	kind             *replica.Kind
-	answers, holders *stage.Journal
+	answers, holders *fixture.Journal
 }
 
 func newYard(t *testing.T, idleTicks int) yard {
-	s, holders := schema.New("test"), new(stage.Journal)
+	s, holders := schema.New("test"), new(fixture.Journal)
 	kind := replica.DeclareKind(s, "Crate", replica.Shared(idleTicks), replica.Precision(1, 0))
-	m := stage.NewWith(t, s, func(w *ecs.World) {
+	m := fixture.NewWith(t, s, func(w *ecs.World) {
 		kind.OnHolderChange(w, func(_ ecs.Entity, _, now components.PeerID) { holders.Note(w, now) })
-	}, stage.Slow())
-	return yard{m, t, m.Spawn(kind, components.Server()), kind, new(stage.Journal), holders}
+	}, fixture.Slow())
+	return yard{m, t, m.Spawn(kind, components.Server()), kind, new(fixture.Journal), holders}
 }
 
 func (y yard) take(c *matchtest.Client) {
@@ -39,7 +39,7 @@ func (y yard) take(c *matchtest.Client) {
 }
 
 func (y yard) x(c *matchtest.Client) *float32 {
-	return &stage.Seen[components.Transform](y.t, c, y.crate).Position.X
+	return &fixture.Seen[components.Transform](y.t, c, y.crate).Position.X
 }
 
 func (y yard) holder() components.PeerID {
@@ -50,10 +50,10 @@ func (y yard) holder() components.PeerID {
 func (y yard) assertEveryoneAt(x float32) {
 	y.t.Helper()
 	y.Settle()
-	assert.Equal(y.t, x, stage.Get[components.Transform](y.t, y.World, y.crate).Position.X)
+	assert.Equal(y.t, x, fixture.Get[components.Transform](y.t, y.World, y.crate).Position.X)
 	for _, c := range y.Clients {
 		if c.Disconnected() == nil {
-			assert.Equal(y.t, x, *y.x(c), stage.Side(c.World))
+			assert.Equal(y.t, x, *y.x(c), fixture.Side(c.World))
 		}
 	}
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/tickwire/tickwire"
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
-	"github.com/tickwire/tickwire/internal/stage"
+	"github.com/tickwire/tickwire/internal/testing/fixture"
 	"github.com/tickwire/tickwire/match/matchtest"
 	"github.com/tickwire/tickwire/netsys"
 	"github.com/tickwire/tickwire/netsys/replica"
@@ -23,12 +23,12 @@ import (
 func TestNobodyTheServerAndEachClientAreDistinctOwners(t *testing.T) {
 	s := schema.New("test")
 	tank := replica.DeclareKind(s, "Tank")
-	m := stage.New(t, s, nil)
-	owners := []components.Owner{components.Nobody(), components.Server(), stage.Owner(m.A), stage.Owner(m.B)}
+	m := fixture.New(t, s, nil)
+	owners := []components.Owner{components.Nobody(), components.Server(), fixture.Owner(m.A), fixture.Owner(m.B)}
 	for i, owner := range owners {
 		e := m.Spawn(tank, owner)
 		assert.Equal(t, i, slices.Index(owners, replica.OwnerOf(m.C.World, m.C.Replica(e))))
-		assert.Equal(t, owner, *stage.Seen[components.Owner](t, m.A, e))
+		assert.Equal(t, owner, *fixture.Seen[components.Owner](t, m.A, e))
 		_, isClient := owner.Peer()
 		assert.Equal(t, i >= 2, isClient)
 	}
@@ -42,13 +42,13 @@ func TestNobodyTheServerAndEachClientAreDistinctOwners(t *testing.T) {
 func TestEachWorldKnowsItsRoleForAnEntity(t *testing.T) {
 	s := schema.New("test")
 	tank := replica.DeclareKind(s, "Tank")
-	m := stage.New(t, s, nil)
-	e := m.Spawn(tank, stage.Owner(m.A))
+	m := fixture.New(t, s, nil)
+	e := m.Spawn(tank, fixture.Owner(m.A))
 	roles := func() []replica.Role {
 		return []replica.Role{replica.RoleOf(m.World, e), replica.RoleOf(m.A.World, m.A.Replica(e)), replica.RoleOf(m.B.World, m.B.Replica(e))}
 	}
 	assert.Equal(t, []replica.Role{replica.Authority, replica.OwningClient, replica.SimulatedCopy}, roles())
-	require.NoError(t, replica.SetOwner(m.World, e, stage.Owner(m.B)))
+	require.NoError(t, replica.SetOwner(m.World, e, fixture.Owner(m.B)))
 	m.Settle()
 	assert.Equal(t, []replica.Role{replica.Authority, replica.SimulatedCopy, replica.OwningClient}, roles())
 	assert.Equal(t, replica.NoRole, replica.RoleOf(m.World, m.World.Spawn()))
@@ -66,8 +66,8 @@ func TestAComponentReachesItsAudienceAndFollowsTheOwner(t *testing.T) {
 	replica.Declare[secret](s, "Secret", replica.OwnerOnly)
 	replica.Declare[tell](s, "Tell", replica.SkipOwner)
 	replica.Declare[skin](s, "Skin", replica.SpawnOnly)
-	m := stage.New(t, s, nil)
-	e := m.Spawn(tank, stage.Owner(m.A), ecs.With(public{1}), ecs.With(secret{1}), ecs.With(tell{1}), ecs.With(skin{1}))
+	m := fixture.New(t, s, nil)
+	e := m.Spawn(tank, fixture.Owner(m.A), ecs.With(public{1}), ecs.With(secret{1}), ecs.With(tell{1}), ecs.With(skin{1}))
 	view := func(c *matchtest.Client) string {
 		p, _ := ecs.Get[public](c.World, c.Replica(e))
 		s, _ := ecs.Get[secret](c.World, c.Replica(e))
@@ -83,7 +83,7 @@ func TestAComponentReachesItsAudienceAndFollowsTheOwner(t *testing.T) {
 	const asOwner, asOther = "&{2} &{2} <nil> &{1}", "&{2} <nil> &{2} &{1}"
 	assert.Equal(t, []string{asOwner, asOther, asOther}, []string{view(m.A), view(m.B), view(m.C)})
 
-	require.NoError(t, replica.SetOwner(m.World, e, stage.Owner(m.B)))
+	require.NoError(t, replica.SetOwner(m.World, e, fixture.Owner(m.B)))
 	m.Settle()
 	assert.Equal(t, []string{asOther, asOwner, asOther}, []string{view(m.A), view(m.B), view(m.C)})
 	assert.Equal(t, "&{2} <nil> &{2} &{2}", view(m.Join()), "a newcomer's spawn is now")
@@ -93,7 +93,7 @@ func TestAComponentReachesItsAudienceAndFollowsTheOwner(t *testing.T) {
 func TestAnEntityThatDoesNotChangeCostsNoBytes(t *testing.T) {
 	s := schema.New("test")
 	tank := replica.DeclareKind(s, "Tank")
-	m := stage.New(t, s, nil)
+	m := fixture.New(t, s, nil)
 	m.Settle()
 	traffic := func() uint64 {
 		before := m.Server.Stats().Traffic.BytesSent
@@ -117,24 +117,24 @@ func TestAnEntityThatDoesNotChangeCostsNoBytes(t *testing.T) {
 
 func TestAChangeCallbackGetsOldAndNewOnlyWhenTheyDiffer(t *testing.T) {
 	type health struct{ HP, Armour int }
-	s, j := schema.New("test"), new(stage.Journal)
+	s, j := schema.New("test"), new(fixture.Journal)
 	tank, hp := replica.DeclareKind(s, "Tank"), replica.Declare[health](s, "Health")
 	watch := func(c *tickwire.Client) error {
-		tank.OnSpawn(c.World, func(e ecs.Entity) { j.Note(c.World, "spawn", *stage.Get[health](t, c.World, e)) })
+		tank.OnSpawn(c.World, func(e ecs.Entity) { j.Note(c.World, "spawn", *fixture.Get[health](t, c.World, e)) })
 		hp.OnChange(c.World, func(_ ecs.Entity, was, now health) { j.Note(c.World, was, now) })
 		return nil
 	}
-	m := stage.NewWith(t, s, nil, stage.Slow())
+	m := fixture.NewWith(t, s, nil, fixture.Slow())
 	require.NoError(t, watch(m.A.Client))
 	e := m.Spawn(tank, components.Nobody(), ecs.With(health{100, 5}))
 	assert.Equal(t, "A spawn {100 5}", j.Take())
 
-	stage.Get[health](t, m.World, e).HP = 90
+	fixture.Get[health](t, m.World, e).HP = 90
 	m.Settle()
 	assert.Equal(t, "A {100 5} {90 5}", j.Take(), "once, though the state is repeated until acknowledged")
 	ecs.Set(m.World, e, health{1, 1})
 	ecs.Set(m.World, e, health{90, 5})
-	require.NoError(t, replica.SetOwner(m.World, e, stage.Owner(m.A)))
+	require.NoError(t, replica.SetOwner(m.World, e, fixture.Owner(m.A)))
 	m.Settle()
 	assert.Empty(t, j.Take())
 
@@ -151,9 +151,9 @@ func TestListsMapsAndEntitiesLargerThanADatagramReplicate(t *testing.T) {
 	s := schema.New("test")
 	hero := replica.DeclareKind(s, "Hero")
 	replica.Declare[bag](s, "Bag")
-	m := stage.NewWith(t, s, nil, matchtest.Config{Link: netsys.Conditions{Latency: 10 * time.Millisecond, Loss: 0.05}})
+	m := fixture.NewWith(t, s, nil, matchtest.Config{Link: netsys.Conditions{Latency: 10 * time.Millisecond, Loss: 0.05}})
 	e := m.Spawn(hero, components.Nobody(), ecs.With(bag{[]string{"rope"}, map[string]int{"gold": 1}}))
-	held := stage.Get[bag](t, m.World, e)
+	held := fixture.Get[bag](t, m.World, e)
 	for _, change := range []func(){
 		func() { held.Items[0] = "lamp" },
 		func() { held.Counts["gems"] = 2; delete(held.Counts, "gold") },
@@ -163,24 +163,24 @@ func TestListsMapsAndEntitiesLargerThanADatagramReplicate(t *testing.T) {
 	} {
 		change()
 		m.Step(60)
-		assert.Equal(t, held, stage.Seen[bag](t, m.A, e))
+		assert.Equal(t, held, fixture.Seen[bag](t, m.A, e))
 	}
 	assert.True(t, m.Finish())
 }
 
 func TestAReferenceResolvesWhileItsTargetIsVisible(t *testing.T) {
 	type chasing struct{ Prey components.NetID }
-	s, j := schema.New("test"), new(stage.Journal)
+	s, j := schema.New("test"), new(fixture.Journal)
 	wolf, deer := replica.DeclareKind(s, "Wolf"), replica.DeclareKind(s, "Deer")
 	replica.Declare[chasing](s, "Chasing")
 	point := rpc.Message[components.NetID](s, "Point", rpc.Reliable)
-	m := stage.New(t, s, nil)
+	m := fixture.New(t, s, nil)
 	w := m.A.World
 	look := func(id components.NetID) {
 		e, ok := replica.Resolve(w, id)
 		j.Note(w, ok, deer.Is(w, e))
 	}
-	wolf.OnSpawn(w, func(e ecs.Entity) { look(stage.Get[chasing](t, w, e).Prey) })
+	wolf.OnSpawn(w, func(e ecs.Entity) { look(fixture.Get[chasing](t, w, e).Prey) })
 	point.Handle(w, func(_ rpc.Call, id components.NetID) error { look(id); return nil })
 
 	hunter, prey := wolf.Spawn(m.World, components.Nobody()), deer.Spawn(m.World, components.Nobody())
@@ -205,27 +205,27 @@ func TestAReferenceResolvesWhileItsTargetIsVisible(t *testing.T) {
 func TestStateOutOfRangeKeepsItsLastGoodValueAndIsReportedOnce(t *testing.T) {
 	s := schema.New("test")
 	tank := replica.DeclareKind(s, "Tank", replica.Precision(0.5, 100))
-	m := stage.NewWith(t, s, nil, matchtest.Config{AllowFaults: true})
+	m := fixture.NewWith(t, s, nil, matchtest.Config{AllowFaults: true})
 	e := m.Spawn(tank, components.Nobody(), ecs.With(components.At(components.Vec3{X: 99.3})))
 	for range 3 {
-		stage.Get[components.Transform](t, m.World, e).Position.X += 50
+		fixture.Get[components.Transform](t, m.World, e).Position.X += 50
 		m.Settle()
 	}
-	assert.Equal(t, components.Vec3{X: 99.5}, stage.Seen[components.Transform](t, m.A, e).Position)
+	assert.Equal(t, components.Vec3{X: 99.5}, fixture.Seen[components.Transform](t, m.A, e).Position)
 	assert.EqualValues(t, 1, m.Server.Stats().Faults)
 	assert.Len(t, m.Lines("keeps its last good value"), 1)
 }
 
 func TestADespawnCallbackReadsTheFinalPositionAndTheReason(t *testing.T) {
-	s, j := schema.New("test"), new(stage.Journal)
+	s, j := schema.New("test"), new(fixture.Journal)
 	shell := replica.DeclareKind(s, "Shell")
-	m := stage.New(t, s, func(w *ecs.World) {
+	m := fixture.New(t, s, func(w *ecs.World) {
 		shell.OnDespawn(w, func(e ecs.Entity, why replica.DespawnReason) {
-			j.Note(w, why, stage.Get[components.Transform](t, w, e).Position.X)
+			j.Note(w, why, fixture.Get[components.Transform](t, w, e).Position.X)
 		})
 	})
 	hit := func(e ecs.Entity, x float32) {
-		stage.Get[components.Transform](t, m.World, e).Position.X = x
+		fixture.Get[components.Transform](t, m.World, e).Position.X = x
 		m.World.Despawn(e)
 	}
 	e := m.Spawn(shell, components.Nobody(), ecs.With(components.At(components.Vec3{X: 1})))
@@ -236,7 +236,7 @@ func TestADespawnCallbackReadsTheFinalPositionAndTheReason(t *testing.T) {
 	m.Settle()
 	assert.Equal(t, "B out of view 1, C disconnected 1, server destroyed 8, A destroyed 8", j.Take())
 
-	hit(shell.Spawn(m.World, stage.Owner(m.A)), 0.5)
+	hit(shell.Spawn(m.World, fixture.Owner(m.A)), 0.5)
 	m.Step(1)
 	assert.Equal(t, "server destroyed 0.5, A destroyed 0.5, B destroyed 0.5", j.Take(), "a shot at one's own feet")
 }
@@ -244,8 +244,8 @@ func TestADespawnCallbackReadsTheFinalPositionAndTheReason(t *testing.T) {
 func TestAClientsOwnDespawnIsAFaultAndStaysOnThatClient(t *testing.T) {
 	s := schema.New("test")
 	tank := replica.DeclareKind(s, "Tank")
-	m := stage.NewWith(t, s, nil, matchtest.Config{AllowFaults: true})
-	e := m.Spawn(tank, stage.Owner(m.A))
+	m := fixture.NewWith(t, s, nil, matchtest.Config{AllowFaults: true})
+	e := m.Spawn(tank, fixture.Owner(m.A))
 	m.A.World.Despawn(m.A.Replica(e))
 	m.Settle()
 	assert.True(t, m.B.Sees(e))
@@ -255,9 +255,9 @@ func TestAClientsOwnDespawnIsAFaultAndStaysOnThatClient(t *testing.T) {
 
 func TestSettingsReachClientsBeforeTheirSetUp(t *testing.T) {
 	type rules struct{ Laps, Teams int }
-	s, j := schema.New("test"), new(stage.Journal)
+	s, j := schema.New("test"), new(fixture.Journal)
 	settings := replica.DeclareSettings(s, rules{Laps: 3, Teams: 2})
-	stage.NewWith(t, s, func(w *ecs.World) { j.Note(w, settings.Get(w)) },
+	fixture.NewWith(t, s, func(w *ecs.World) { j.Note(w, settings.Get(w)) },
 		matchtest.Config{Server: tickwire.ServerConfig{Settings: []byte(`{"Laps": 5}`)}})
 	assert.Equal(t, "server {5 2}, A {5 2}, B {5 2}, C {5 2}", j.Take())
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/tickwire/tickwire"
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
-	"github.com/tickwire/tickwire/internal/stage"
+	"github.com/tickwire/tickwire/internal/testing/fixture"
 	"github.com/tickwire/tickwire/match/matchtest"
 	"github.com/tickwire/tickwire/netsys"
 	"github.com/tickwire/tickwire/netsys/replica"
@@ -21,14 +21,14 @@ import (
 )
 
 // observersOf settles, and returns the clients that have an entity, such as "AC".
-func observersOf(t *testing.T, m *stage.Stage, e ecs.Entity, errs ...error) (sides string) {
+func observersOf(t *testing.T, m *fixture.Stage, e ecs.Entity, errs ...error) (sides string) {
 	t.Helper()
 	require.NoError(t, errors.Join(errs...))
 	m.Settle()
 	for _, c := range m.Clients {
 		assert.Equal(t, c.Sees(e), replica.Observes(m.World, c.ID(), e))
 		if c.Sees(e) {
-			sides += stage.Side(c.World)
+			sides += fixture.Side(c.World)
 		}
 	}
 	return sides
@@ -37,7 +37,7 @@ func observersOf(t *testing.T, m *stage.Stage, e ecs.Entity, errs ...error) (sid
 func TestEveryoneObservesUntilGroupsOrTheGameSayOtherwise(t *testing.T) {
 	s := schema.New("test")
 	flag := replica.DeclareKind(s, "Flag")
-	m := stage.New(t, s, nil)
+	m := fixture.New(t, s, nil)
 	w, e := m.World, m.Spawn(flag, components.Nobody())
 	assert.Equal(t, "ABC", observersOf(t, m, e))
 	assert.Equal(t, "AC", observersOf(t, m, e, replica.Hide(w, e, m.B.ID())))
@@ -51,10 +51,10 @@ func TestEveryoneObservesUntilGroupsOrTheGameSayOtherwise(t *testing.T) {
 func TestTheOwnerAlwaysObservesItsEntities(t *testing.T) {
 	s := schema.New("test")
 	hand, sky := replica.DeclareKind(s, "Hand", replica.Private), replica.DeclareKind(s, "Sky", replica.AlwaysVisible)
-	m := stage.New(t, s, nil)
-	e, above := m.Spawn(hand, stage.Owner(m.A)), m.Spawn(sky, components.Server())
+	m := fixture.New(t, s, nil)
+	e, above := m.Spawn(hand, fixture.Owner(m.A)), m.Spawn(sky, components.Server())
 	assert.Equal(t, "A", observersOf(t, m, e, replica.Hide(m.World, e, m.A.ID()), replica.SetGroup(m.World, e, 4)))
-	assert.Equal(t, "B", observersOf(t, m, e, replica.SetOwner(m.World, e, stage.Owner(m.B))))
+	assert.Equal(t, "B", observersOf(t, m, e, replica.SetOwner(m.World, e, fixture.Owner(m.B))))
 	assert.Equal(t, "ABC", observersOf(t, m, above, replica.SetGroup(m.World, above, 4)))
 }
 
@@ -63,10 +63,10 @@ func TestAClientJoinsAGroupIfTheServerAllowsAndGetsNoBytesOfOthers(t *testing.T)
 	s := schema.New("test")
 	board := replica.DeclareKind(s, "Board")
 	replica.Declare[plan](s, "Plan")
-	m := stage.New(t, s, nil)
+	m := fixture.New(t, s, nil)
 	sent := map[string][]byte{}
 	for _, c := range m.Clients {
-		side := stage.Side(c.World)
+		side := fixture.Side(c.World)
 		c.Link.Down.Tap(func(stream []byte, datagrams [][]byte) {
 			sent[side] = slices.Concat(sent[side], stream, slices.Concat(datagrams...))
 		})
@@ -83,14 +83,14 @@ func TestAClientJoinsAGroupIfTheServerAllowsAndGetsNoBytesOfOthers(t *testing.T)
 }
 
 func TestAChangeOfSceneMakesClientsLoadAndDropsOldCalls(t *testing.T) {
-	s, j := schema.New("test"), new(stage.Journal)
+	s, j := schema.New("test"), new(fixture.Journal)
 	prop, hero := replica.DeclareKind(s, "Prop"), replica.DeclareKind(s, "Hero", replica.OutlivesScene)
 	jump := rpc.Server[string](s, "Jump", rpc.Reliable)
-	m := stage.NewWith(t, s, nil, stage.Slow())
-	jump.Handle(m.World, stage.Record[string](j))
+	m := fixture.NewWith(t, s, nil, fixture.Slow())
+	jump.Handle(m.World, fixture.Record[string](j))
 	var loaded func()
 	m.A.OnLoad(func(scene string, done func()) { j.Note(m.A.World, "loads", scene); loaded = done })
-	old, kept := m.Spawn(prop, components.Nobody()), m.Spawn(hero, stage.Owner(m.A))
+	old, kept := m.Spawn(prop, components.Nobody()), m.Spawn(hero, fixture.Owner(m.A))
 
 	var fresh ecs.Entity
 	require.NoError(t, jump.Call(m.A.World, m.A.Replica(kept), "old"))

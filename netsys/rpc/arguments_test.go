@@ -11,7 +11,7 @@ import (
 
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
-	"github.com/tickwire/tickwire/internal/stage"
+	"github.com/tickwire/tickwire/internal/testing/fixture"
 	"github.com/tickwire/tickwire/netsys"
 	"github.com/tickwire/tickwire/netsys/rpc"
 )
@@ -28,7 +28,7 @@ func TestQuantisedArgumentsArriveWithinHalfAStep(t *testing.T) {
 	s, tank, _ := newGame()
 	show := rpc.Multicast[aim](s, "Show", rpc.Unreliable)
 	var got []aim
-	m := stage.New(t, s, func(w *ecs.World) {
+	m := fixture.New(t, s, func(w *ecs.World) {
 		show.Handle(w, func(_ rpc.Call, a aim) error { got = append(got, a); return nil })
 	})
 	e := m.Spawn(tank, components.Nobody())
@@ -70,7 +70,7 @@ func TestADirectionTakesSixBytesAndARotationFour(t *testing.T) {
 	s, _, _ := newGame()
 	empty, point := rpc.Message[struct{}](s, "Empty", rpc.Reliable), rpc.Message[direction](s, "Point", rpc.Reliable)
 	turn := rpc.Message[components.Quat](s, "Turn", rpc.Reliable)
-	m := stage.New(t, s, nil)
+	m := fixture.New(t, s, nil)
 	w := m.A.World
 	require.NoError(t, errors.Join(empty.Send(w, struct{}{}), point.Send(w, direction{components.Vec3{X: 1}}), turn.Send(w, components.Quat{W: 1})))
 	m.Step(1)
@@ -94,7 +94,7 @@ func TestACallIsAsLargeAsItsDeliveryAllows(t *testing.T) {
 		s, _, j := newGame()
 		upload := rpc.Message[blob](s, "Upload", c.delivery)
 		sent := bytes.Repeat([]byte("tickwire"), c.most)[:c.most]
-		m := stage.New(t, s, func(w *ecs.World) {
+		m := fixture.New(t, s, func(w *ecs.World) {
 			upload.Handle(w, func(_ rpc.Call, b blob) error { j.Note(w, bytes.Equal(sent, b.Data)); return nil })
 		})
 		err := upload.Send(m.A.World, blob{make([]byte, c.most+1)})
@@ -111,7 +111,7 @@ func TestACallIsAsLargeAsItsDeliveryAllows(t *testing.T) {
 func TestAHandlerOwnsItsSlices(t *testing.T) {
 	s, tank, j := newGame()
 	deal := rpc.Multicast[[]byte](s, "Deal", rpc.Reliable)
-	m := stage.New(t, s, func(w *ecs.World) {
+	m := fixture.New(t, s, func(w *ecs.World) {
 		deal.Handle(w, func(_ rpc.Call, cards []byte) error { j.Note(w, cards); clear(cards); return nil })
 	})
 	cards := []byte{1, 2}
@@ -130,12 +130,12 @@ func TestAMethodIsCalledByNameWithJSON(t *testing.T) {
 	s, tank, j := newGame()
 	buy := rpc.Server[order](s, "Shop.Buy", rpc.Reliable, rpc.Alias("Buy"))
 	chat, wave := rpc.Message[string](s, "Chat", rpc.Reliable), rpc.Relay[int](s, "Wave", rpc.Reliable)
-	m := stage.New(t, s, func(w *ecs.World) {
-		chat.Handle(w, stage.Record[string](j))
-		wave.Handle(w, stage.Record[int](j))
+	m := fixture.New(t, s, func(w *ecs.World) {
+		chat.Handle(w, fixture.Record[string](j))
+		wave.Handle(w, fixture.Record[int](j))
 	})
-	buy.Handle(m.World, stage.Record[order](j))
-	e := m.Spawn(tank, stage.Owner(m.A))
+	buy.Handle(m.World, fixture.Record[order](j))
+	e := m.Spawn(tank, fixture.Owner(m.A))
 	call := func(name, args string) error { return rpc.CallByName(m.A.World, m.A.Replica(e), name, []byte(args)) }
 
 	require.NoError(t, errors.Join(call("Shop.Buy", `{"Item":"tea","Count":2}`), call("Buy", `["jam",3]`), call("Chat", `"hi"`), call("Wave", `4`)))

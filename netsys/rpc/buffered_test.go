@@ -9,7 +9,7 @@ import (
 
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
-	"github.com/tickwire/tickwire/internal/stage"
+	"github.com/tickwire/tickwire/internal/testing/fixture"
 	"github.com/tickwire/tickwire/match/matchtest"
 	"github.com/tickwire/tickwire/netsys"
 	"github.com/tickwire/tickwire/netsys/replica"
@@ -18,8 +18,8 @@ import (
 
 // wall is an entity that the server paints and any client tags.
 type wall struct {
-	*stage.Stage
-	*stage.Journal
+	*fixture.Stage
+	*fixture.Journal
 	kind  *replica.Kind
 	paint *rpc.MulticastMethod[string]
 	tag   *rpc.RelayMethod[string]
@@ -30,9 +30,9 @@ func newWall(t *testing.T) wall {
 	s, kind, j := newGame()
 	paint := rpc.Multicast[string](s, "Paint", rpc.Reliable, rpc.Buffered)
 	tag := rpc.Relay[string](s, "Tag", rpc.Reliable, rpc.Buffered, rpc.AnyCaller)
-	m := stage.New(t, s, func(w *ecs.World) {
+	m := fixture.New(t, s, func(w *ecs.World) {
 		kind.OnSpawn(w, func(ecs.Entity) { j.Note(w, "spawn") })
-		paint.Handle(w, stage.Record[string](j))
+		paint.Handle(w, fixture.Record[string](j))
 		tag.Handle(w, func(c rpc.Call, text string) error { j.Note(w, text, "by", c.From); return nil })
 	})
 	return wall{m, j, kind, paint, tag, m.Spawn(kind, components.Nobody())}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/tickwire/tickwire"
 	"github.com/tickwire/tickwire/ecs"
-	"github.com/tickwire/tickwire/internal/stage"
+	"github.com/tickwire/tickwire/internal/testing/fixture"
 	"github.com/tickwire/tickwire/match/matchtest"
 	"github.com/tickwire/tickwire/netsys"
 	"github.com/tickwire/tickwire/netsys/rpc"
@@ -26,11 +26,11 @@ func TestAThousandMethodsWorkInAnyOrderOfDeclaration(t *testing.T) {
 		for i := range count {
 			methods[order(i)] = rpc.Message[int](s, fmt.Sprint("Method", order(i)), rpc.Reliable)
 		}
-		return stage.Game(s, func(w *ecs.World) {
+		return fixture.Game(s, func(w *ecs.World) {
 			for i, method := range methods {
 				method.Handle(w, func(_ rpc.Call, n int) error {
 					assert.Equal(t, i, n)
-					ran[stage.Side(w)]++
+					ran[fixture.Side(w)]++
 					return nil
 				})
 			}
@@ -52,7 +52,7 @@ func TestAThousandMethodsWorkInAnyOrderOfDeclaration(t *testing.T) {
 }
 
 // messages returns a build with reliable messages of these names. After a colon comes an alias.
-func messages(j *stage.Journal, names ...string) (tickwire.Game, map[string]*rpc.MessageMethod[int]) {
+func messages(j *fixture.Journal, names ...string) (tickwire.Game, map[string]*rpc.MessageMethod[int]) {
 	s, methods := schema.New("test"), map[string]*rpc.MessageMethod[int]{}
 	for _, name := range names {
 		var options []rpc.Option
@@ -62,7 +62,7 @@ func messages(j *stage.Journal, names ...string) (tickwire.Game, map[string]*rpc
 		}
 		methods[name] = rpc.Message[int](s, name, rpc.Reliable, options...)
 	}
-	return stage.Game(s, func(w *ecs.World) {
+	return fixture.Game(s, func(w *ecs.World) {
 		for name, method := range methods {
 			method.Handle(w, func(rpc.Call, int) error { j.Note(w, name); return nil })
 		}
@@ -70,7 +70,7 @@ func messages(j *stage.Journal, names ...string) (tickwire.Game, map[string]*rpc
 }
 
 func TestAMethodThatOneBuildLacksIsSkippedAndCounted(t *testing.T) {
-	j := new(stage.Journal)
+	j := new(fixture.Journal)
 	serverBuild, ofServer := messages(j, "Added", "Also", "Kept")
 	clientBuild, ofClient := messages(j, "Kept", "Removed")
 	m := matchtest.New(t, serverBuild)
@@ -89,7 +89,7 @@ func TestAMethodThatOneBuildLacksIsSkippedAndCounted(t *testing.T) {
 
 func TestARenamedMethodStillMatchesByItsAlias(t *testing.T) {
 	for _, names := range [][2]string{{"Shoot:Fire", "Fire"}, {"Fire", "Shoot:Fire"}} {
-		j := new(stage.Journal)
+		j := new(fixture.Journal)
 		serverBuild, _ := messages(j, names[0], "Jump")
 		clientBuild, _ := messages(j, names[1], "Jump")
 		m := matchtest.New(t, serverBuild)

@@ -15,8 +15,8 @@ import (
 	"github.com/tickwire/tickwire"
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
-	"github.com/tickwire/tickwire/internal/stage"
-	"github.com/tickwire/tickwire/internal/wire"
+	"github.com/tickwire/tickwire/internal/protocol/wire"
+	"github.com/tickwire/tickwire/internal/testing/fixture"
 	"github.com/tickwire/tickwire/match/matchtest"
 	"github.com/tickwire/tickwire/netsys"
 	"github.com/tickwire/tickwire/netsys/replica"
@@ -25,7 +25,7 @@ import (
 
 // firingRange is a match in which A owns a tank, entity 1, and nothing is handled but Fire and Say.
 type firingRange struct {
-	*stage.Stage
+	*fixture.Stage
 	t            *testing.T
 	tank         ecs.Entity
 	mine         ecs.Entity
@@ -45,10 +45,10 @@ func newFiringRange(t *testing.T) *firingRange {
 		say:    rpc.Relay[int](s, "Say", rpc.Reliable),
 		hint:   rpc.Client[int](s, "Hint", rpc.Reliable),
 	}
-	r.Stage = stage.New(t, s, nil)
-	r.fire.Handle(r.World, stage.Record[float32](j))
+	r.Stage = fixture.New(t, s, nil)
+	r.fire.Handle(r.World, fixture.Record[float32](j))
 	r.say.Veto(r.World, func(rpc.Call, int) error { return errors.New("hush") })
-	r.tank = r.Spawn(tank, stage.Owner(r.A), ecs.With(ammo{}))
+	r.tank = r.Spawn(tank, fixture.Owner(r.A), ecs.With(ammo{}))
 	r.mine = r.A.Replica(r.tank)
 	t.Cleanup(func() { assert.Empty(t, j.Take(), "a dropped call must not run") })
 	return r
@@ -61,7 +61,7 @@ func (r *firingRange) thrice(method *rpc.ServerMethod[float32], v float32) {
 	}
 }
 
-func (r *firingRange) forge(f *stage.Forger, entity components.NetID, args ...byte) {
+func (r *firingRange) forge(f *fixture.Forger, entity components.NetID, args ...byte) {
 	call := wire.Call{Method: f.Method("Fire"), Entity: entity, Args: args}
 	f.Send(call, call, call)
 }
@@ -116,7 +116,7 @@ func TestEachDropHasItsReasonCounterAndOneLogLine(t *testing.T) {
 		}},
 		{netsys.DropNotOwner, "Fire", "entity 1 belongs to peer 2 (declare it with rpc.AnyCaller", byA, false, 3, func(r *firingRange) {
 			r.thrice(r.fire, 1)
-			require.NoError(r.t, replica.SetOwner(r.World, r.tank, stage.Owner(r.B)))
+			require.NoError(r.t, replica.SetOwner(r.World, r.tank, fixture.Owner(r.B)))
 		}},
 		{netsys.DropWrongSide, "Hint", "only the server chooses observers", byA, true, 3, func(r *firingRange) {
 			for range 3 {
@@ -187,8 +187,8 @@ func TestTheNextLogLineSaysHowManyWereLeftOut(t *testing.T) {
 func TestAPeerThatCallsTooOftenIsDisconnected(t *testing.T) {
 	s, _, j := newGame()
 	chat := rpc.Message[int](s, "Chat", rpc.Reliable)
-	m := stage.NewWith(t, s, nil, matchtest.Config{Server: tickwire.ServerConfig{Limits: tickwire.Limits{CallsPerSecond: 10}}})
-	chat.Handle(m.World, stage.Record[int](j))
+	m := fixture.NewWith(t, s, nil, matchtest.Config{Server: tickwire.ServerConfig{Limits: tickwire.Limits{CallsPerSecond: 10}}})
+	chat.Handle(m.World, fixture.Record[int](j))
 	for range 50 {
 		require.NoError(t, chat.Send(m.A.World, 1))
 	}
@@ -200,7 +200,7 @@ func TestAPeerThatCallsTooOftenIsDisconnected(t *testing.T) {
 func TestAHandlerThatCallsItselfIsStopped(t *testing.T) {
 	s, tank, _ := newGame()
 	echo := rpc.Server[int](s, "Echo", rpc.Reliable)
-	m := stage.New(t, s, nil)
+	m := fixture.New(t, s, nil)
 	echo.Handle(m.World, func(c rpc.Call, n int) error { return echo.Call(c.World, c.Entity, n) })
 	require.NoError(t, echo.Call(m.World, m.Spawn(tank, components.Nobody()), 1))
 	stats := m.Server.Stats().Calls["Echo"]
@@ -213,9 +213,9 @@ func TestAtDebugLevelEveryCallIsLogged(t *testing.T) {
 	horn, fire := rpc.Multicast[int](s, "Horn", rpc.Reliable), rpc.Server[int](s, "Fire", rpc.Unreliable)
 	var out bytes.Buffer
 	logger := slog.New(slog.NewTextHandler(&out, &slog.HandlerOptions{Level: slog.LevelDebug}))
-	m := stage.NewWith(t, s, func(w *ecs.World) { horn.Handle(w, stage.Record[int](j)) }, matchtest.Config{Server: tickwire.ServerConfig{Logger: logger}})
-	fire.Handle(m.World, stage.Record[int](j))
-	e := m.Spawn(tank, stage.Owner(m.A))
+	m := fixture.NewWith(t, s, func(w *ecs.World) { horn.Handle(w, fixture.Record[int](j)) }, matchtest.Config{Server: tickwire.ServerConfig{Logger: logger}})
+	fire.Handle(m.World, fixture.Record[int](j))
+	e := m.Spawn(tank, fixture.Owner(m.A))
 	for range 2 {
 		require.NoError(t, errors.Join(horn.Call(m.World, e, 1), fire.Call(m.A.World, m.A.Replica(e), 1)))
 	}

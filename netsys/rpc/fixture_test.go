@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tickwire/tickwire/ecs"
-	"github.com/tickwire/tickwire/internal/stage"
+	"github.com/tickwire/tickwire/internal/testing/fixture"
 	"github.com/tickwire/tickwire/netsys"
 	"github.com/tickwire/tickwire/netsys/replica"
 	"github.com/tickwire/tickwire/netsys/rpc"
@@ -14,15 +14,15 @@ import (
 )
 
 // newGame returns a schema with one kind, and a journal for its handlers.
-func newGame() (*schema.Schema, *replica.Kind, *stage.Journal) {
+func newGame() (*schema.Schema, *replica.Kind, *fixture.Journal) {
 	s := schema.New("test")
-	return s, replica.DeclareKind(s, "Tank"), new(stage.Journal)
+	return s, replica.DeclareKind(s, "Tank"), new(fixture.Journal)
 }
 
 // onServer returns a set-up that leaves clients out.
 func onServer(setup func(*ecs.World)) func(*ecs.World) {
 	return func(w *ecs.World) {
-		if stage.IsServer(w) {
+		if fixture.IsServer(w) {
 			setup(w)
 		}
 	}
@@ -40,7 +40,7 @@ func requireDrop(t *testing.T, want netsys.Drop, err error) string {
 // each returns a handler that tells f the side on which it runs.
 func each[T any](f func(side string)) func(rpc.Call, T) error {
 	return func(c rpc.Call, _ T) error {
-		f(stage.Side(c.World))
+		f(fixture.Side(c.World))
 		return nil
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/tickwire/tickwire"
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
-	"github.com/tickwire/tickwire/internal/stage"
+	"github.com/tickwire/tickwire/internal/testing/fixture"
 	"github.com/tickwire/tickwire/match/matchtest"
 	"github.com/tickwire/tickwire/netsys"
 	"github.com/tickwire/tickwire/netsys/replica"
@@ -22,10 +22,10 @@ func TestAMulticastReachesOnlyReadyObservers(t *testing.T) {
 	s, tank, j := newGame()
 	replica.Declare[score](s, "Score")
 	horn, news := rpc.Multicast[string](s, "Horn", rpc.Reliable), rpc.Message[string](s, "News", rpc.Reliable)
-	m := stage.New(t, s, func(w *ecs.World) {
-		if !stage.IsServer(w) {
-			horn.Handle(w, stage.Record[string](j))
-			news.Handle(w, stage.Record[string](j))
+	m := fixture.New(t, s, func(w *ecs.World) {
+		if !fixture.IsServer(w) {
+			horn.Handle(w, fixture.Record[string](j))
+			news.Handle(w, fixture.Record[string](j))
 		}
 	})
 	loading, loaded := m.JoinLoading()
@@ -41,7 +41,7 @@ func TestAMulticastReachesOnlyReadyObservers(t *testing.T) {
 	m.World.Despawn(gone)
 	loaded()
 	m.Await(loading)
-	assert.Equal(t, score{2}, *stage.Seen[score](t, loading, e))
+	assert.Equal(t, score{2}, *fixture.Seen[score](t, loading, e))
 	assert.Equal(t, 1, loading.Stats().Entities)
 	require.NoError(t, horn.Call(m.World, e, "late"))
 	m.Settle()
@@ -52,10 +52,10 @@ func TestAMulticastSkipsWhoeverOwnedTheEntityAtTheCall(t *testing.T) {
 	for _, delivery := range []rpc.Delivery{rpc.Reliable, rpc.Unreliable} {
 		s, tank, j := newGame()
 		flash := rpc.Multicast[int](s, "Flash", delivery, rpc.SkipOwner)
-		m := stage.New(t, s, func(w *ecs.World) { flash.Handle(w, stage.Record[int](j)) })
-		e := m.Spawn(tank, stage.Owner(m.A))
+		m := fixture.New(t, s, func(w *ecs.World) { flash.Handle(w, fixture.Record[int](j)) })
+		e := m.Spawn(tank, fixture.Owner(m.A))
 		require.NoError(t, flash.Call(m.World, e, 1))
-		require.NoError(t, replica.SetOwner(m.World, e, stage.Owner(m.B)))
+		require.NoError(t, replica.SetOwner(m.World, e, fixture.Owner(m.B)))
 		require.NoError(t, flash.Call(m.World, e, 2))
 		m.Settle()
 		assert.Equal(t, "server 1, server 2, A 2, B 1, C 1, C 2", j.Take())
@@ -65,7 +65,7 @@ func TestAMulticastSkipsWhoeverOwnedTheEntityAtTheCall(t *testing.T) {
 func TestACallOnAnEntityThatIsNotSpawnedIsAnError(t *testing.T) {
 	s, tank, j := newGame()
 	horn := rpc.Multicast[int](s, "Horn", rpc.Reliable)
-	m := stage.New(t, s, func(w *ecs.World) { horn.Handle(w, stage.Record[int](j)) })
+	m := fixture.New(t, s, func(w *ecs.World) { horn.Handle(w, fixture.Record[int](j)) })
 	despawned := m.Spawn(tank, components.Nobody())
 	m.World.Despawn(despawned)
 	for _, e := range []ecs.Entity{{}, m.World.Spawn(), despawned} {
@@ -78,11 +78,11 @@ func TestACallOnAnEntityThatIsNotSpawnedIsAnError(t *testing.T) {
 func TestAClientsMulticastRunsOnItselfAndIsLoggedOncePerMethod(t *testing.T) {
 	s, tank, j := newGame()
 	horn, flash := rpc.Multicast[int](s, "Horn", rpc.Reliable), rpc.Multicast[int](s, "Flash", rpc.Reliable)
-	m := stage.New(t, s, func(w *ecs.World) {
-		horn.Handle(w, stage.Record[int](j))
-		flash.Handle(w, stage.Record[int](j))
+	m := fixture.New(t, s, func(w *ecs.World) {
+		horn.Handle(w, fixture.Record[int](j))
+		flash.Handle(w, fixture.Record[int](j))
 	})
-	e := m.A.Replica(m.Spawn(tank, stage.Owner(m.A)))
+	e := m.A.Replica(m.Spawn(tank, fixture.Owner(m.A)))
 	for range 2 {
 		require.NoError(t, errors.Join(horn.Call(m.A.World, e, 1), flash.Call(m.A.World, e, 2)))
 		m.Step(200)
@@ -109,7 +109,7 @@ func TestOneCallOnEachPlayerRunsNSquaredTimes(t *testing.T) {
 	w := m.Server.World
 	sky.Spawn(w, components.Server())
 	for range players {
-		player.Spawn(w, stage.Owner(m.Join()))
+		player.Spawn(w, fixture.Owner(m.Join()))
 	}
 	runsOf := func(err error) int {
 		require.NoError(t, err)
@@ -132,8 +132,8 @@ func TestOneCallOnEachPlayerRunsNSquaredTimes(t *testing.T) {
 func TestAClientCallGoesToChosenObservers(t *testing.T) {
 	s, tank, j := newGame()
 	hint := rpc.Client[int](s, "Hint", rpc.Reliable)
-	m := stage.New(t, s, func(w *ecs.World) { hint.Handle(w, stage.Record[int](j)) })
-	e := m.Spawn(tank, stage.Owner(m.A))
+	m := fixture.New(t, s, func(w *ecs.World) { hint.Handle(w, fixture.Record[int](j)) })
+	e := m.Spawn(tank, fixture.Owner(m.A))
 	require.NoError(t, hint.CallOn(m.World, e, 1, m.B.ID(), m.C.ID()))
 	m.Settle()
 	assert.Equal(t, "B 1, C 1", j.Take())
@@ -149,7 +149,7 @@ func TestAMessageGoesEitherWayWithoutAnEntity(t *testing.T) {
 	for _, delivery := range []rpc.Delivery{rpc.Reliable, rpc.Unreliable} {
 		s, _, j := newGame()
 		chat := rpc.Message[string](s, "Chat", delivery)
-		m := stage.New(t, s, func(w *ecs.World) {
+		m := fixture.New(t, s, func(w *ecs.World) {
 			chat.Handle(w, func(c rpc.Call, text string) error {
 				assert.True(t, c.Entity.IsZero())
 				j.Note(w, text, c.From)

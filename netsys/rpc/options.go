@@ -3,7 +3,7 @@ package rpc
 import (
 	"reflect"
 
-	"github.com/tickwire/tickwire/internal/registry"
+	"github.com/tickwire/tickwire/internal/protocol/registry"
 	"github.com/tickwire/tickwire/netsys/replica"
 )
 

@@ -10,8 +10,8 @@ import (
 
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
-	"github.com/tickwire/tickwire/internal/stage"
-	"github.com/tickwire/tickwire/internal/wire"
+	"github.com/tickwire/tickwire/internal/protocol/wire"
+	"github.com/tickwire/tickwire/internal/testing/fixture"
 	"github.com/tickwire/tickwire/match/matchtest"
 	"github.com/tickwire/tickwire/netsys"
 	"github.com/tickwire/tickwire/netsys/replica"
@@ -38,8 +38,8 @@ func TestARelayReachesItsTarget(t *testing.T) {
 	for _, delivery := range []rpc.Delivery{rpc.Reliable, rpc.Unreliable} {
 		s, tank, j := newGame()
 		wave := rpc.Relay[int](s, "Wave", delivery, rpc.AnyCaller)
-		m := stage.New(t, s, func(w *ecs.World) { wave.Handle(w, stage.Record[int](j)) })
-		e := m.Spawn(tank, stage.Owner(m.B))
+		m := fixture.New(t, s, func(w *ecs.World) { wave.Handle(w, fixture.Record[int](j)) })
+		e := m.Spawn(tank, fixture.Owner(m.B))
 		for _, target := range targets {
 			require.NoError(t, wave.Call(m.C.World, m.C.Replica(e), target.to, 1))
 			assert.Equal(t, target.atOnce, j.Take(), target.name)
@@ -61,14 +61,14 @@ func TestARelayReachesItsTarget(t *testing.T) {
 func TestOnlyTheOwnerRelaysAndTheServerMayVeto(t *testing.T) {
 	s, tank, j := newGame()
 	say := rpc.Relay[uint8](s, "Say", rpc.Reliable)
-	m := stage.New(t, s, func(w *ecs.World) { say.Handle(w, stage.Record[uint8](j)) })
+	m := fixture.New(t, s, func(w *ecs.World) { say.Handle(w, fixture.Record[uint8](j)) })
 	say.Veto(m.World, func(_ rpc.Call, n uint8) error {
 		if n == 13 {
 			return errors.New("unlucky")
 		}
 		return nil
 	})
-	e := m.Spawn(tank, stage.Owner(m.A))
+	e := m.Spawn(tank, fixture.Owner(m.A))
 	requireDrop(t, netsys.DropNotOwner, say.Call(m.B.World, m.B.Replica(e), rpc.All, 1))
 	forger := m.JoinForger(nil)
 	forger.Send(wire.Call{Method: forger.Method("Say"), Entity: 1, Args: append(wire.AppendTarget(nil, wire.Target{Audience: wire.ToAll}), 1)})
@@ -86,8 +86,8 @@ func TestViaTheServerEveryoneSeesOneOrder(t *testing.T) {
 	s, board, _ := newGame()
 	move := rpc.Relay[int](s, "Move", rpc.Reliable, rpc.AnyCaller)
 	order := map[string][]int{}
-	m := stage.NewWith(t, s, func(w *ecs.World) {
-		move.Handle(w, func(_ rpc.Call, n int) error { order[stage.Side(w)] = append(order[stage.Side(w)], n); return nil })
+	m := fixture.NewWith(t, s, func(w *ecs.World) {
+		move.Handle(w, func(_ rpc.Call, n int) error { order[fixture.Side(w)] = append(order[fixture.Side(w)], n); return nil })
 	}, matchtest.Config{Link: netsys.Conditions{Latency: 30 * time.Millisecond, Jitter: 80 * time.Millisecond}})
 	e := m.Spawn(board, components.Nobody())
 	for n := range 30 {
@@ -105,12 +105,12 @@ func TestViaTheServerEveryoneSeesOneOrder(t *testing.T) {
 func TestTheLongestConnectedClientIsTheMaster(t *testing.T) {
 	s, tank, j := newGame()
 	plea := rpc.Relay[string](s, "Plea", rpc.Reliable)
-	m := stage.New(t, s, func(w *ecs.World) {
-		plea.Handle(w, stage.Record[string](j))
+	m := fixture.New(t, s, func(w *ecs.World) {
+		plea.Handle(w, fixture.Record[string](j))
 		replica.OnMasterChange(w, func(master components.PeerID) { j.Note(w, master) })
 	})
 	assert.Equal(t, "server 1, A 1, B 1, C 1", j.Take())
-	e := m.Spawn(tank, stage.Owner(m.C))
+	e := m.Spawn(tank, fixture.Owner(m.C))
 
 	m.A.Close()
 	m.Settle()

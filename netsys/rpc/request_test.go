@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tickwire/tickwire/ecs"
-	"github.com/tickwire/tickwire/internal/stage"
+	"github.com/tickwire/tickwire/internal/testing/fixture"
 	"github.com/tickwire/tickwire/match/matchtest"
 	"github.com/tickwire/tickwire/netsys"
 	"github.com/tickwire/tickwire/netsys/rpc"
@@ -16,7 +16,7 @@ import (
 
 // doubling is a match in which every world doubles positive numbers on request.
 type doubling struct {
-	*stage.Stage
+	*fixture.Stage
 	double  *rpc.RequestMethod[int, int]
 	replies []int
 	errs    []error
@@ -25,7 +25,7 @@ type doubling struct {
 func newDoubling(t *testing.T) *doubling {
 	s, _, _ := newGame()
 	double := rpc.Request[int, int](s, "Double")
-	return &doubling{double: double, Stage: stage.NewWith(t, s, func(w *ecs.World) {
+	return &doubling{double: double, Stage: fixture.NewWith(t, s, func(w *ecs.World) {
 		double.Handle(w, func(_ rpc.Call, n int) (int, error) {
 			switch n {
 			case 0:
@@ -112,7 +112,7 @@ func TestARequestThatCannotLeaveReturnsItsErrorInstead(t *testing.T) {
 func TestARequestWithNoHandlerFailsWithoutWaiting(t *testing.T) {
 	s, _, j := newGame()
 	ask := rpc.Request[int, int](s, "Ask")
-	m := stage.New(t, s, nil)
+	m := fixture.New(t, s, nil)
 	require.NoError(t, ask.Ask(m.A.World, 1, 1000, func(_ int, err error) { j.Note(m.A.World, err) }))
 	m.Step(2)
 	assert.Equal(t, "A rpc: the other side failed to answer the request", j.Take())

@@ -17,8 +17,8 @@ import (
 	"github.com/tickwire/tickwire"
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
-	"github.com/tickwire/tickwire/internal/stage"
-	"github.com/tickwire/tickwire/internal/wire"
+	"github.com/tickwire/tickwire/internal/protocol/wire"
+	"github.com/tickwire/tickwire/internal/testing/fixture"
 	"github.com/tickwire/tickwire/match/matchtest"
 	"github.com/tickwire/tickwire/netsys"
 	"github.com/tickwire/tickwire/netsys/quicnet"
@@ -58,10 +58,10 @@ func newRouted(d rpc.Delivery, ran *[]string, serverOptions ...rpc.Option) route
 	multicast, client := rpc.Multicast[uint8](s, "Multicast", d), rpc.Client[uint8](s, "Client", d)
 	server := rpc.Server[uint8](s, "Server", d, serverOptions...)
 	note := each[uint8](func(side string) { *ran = append(*ran, side) })
-	game := stage.Game(s, func(w *ecs.World) {
+	game := fixture.Game(s, func(w *ecs.World) {
 		multicast.Handle(w, note)
 		client.Handle(w, note)
-		if stage.IsServer(w) {
+		if fixture.IsServer(w) {
 			server.Handle(w, note)
 		}
 	})
@@ -78,7 +78,7 @@ type venue struct {
 }
 
 func simulated(t *testing.T, game, gameOfA tickwire.Game) venue {
-	m := matchtest.NewWith(t, game, stage.Slow())
+	m := matchtest.NewWith(t, game, fixture.Slow())
 	a := m.Connect(gameOfA, tickwire.ClientConfig{})
 	m.Await(a)
 	m.Join()
@@ -186,7 +186,7 @@ func checkRoutes(t *testing.T, v venue, build, buildOfA routed, ran *[]string, c
 func TestTheServerHoldsForgedCallsToTheTable(t *testing.T) {
 	var ran []string
 	build := newRouted(rpc.Reliable, &ran)
-	m := stage.New(t, build.game.Schema, func(w *ecs.World) { require.NoError(t, build.game.Shared(w)) })
+	m := fixture.New(t, build.game.Schema, func(w *ecs.World) { require.NoError(t, build.game.Shared(w)) })
 	forger := m.JoinForger(nil)
 	for _, row := range routes[3:] {
 		owner := ownerNamed(row.owner)

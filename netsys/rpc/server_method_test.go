@@ -10,8 +10,8 @@ import (
 
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
-	"github.com/tickwire/tickwire/internal/stage"
-	"github.com/tickwire/tickwire/internal/wire"
+	"github.com/tickwire/tickwire/internal/protocol/wire"
+	"github.com/tickwire/tickwire/internal/testing/fixture"
 	"github.com/tickwire/tickwire/match/matchtest"
 	"github.com/tickwire/tickwire/netsys"
 	"github.com/tickwire/tickwire/netsys/replica"
@@ -37,17 +37,17 @@ func TestAFailedValidationStopsTheCallAndDisconnectsItsSender(t *testing.T) {
 		"Ask":  func(w *ecs.World, _ ecs.Entity, n int) error { return ask.Ask(w, n, 30, func(int, error) {}) },
 	} {
 		t.Run(name, func(t *testing.T) {
-			m := stage.New(t, s, onServer(func(w *ecs.World) {
-				heal.Handle(w, stage.Record[int](j))
-				chat.Handle(w, stage.Record[int](j))
-				wave.Handle(w, stage.Record[int](j))
-				ask.Handle(w, func(c rpc.Call, n int) (int, error) { return 0, stage.Record[int](j)(c, n) })
+			m := fixture.New(t, s, onServer(func(w *ecs.World) {
+				heal.Handle(w, fixture.Record[int](j))
+				chat.Handle(w, fixture.Record[int](j))
+				wave.Handle(w, fixture.Record[int](j))
+				ask.Handle(w, func(c rpc.Call, n int) (int, error) { return 0, fixture.Record[int](j)(c, n) })
 				heal.Validate(w, check)
 				chat.Validate(w, check)
 				wave.Validate(w, check)
 				ask.Validate(w, check)
 			}))
-			e := m.A.Replica(m.Spawn(tank, stage.Owner(m.A)))
+			e := m.A.Replica(m.Spawn(tank, fixture.Owner(m.A)))
 			for _, n := range []int{100, 101, 1} {
 				require.NoError(t, call(m.A.World, e, n))
 			}
@@ -62,10 +62,10 @@ func TestAFailedValidationStopsTheCallAndDisconnectsItsSender(t *testing.T) {
 func TestAnOpenMethodTakesCallsFromAnyObserver(t *testing.T) {
 	s, door, j := newGame()
 	knock := rpc.Server[struct{}](s, "Knock", rpc.Reliable, rpc.AnyCaller)
-	m := stage.New(t, s, onServer(func(w *ecs.World) {
+	m := fixture.New(t, s, onServer(func(w *ecs.World) {
 		knock.Handle(w, func(c rpc.Call, _ struct{}) error { j.Note(w, "from", c.From); return nil })
 	}))
-	for _, owner := range []components.Owner{stage.Owner(m.A), stage.Owner(m.B), components.Server(), components.Nobody()} {
+	for _, owner := range []components.Owner{fixture.Owner(m.A), fixture.Owner(m.B), components.Server(), components.Nobody()} {
 		require.NoError(t, knock.Call(m.B.World, m.B.Replica(m.Spawn(door, owner)), struct{}{}))
 		m.Settle()
 		assert.Equal(t, "server from 2", j.Take(), "owned by %v", owner)
@@ -78,12 +78,12 @@ func TestEveryShotRunsItsOwnHandler(t *testing.T) {
 		fire, onFire := rpc.Server[struct{}](s, "Fire", rpc.Reliable), rpc.Multicast[struct{}](s, "OnFire", rpc.Reliable)
 		runs := map[string]int{}
 		count := each[struct{}](func(side string) { runs[side]++ })
-		m := stage.NewWith(t, s, func(w *ecs.World) {
-			if onFire.Handle(w, count); stage.IsServer(w) {
+		m := fixture.NewWith(t, s, func(w *ecs.World) {
+			if onFire.Handle(w, count); fixture.IsServer(w) {
 				fire.Handle(w, func(c rpc.Call, shot struct{}) error { return onFire.Call(w, c.Entity, shot) })
 			}
 		}, matchtest.Config{Link: netsys.Conditions{Latency: 20 * time.Millisecond, Loss: 0.1, Duplicate: 0.2}})
-		e := m.A.Replica(m.Spawn(tank, stage.Owner(m.A)))
+		e := m.A.Replica(m.Spawn(tank, fixture.Owner(m.A)))
 		for range 10 {
 			require.NoError(t, fire.Call(m.A.World, e, struct{}{}))
 			m.Step(ticksBetween)
@@ -99,11 +99,11 @@ func TestAMethodBelongsToItsComponent(t *testing.T) {
 	s, hero, j := newGame()
 	useItem := rpc.Server[string](s, "Inventory.Use", rpc.Reliable, rpc.BoundTo(replica.Declare[inventory](s, "Inventory")))
 	useGear := rpc.Server[string](s, "Equipment.Use", rpc.Reliable, rpc.BoundTo(replica.Declare[equipment](s, "Equipment")))
-	m := stage.New(t, s, onServer(func(w *ecs.World) {
+	m := fixture.New(t, s, onServer(func(w *ecs.World) {
 		useItem.Handle(w, func(_ rpc.Call, what string) error { j.Note(w, "drinks", what); return nil })
 		useGear.Handle(w, func(_ rpc.Call, what string) error { j.Note(w, "swings", what); return nil })
 	}))
-	e := m.Spawn(hero, stage.Owner(m.A), ecs.With(inventory{}), ecs.With(equipment{}))
+	e := m.Spawn(hero, fixture.Owner(m.A), ecs.With(inventory{}), ecs.With(equipment{}))
 	require.NoError(t, useItem.Call(m.A.World, m.A.Replica(e), "potion"))
 	require.NoError(t, useGear.Call(m.A.World, m.A.Replica(e), "sword"))
 	m.Settle()
@@ -122,14 +122,14 @@ func TestWhatAHandlerSpawnsAndCallsLeavesInItsTick(t *testing.T) {
 	s, tank, j := newGame()
 	shell := replica.DeclareKind(s, "Shell")
 	fire, whistle := rpc.Server[int](s, "Fire", rpc.Reliable), rpc.Multicast[int](s, "Whistle", rpc.Unreliable)
-	m := stage.New(t, s, nil)
+	m := fixture.New(t, s, nil)
 	fire.Handle(m.World, func(c rpc.Call, n int) error {
 		j.Note(c.World, "fire")
 		return whistle.Call(c.World, shell.Spawn(c.World, components.Nobody()), n)
 	})
 	shell.OnSpawn(m.B.World, func(ecs.Entity) { j.Note(m.B.World, "spawn") })
-	whistle.Handle(m.B.World, stage.Record[int](j))
-	require.NoError(t, fire.Call(m.A.World, m.A.Replica(m.Spawn(tank, stage.Owner(m.A))), 5))
+	whistle.Handle(m.B.World, fixture.Record[int](j))
+	require.NoError(t, fire.Call(m.A.World, m.A.Replica(m.Spawn(tank, fixture.Owner(m.A))), 5))
 	m.Step(1)
 	require.Empty(t, j.Take())
 	m.Step(1)
@@ -140,13 +140,13 @@ func TestAHandlerLearnsSenderTickAndEntity(t *testing.T) {
 	s, tank, _ := newGame()
 	fire, onFire := rpc.Server[int](s, "Fire", rpc.Reliable), rpc.Multicast[int](s, "OnFire", rpc.Reliable)
 	wave := rpc.Relay[int](s, "Wave", rpc.Reliable)
-	m := stage.NewWith(t, s, nil, stage.Slow())
+	m := fixture.NewWith(t, s, nil, fixture.Slow())
 	var got []rpc.Call
 	keep := func(c rpc.Call, _ int) error { got = append(got, c); return nil }
 	fire.Handle(m.World, keep)
 	wave.Handle(m.C.World, keep)
 	onFire.Handle(m.C.World, keep)
-	e := m.Spawn(tank, stage.Owner(m.B))
+	e := m.Spawn(tank, fixture.Owner(m.B))
 
 	var clientTick, serverTick components.Tick
 	m.B.World.After(ecs.Entity{}, 1, func() {
@@ -168,7 +168,7 @@ func TestAHandlerLearnsSenderTickAndEntity(t *testing.T) {
 func TestTheServerStampsTheSenderWhateverACallClaims(t *testing.T) {
 	s, _, j := newGame()
 	chat := rpc.Message[struct{}](s, "Chat", rpc.Reliable)
-	m := stage.New(t, s, nil)
+	m := fixture.New(t, s, nil)
 	chat.Handle(m.World, func(c rpc.Call, _ struct{}) error { j.Note(c.World, c.From, c.Tick <= c.World.Tick()); return nil })
 	forger := m.JoinForger(nil)
 	forger.Send(wire.Call{Method: forger.Method("Chat"), Origin: m.A.ID(), Made: 1 << 20})
@@ -178,23 +178,23 @@ func TestTheServerStampsTheSenderWhateverACallClaims(t *testing.T) {
 func TestAnEntityRecordsWhoseCallCreatedIt(t *testing.T) {
 	s, tower, _ := newGame()
 	build := rpc.Message[struct{}](s, "Build", rpc.Reliable)
-	m := stage.New(t, s, nil)
+	m := fixture.New(t, s, nil)
 	var built ecs.Entity
 	build.Handle(m.World, func(c rpc.Call, _ struct{}) error { built = tower.Spawn(c.World, components.Nobody()); return nil })
 	require.NoError(t, build.Send(m.B.World, struct{}{}))
 	m.Settle()
-	require.NoError(t, replica.SetOwner(m.World, built, stage.Owner(m.C)))
-	given := m.Spawn(tower, stage.Owner(m.A))
+	require.NoError(t, replica.SetOwner(m.World, built, fixture.Owner(m.C)))
+	given := m.Spawn(tower, fixture.Owner(m.A))
 
 	late := m.Join()
-	assert.Equal(t, components.NetworkIdentity{ID: 1, Kind: "Tank", Creator: stage.Owner(m.B)}, *stage.Seen[components.NetworkIdentity](t, late, built))
-	assert.Equal(t, components.Server(), stage.Seen[components.NetworkIdentity](t, late, given).Creator)
+	assert.Equal(t, components.NetworkIdentity{ID: 1, Kind: "Tank", Creator: fixture.Owner(m.B)}, *fixture.Seen[components.NetworkIdentity](t, late, built))
+	assert.Equal(t, components.Server(), fixture.Seen[components.NetworkIdentity](t, late, given).Creator)
 }
 
 func TestAHandlersFaultIsCountedAndTheMatchGoesOn(t *testing.T) {
 	s, _, j := newGame()
 	do := rpc.Message[string](s, "Do", rpc.Reliable)
-	m := stage.NewWith(t, s, nil, matchtest.Config{AllowFaults: true})
+	m := fixture.NewWith(t, s, nil, matchtest.Config{AllowFaults: true})
 	do.Handle(m.World, func(c rpc.Call, what string) error {
 		switch what {
 		case "panic":
@@ -225,7 +225,7 @@ func TestAHandlersFaultIsCountedAndTheMatchGoesOn(t *testing.T) {
 func TestAHandlerGoesOnLaterUnlessItsEntityDespawns(t *testing.T) {
 	s, tank, j := newGame()
 	reload := rpc.Server[string](s, "Reload", rpc.Reliable)
-	m := stage.New(t, s, nil)
+	m := fixture.New(t, s, nil)
 	reload.Handle(m.World, func(c rpc.Call, name string) error {
 		began := c.World.Tick()
 		cancel := c.After(5, func() error { j.Note(c.World, name, "after", c.World.Tick()-began); return nil })
@@ -234,7 +234,7 @@ func TestAHandlerGoesOnLaterUnlessItsEntityDespawns(t *testing.T) {
 		}
 		return nil
 	})
-	kept, doomed := m.Spawn(tank, stage.Owner(m.A)), m.Spawn(tank, stage.Owner(m.A))
+	kept, doomed := m.Spawn(tank, fixture.Owner(m.A)), m.Spawn(tank, fixture.Owner(m.A))
 	require.NoError(t, reload.Call(m.A.World, m.A.Replica(kept), "kept"))
 	require.NoError(t, reload.Call(m.A.World, m.A.Replica(kept), "cancelled"))
 	require.NoError(t, reload.Call(m.A.World, m.A.Replica(doomed), "doomed"))

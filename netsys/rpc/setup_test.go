@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/tickwire/tickwire/ecs"
-	"github.com/tickwire/tickwire/internal/stage"
+	"github.com/tickwire/tickwire/internal/testing/fixture"
 	"github.com/tickwire/tickwire/netsys/replica"
 	"github.com/tickwire/tickwire/netsys/rpc"
 	"github.com/tickwire/tickwire/netsys/schema"
@@ -44,7 +44,7 @@ func TestAMistakenDeclarationPanicsWithNameAndRemedy(t *testing.T) {
 			rpc.Message[int](s, "Fire", rpc.Reliable, rpc.BoundTo(replica.Declare[ammo](s, "Ammo")))
 		},
 	} {
-		text := stage.Panic(func() { declare(schema.New("test")) })
+		text := fixture.Panic(func() { declare(schema.New("test")) })
 		assert.Contains(t, text, `Fire"`, remedy)
 		assert.Regexp(t, remedy, text)
 	}
@@ -56,7 +56,7 @@ func TestAMisplacedOrSecondHandlerPanicsWithNameAndRemedy(t *testing.T) {
 	ask := rpc.Request[int, int](s, "Ask")
 	foreign := rpc.Message[int](schema.New("other"), "Foreign", rpc.Reliable)
 	handler, answer := func(rpc.Call, int) error { return nil }, func(rpc.Call, int) (int, error) { return 0, nil }
-	m := stage.New(t, s, func(w *ecs.World) {
+	m := fixture.New(t, s, func(w *ecs.World) {
 		wave.Handle(w, handler)
 		ask.Handle(w, answer)
 	})
@@ -71,6 +71,6 @@ func TestAMisplacedOrSecondHandlerPanicsWithNameAndRemedy(t *testing.T) {
 		`"Foreign" was declared in another schema than this world's`:               func() { foreign.Handle(m.World, handler) },
 		"use the World of a tickwire.Server or tickwire.Client":                    func() { wave.Handle(ecs.NewWorld(ecs.Config{}), handler) },
 	} {
-		assert.Contains(t, stage.Panic(mistake), want)
+		assert.Contains(t, fixture.Panic(mistake), want)
 	}
 }

@@ -8,8 +8,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tickwire/tickwire/internal/manifest"
-	"github.com/tickwire/tickwire/internal/registry"
+	"github.com/tickwire/tickwire/internal/protocol/manifest"
+	"github.com/tickwire/tickwire/internal/protocol/registry"
 )
 
 // Schema is the declarations of one game.

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tickwire/tickwire"
-	"github.com/tickwire/tickwire/internal/stage"
+	"github.com/tickwire/tickwire/internal/testing/fixture"
 	"github.com/tickwire/tickwire/match/matchtest"
 	"github.com/tickwire/tickwire/netsys"
 	"github.com/tickwire/tickwire/netsys/replica"
@@ -123,7 +123,7 @@ func TestManyMatchesSealOneSchemaAtOnce(t *testing.T) {
 				manifests[i] = s.Manifest()
 			})
 		}
-		group.Go(func() { refusal = stage.Panic(func() { rpc.Message[int](s, "Latecomer", rpc.Reliable) }) })
+		group.Go(func() { refusal = fixture.Panic(func() { rpc.Message[int](s, "Latecomer", rpc.Reliable) }) })
 		group.Wait()
 
 		assert.Len(t, slices.CompactFunc(manifests, bytes.Equal), 1)

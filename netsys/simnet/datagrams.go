@@ -1,8 +1,8 @@
 package simnet
 
 import (
-	"github.com/tickwire/tickwire/internal/impair"
-	"github.com/tickwire/tickwire/internal/pipe"
+	"github.com/tickwire/tickwire/internal/transport/impair"
+	"github.com/tickwire/tickwire/internal/transport/pipe"
 )
 
 const (

@@ -3,7 +3,7 @@ package simnet
 import (
 	"time"
 
-	"github.com/tickwire/tickwire/internal/impair"
+	"github.com/tickwire/tickwire/internal/transport/impair"
 	"github.com/tickwire/tickwire/netsys"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
-	"github.com/tickwire/tickwire/internal/codec"
 	"github.com/tickwire/tickwire/internal/netstate"
+	"github.com/tickwire/tickwire/internal/protocol/codec"
 )
 
 const (

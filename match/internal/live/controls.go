@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tickwire/tickwire/internal/codec"
-	"github.com/tickwire/tickwire/internal/manifest"
+	"github.com/tickwire/tickwire/internal/protocol/codec"
+	"github.com/tickwire/tickwire/internal/protocol/manifest"
 )
 
 // Control is a cli.Control, as the page gets it.

@@ -16,7 +16,7 @@ import (
 
 	"github.com/tickwire/tickwire"
 	"github.com/tickwire/tickwire/ecs"
-	"github.com/tickwire/tickwire/internal/browsertest"
+	"github.com/tickwire/tickwire/internal/testing/browsertest"
 	"github.com/tickwire/tickwire/match/internal/live"
 	"github.com/tickwire/tickwire/netsys"
 	"github.com/tickwire/tickwire/netsys/quicnet"

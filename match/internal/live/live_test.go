@@ -17,7 +17,7 @@ import (
 	"github.com/tickwire/tickwire"
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
-	"github.com/tickwire/tickwire/internal/browsertest"
+	"github.com/tickwire/tickwire/internal/testing/browsertest"
 	"github.com/tickwire/tickwire/match/internal/live"
 	"github.com/tickwire/tickwire/netsys/quicnet"
 	"github.com/tickwire/tickwire/netsys/replica"

@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tickwire/tickwire/internal/arena"
-	"github.com/tickwire/tickwire/internal/browsertest"
-	"github.com/tickwire/tickwire/internal/fanoutbench"
+	"github.com/tickwire/tickwire/internal/testing/browsertest"
+	"github.com/tickwire/tickwire/internal/tools/fanoutbench"
 	"github.com/tickwire/tickwire/match/internal/report"
 )
 

@@ -3,7 +3,7 @@ package report
 import (
 	"html/template"
 
-	"github.com/tickwire/tickwire/internal/fanoutbench"
+	"github.com/tickwire/tickwire/internal/tools/fanoutbench"
 )
 
 type fanoutPage struct {

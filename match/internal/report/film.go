@@ -9,8 +9,8 @@ import (
 	"strconv"
 
 	"github.com/tickwire/tickwire/components"
-	"github.com/tickwire/tickwire/internal/codec"
-	"github.com/tickwire/tickwire/internal/manifest"
+	"github.com/tickwire/tickwire/internal/protocol/codec"
+	"github.com/tickwire/tickwire/internal/protocol/manifest"
 	"github.com/tickwire/tickwire/match/replay"
 )
 

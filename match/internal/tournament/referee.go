@@ -9,9 +9,9 @@ import (
 	"slices"
 
 	"github.com/tickwire/tickwire"
-	"github.com/tickwire/tickwire/internal/handshake"
-	"github.com/tickwire/tickwire/internal/manifest"
-	"github.com/tickwire/tickwire/internal/registry"
+	"github.com/tickwire/tickwire/internal/base/defaults"
+	"github.com/tickwire/tickwire/internal/protocol/manifest"
+	"github.com/tickwire/tickwire/internal/protocol/registry"
 	"github.com/tickwire/tickwire/match"
 )
 
@@ -33,7 +33,7 @@ func (r Referee) Check(s Spec) error {
 		return fmt.Errorf("it is of the game %q, not %q", s.Game, game)
 	case s.Schema != schema:
 		return fmt.Errorf("its schema is %s and this build's is %s: run the same build on both sides", s.Schema, schema)
-	case len(s.Bots) < 2 || len(s.Bots) > MaxBots || s.Ticks < 1 || s.TickRate < 1 || s.TickRate > handshake.MaxTickRate:
+	case len(s.Bots) < 2 || len(s.Bots) > MaxBots || s.Ticks < 1 || s.TickRate < 1 || s.TickRate > defaults.MaxTickRate:
 		return fmt.Errorf("%d bots, %d ticks and %d ticks a second make no tournament", len(s.Bots), s.Ticks, s.TickRate)
 	}
 	for _, e := range s.Bots {

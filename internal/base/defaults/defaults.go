@@ -1,0 +1,29 @@
+// Package defaults holds the values that a zero setting stands for. The library applies them, and
+// the commands show them in their help. docs/operating.md says what happens past each limit.
+package defaults
+
+import "time"
+
+// TickRate is in ticks a second. MaxTickRate keeps half a second within the history of inputs.
+const (
+	TickRate    = 30
+	MaxTickRate = 240
+)
+
+// The fields of tickwire.Limits.
+const (
+	Peers          = 4096
+	CallsPerSecond = 2000
+	BytesPerSecond = 1 << 20
+	Timeout        = 10 * time.Second
+	Loading        = 2 * time.Minute
+	Rewind         = 500 * time.Millisecond
+)
+
+// The limits of a listener. MaxBacklog is the stream bytes that may wait for one peer on any
+// transport, which leaves room for a large world's first commit.
+const (
+	MaxConns      = 4096
+	MaxHandshakes = 1024
+	MaxBacklog    = 8 << 20
+)

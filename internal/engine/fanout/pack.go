@@ -1,0 +1,110 @@
+package fanout
+
+import (
+	"math"
+
+	"github.com/tickwire/tickwire/internal/base/bitset"
+	"github.com/tickwire/tickwire/internal/protocol/wire"
+)
+
+// Pack is a selection of calls, encoded.
+type Pack struct {
+	// Commit is the Calls section of the commit, and Called the entities that it calls.
+	Commit []byte
+	Called bitset.Set
+	// Chunks is the Calls sections of the datagrams, and ChunkBytes their total size.
+	Chunks     []wire.Chunk
+	ChunkBytes int
+
+	selection       bitset.Set
+	reliable, loose []*wire.Call
+	// runs has the commit's, then from firstLoose the datagrams'.
+	runs       []run
+	firstLoose int
+	// Of the users, some got trimmed datagrams, which held trimmedRuns between them.
+	users, trimmed int
+	trimmedRuns    []run
+}
+
+type run struct {
+	method       uint32
+	calls, bytes int
+}
+
+func (p *Pack) tally(count func(method uint32, calls, bytes int)) {
+	for i, r := range p.runs {
+		senders := p.users
+		if i >= p.firstLoose {
+			senders -= p.trimmed
+		}
+		count(r.method, r.calls*p.users, r.bytes*senders)
+	}
+	for _, r := range p.trimmedRuns {
+		count(r.method, 0, r.bytes)
+	}
+}
+
+func (p *Pack) fill(calls []Call, selection bitset.Set) {
+	p.selection.Assign(selection)
+	p.Called.Clear()
+	p.reliable, p.loose, p.runs, p.trimmedRuns = p.reliable[:0], p.loose[:0], p.runs[:0], p.trimmedRuns[:0]
+	p.users, p.trimmed = 0, 0
+	for index := range selection.All() {
+		c := &calls[index]
+		if !c.InCommit {
+			p.loose = append(p.loose, &c.Call)
+			continue
+		}
+		p.reliable = append(p.reliable, &c.Call)
+		if c.Slot != NoSlot {
+			p.Called.Add(c.Slot)
+		}
+	}
+	p.Commit, _ = p.appendRuns(p.Commit[:0], p.reliable, math.MaxInt)
+	p.firstLoose = len(p.runs)
+	p.chunk(p.loose, math.MaxInt, math.MaxInt)
+}
+
+// Trim fills p with as many of from's unreliable calls as fit in so many bytes and chunks. It
+// starts turn/2³² of the way through them, so that no call is always the one left out. It returns
+// the calls that did not fit.
+func (p *Pack) Trim(from *Pack, turn uint32, bytes, chunks int) (dropped []*wire.Call) {
+	position := int(uint64(turn) * uint64(len(from.loose)) >> 32)
+	p.loose = append(append(p.loose[:0], from.loose[position:]...), from.loose[:position]...)
+	p.runs = p.runs[:0]
+	dropped = p.chunk(p.loose, bytes, chunks)
+	from.trimmed++
+	from.trimmedRuns = append(from.trimmedRuns, p.runs...)
+	return dropped
+}
+
+func (p *Pack) chunk(calls []*wire.Call, bytes, chunks int) (rest []*wire.Call) {
+	p.Chunks, p.ChunkBytes = p.Chunks[:0], 0
+	for len(calls) > 0 && len(p.Chunks) < chunks {
+		var chunk wire.Chunk
+		if n := len(p.Chunks); n < cap(p.Chunks) {
+			chunk = p.Chunks[:n+1][n]
+		}
+		chunk, calls = p.appendRuns(chunk.Reset(), calls, min(wire.DatagramRoom, bytes-p.ChunkBytes))
+		if len(chunk.Calls()) == 0 {
+			break
+		}
+		p.Chunks = append(p.Chunks, chunk)
+		p.ChunkBytes += len(chunk.Calls())
+	}
+	return calls
+}
+
+// appendRuns adds up to room bytes to a section, and returns the calls that are left.
+func (p *Pack) appendRuns(section []byte, calls []*wire.Call, room int) ([]byte, []*wire.Call) {
+	for start := len(section); len(calls) > 0; {
+		had, n := len(section), 0
+		section, n = wire.AppendRun(section, calls, room-(had-start))
+		if n == 0 {
+			break
+		}
+		p.runs = append(p.runs, run{calls[0].Method, n, len(section) - had})
+		calls = calls[n:]
+	}
+	return section, calls
+}

@@ -1,0 +1,97 @@
+// Package view keeps what one connection has of the server's entities: which it observes, and for
+// which it may be behind. Entities are slot numbers here.
+//
+// An entity whose state the client has acknowledged costs one bit. Only the others have a [Track].
+package view
+
+import (
+	"math/bits"
+
+	"github.com/tickwire/tickwire/components"
+	"github.com/tickwire/tickwire/internal/base/bitset"
+)
+
+// Track is where a client stands with an entity that it may be behind on.
+type Track struct {
+	// Base is the baseline: the client holds this tick's state or a later one, once it has Needs.
+	Base components.Tick
+	// Needs is the last commit that moved Base, or 0.
+	Needs components.Tick
+	// Sent is when a record last left.
+	Sent components.Tick
+}
+
+// idleTicks is how long after an entity last became pending a settled view gives back its storage.
+const idleTicks = 16
+
+// Scratch is storage that the views of one world share.
+type Scratch struct{ entries []entry }
+
+// View is one connection's.
+type View struct {
+	// Visible is what the client observes. Entered and Left are this tick's changes to it.
+	Visible, Entered, Left bitset.Set
+	// Pending is the visible entities that have a Track.
+	Pending bitset.Set
+
+	tracks  table
+	idle    int
+	scratch *Scratch
+	flights flights
+}
+
+// New returns a view of nothing.
+func New(scratch *Scratch) *View { return &View{scratch: scratch} }
+
+// Retarget makes want the visible set, and notes what entered and left.
+func (v *View) Retarget(want bitset.Set) {
+	v.Entered.Assign(want)
+	v.Entered.Subtract(v.Visible)
+	v.Left.Assign(v.Visible)
+	v.Left.Subtract(want)
+	v.Pending.Subtract(v.Left)
+	v.Visible.Assign(want)
+	v.idle++
+	if v.idle%idleTicks == 0 && len(v.tracks.entries) > minTableSize && v.Pending.Empty() {
+		v.tracks = table{}
+	}
+}
+
+// Forget drops an entity from the view.
+func (v *View) Forget(slot int) {
+	v.Visible.Remove(slot)
+	v.Settle(slot)
+}
+
+// MarkChanged notes that these entities changed in this tick.
+func (v *View) MarkChanged(changed bitset.Set, now components.Tick) {
+	for i, word := range changed {
+		for word &= v.Visible.Word(i) &^ v.Pending.Word(i); word != 0; word &= word - 1 {
+			v.Touch(i<<6+bits.TrailingZeros64(word), now)
+		}
+	}
+}
+
+// Touch makes a visible entity pending and returns its track.
+func (v *View) Touch(slot int, now components.Tick) *Track {
+	if v.Pending.Has(slot) {
+		return v.Track(slot)
+	}
+	track := v.claim(slot)
+	v.Pending.Add(slot)
+	v.idle = 0
+	// It was settled, so what the client holds is also the state of the last tick.
+	*track = Track{Base: now - 1, Sent: now - 1}
+	return track
+}
+
+// Rebase notes that this tick's commit brings the client up to date on an entity.
+func (v *View) Rebase(slot int, now components.Tick) {
+	*v.Touch(slot, now) = Track{Base: now, Needs: now, Sent: now}
+}
+
+// Track returns a pending entity's track, which is good until another entity becomes pending.
+func (v *View) Track(slot int) *Track { return &v.tracks.find(slot).Track }
+
+// Settle notes that the client is up to date on an entity.
+func (v *View) Settle(slot int) { v.Pending.Remove(slot) }

@@ -1,0 +1,55 @@
+package registry
+
+import "github.com/tickwire/tickwire/internal/protocol/manifest"
+
+// Builtin is the engine's own declarations. What a client asks of the engine is an ordinary
+// reliable call, so it keeps its order among the game's calls and needs no protocol of its own.
+type Builtin struct {
+	// Ready says that the scene is loaded, and Done that the client has stopped for the ending.
+	Ready, Done *Method
+	// Subscribe asks to receive a group, or to stop.
+	Subscribe *Method
+	// Own asks for an entity or gives it up, and Hold does the same for a shared entity's control.
+	Own, Hold *Method
+	// Place carries the last Transform of a client that lets go before it has heard that it holds.
+	Place *Method
+	// Confirm asks for a commit with the entity's state, which tells the client that its
+	// earlier calls have been handled.
+	Confirm *Method
+
+	Teleports *Component
+
+	complete bool
+}
+
+// Subscription is the arguments of Subscribe.
+type Subscription struct {
+	Group uint32 `net:"varint"`
+	On    bool
+}
+
+// Teleports counts an interpolated entity's jumps. No sample is blended across a change of it.
+type Teleports struct{ Count uint8 }
+
+func (r *Registry) declareBuiltins() {
+	teleports := NewComponent[Teleports](builtinPrefix + "Teleports")
+	r.AddComponent(teleports)
+	r.Builtin = Builtin{
+		Ready:     builtin[struct{}](r, "Ready", manifest.Message),
+		Done:      builtin[struct{}](r, "Done", manifest.Message),
+		Subscribe: builtin[Subscription](r, "Subscribe", manifest.Message),
+		Own:       builtin[bool](r, "Own", manifest.Server),
+		Hold:      builtin[bool](r, "Hold", manifest.Server),
+		Place:     builtin[[]byte](r, "Place", manifest.Server),
+		Confirm:   builtin[struct{}](r, "Confirm", manifest.Server),
+		Teleports: teleports,
+		complete:  true,
+	}
+}
+
+func builtin[T any](r *Registry, name string, kind manifest.MethodKind) *Method {
+	m := NewMethod[T](builtinPrefix+name, kind, true)
+	m.Builtin, m.AnyCaller = true, m.OnEntity
+	r.AddMethod(m)
+	return m
+}

@@ -1,0 +1,150 @@
+package session
+
+import (
+	"slices"
+	"time"
+
+	"github.com/tickwire/tickwire/components"
+	"github.com/tickwire/tickwire/internal/protocol/wire"
+	"github.com/tickwire/tickwire/netsys"
+)
+
+const (
+	// heartbeatsPerSecond is how often an idle side shows that it is there, and acknowledges commits.
+	heartbeatsPerSecond = 2
+	// maxPadding is 2% of a full datagram. One that is shorter by more is left as it is.
+	maxPadding = 24
+)
+
+// Scratch holds one tick's output of one session, from Begin to Flush.
+type Scratch struct {
+	stream    []byte
+	datagrams [][]byte
+	storage   [MaxDatagramsPerTick][]byte
+}
+
+type outbox struct {
+	*Scratch
+	stamp      components.Tick
+	committed  components.Tick
+	seen       components.Tick
+	seq        uint32
+	ackDue     bool
+	sentAt     int
+	progressAt int
+}
+
+// SendMessage sends a message of the handshake at once.
+func (s *Session) SendMessage(message []byte) { s.send(message, nil) }
+
+// Begin starts a tick's output: at most one Commit, then datagrams, then Flush. Stamps must ascend.
+func (s *Session) Begin(stamp components.Tick) {
+	s.out.stamp = stamp
+	s.out.stream, s.out.datagrams = s.out.stream[:0], s.out.datagrams[:0]
+	s.budget.refill(s.conn.Stats(), s.now, s.Config.TickRate)
+}
+
+// Commit puts sections on the stream. It is charged to the budget but never held back by it.
+func (s *Session) Commit(sections *wire.Sections) {
+	out := &s.out
+	if out.seen == out.committed {
+		out.progressAt = s.now
+	}
+	out.committed = out.stamp
+	out.stream = wire.AppendCommit(out.stream, wire.Header{Stamp: out.stamp, Seen: s.in.applied}, sections)
+	s.budget.credit -= len(out.stream) + PacketOverhead*(1+len(out.stream)/netsys.MaxDatagram)
+}
+
+// Allowance returns how many more bytes of sections this tick's datagrams should carry.
+func (s *Session) Allowance() int {
+	return max(0, min(s.budget.credit, s.DatagramsLeft()*wire.DatagramRoom))
+}
+
+// DatagramsLeft returns how many more datagrams this tick can hold.
+func (s *Session) DatagramsLeft() int { return MaxDatagramsPerTick - len(s.out.datagrams) }
+
+// NextDatagram returns the number that the next datagram will have.
+func (s *Session) NextDatagram() uint32 { return s.out.seq + 1 }
+
+// Datagram adds a datagram. DatagramsLeft must not be 0.
+func (s *Session) Datagram(sections *wire.Sections) {
+	out := &s.out
+	storage := &out.storage[len(out.datagrams)]
+	*storage = slices.Grow(*storage, netsys.MaxDatagram) // with room to be padded
+	out.datagrams = append(out.datagrams, wire.AppendDatagram(*storage, s.nextHeader(), sections))
+	s.added(1)
+}
+
+// Chunks adds a datagram for each chunk, and borrows their storage until Flush. There must be
+// from one to DatagramsLeft of them.
+func (s *Session) Chunks(chunks []wire.Chunk) {
+	s.out.datagrams = wire.AppendChunks(s.out.datagrams, s.nextHeader(), chunks)
+	s.added(len(chunks))
+}
+
+func (s *Session) nextHeader() wire.Header {
+	out := &s.out
+	return wire.Header{
+		Stamp: out.stamp, Seen: s.in.applied, Gate: out.committed,
+		Seq: s.NextDatagram(), Ack: s.in.acks.newest, Missing: s.in.acks.missing,
+	}
+}
+
+// added accounts for the last n datagrams.
+func (s *Session) added(n int) {
+	out := &s.out
+	out.seq, out.ackDue = out.seq+uint32(n), false
+	for _, d := range out.datagrams[len(out.datagrams)-n:] {
+		s.budget.credit -= len(d) + PacketOverhead
+	}
+}
+
+// Flush hands the tick's output to the transport, with an acknowledgement or a heartbeat if one is due.
+func (s *Session) Flush() {
+	out := &s.out
+	idle := len(out.stream) == 0 && s.now-out.sentAt >= s.Config.TickRate/heartbeatsPerSecond
+	if len(out.datagrams) == 0 && (out.ackDue || idle) {
+		s.Datagram(&wire.Sections{})
+	}
+	if len(out.stream) > 0 || len(out.datagrams) > 0 {
+		out.sentAt = s.now
+		s.even()
+		s.send(out.stream, out.datagrams)
+	}
+	if out.seen < out.committed && s.now-out.progressAt > s.Config.StallTimeout {
+		s.Closef(netsys.TooSlow, "no commit was applied for %s", s.seconds(s.Config.StallTimeout))
+	}
+}
+
+// even pads all but the last datagram to one size, where that takes only a few bytes. A kernel
+// passes packets of one size through as one, for about the price of one.
+func (s *Session) even() {
+	out := s.out.Scratch
+	if len(out.datagrams) < 2 {
+		return
+	}
+	size := 0
+	for _, d := range out.datagrams {
+		size = max(size, len(d))
+	}
+	for i, d := range out.datagrams[:len(out.datagrams)-1] {
+		if size-len(d) <= maxPadding {
+			out.datagrams[i] = wire.Pad(d, size)
+			s.budget.credit -= size - len(d)
+		}
+	}
+}
+
+func (s *Session) send(stream []byte, datagrams [][]byte) {
+	if s.ended != nil {
+		return
+	}
+	// Any other failure shows when the stream has been read, which may still hold a goodbye.
+	if err := s.conn.Send(stream, datagrams); err != nil && asDisconnect(err).Reason == netsys.TooSlow {
+		s.Close(wire.Goodbye{Reason: netsys.TooSlow, Detail: asDisconnect(err).Detail})
+	}
+}
+
+func (s *Session) seconds(ticks int) time.Duration {
+	return time.Duration(ticks) * time.Second / time.Duration(s.Config.TickRate)
+}

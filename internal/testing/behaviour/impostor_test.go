@@ -1,0 +1,72 @@
+package behaviour_test
+
+import (
+	"encoding/binary"
+	"log/slog"
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/tickwire/tickwire"
+	"github.com/tickwire/tickwire/components"
+	"github.com/tickwire/tickwire/internal/protocol/manifest"
+	"github.com/tickwire/tickwire/internal/protocol/wire"
+	"github.com/tickwire/tickwire/internal/transport/pipe"
+	"github.com/tickwire/tickwire/netsys"
+)
+
+// joinImpostor returns a client of the yard, and the end of its connection on which a test plays the server.
+func joinImpostor(t *testing.T, tick components.Tick) (*tickwire.Client, netsys.Conn) {
+	t.Helper()
+	ours, theirs := pipe.New()
+	c, err := tickwire.NewClient(yardGame(), theirs, tickwire.ClientConfig{Logger: slog.New(slog.NewTextHandler(t.Output(), nil))})
+	require.NoError(t, err)
+	require.NoError(t, ours.Send(wire.AppendWelcome(nil, wire.Welcome{Peer: 1, Tick: tick, TickRate: 30, Settings: yardSettingsBytes(t)}), nil))
+	return c, ours
+}
+
+func yardSettingsBytes(t *testing.T) []byte {
+	m, _ := openYard(t)
+	return knock(t, m, wire.AppendHello(nil, yardHello())).welcome.Settings
+}
+
+// longRun is a Calls section of one shared run on NetIDs that ascend from 1, or stay there.
+func longRun(t *testing.T, method string, count, stay uint64) (section []byte) {
+	m, err := manifest.Parse(yard.Manifest())
+	require.NoError(t, err)
+	index := slices.IndexFunc(m.Methods, func(m manifest.Method) bool { return m.Name == method })
+	for _, n := range []uint64{uint64(index)<<2 | 2, 0, count, 2<<1 | 1, (count-2)<<1 | stay} {
+		section = binary.AppendUvarint(section, n)
+	}
+	return section
+}
+
+func TestALongRunOfDroppedCallsIsCountedWithoutAnErrorForEach(t *testing.T) {
+	const count = 1 << 16
+	for method, reason := range map[string]netsys.Drop{"Blink": netsys.DropUnknownEntity, "Nudge": netsys.DropWrongSide} {
+		for stay := range uint64(2) {
+			c, server := joinImpostor(t, 1)
+			require.NoError(t, c.Step())
+			sections, seq := wire.Sections{wire.Calls: longRun(t, method, count, stay)}, uint32(0)
+			allocations := testing.AllocsPerRun(1, func() {
+				seq++
+				require.NoError(t, server.Send(nil, [][]byte{wire.AppendDatagram(nil, wire.Header{Seq: seq, Stamp: 2}, &sections)}))
+				require.NoError(t, c.Step())
+			})
+			assert.Less(t, allocations, count/100.0, method)
+			assert.EqualValues(t, seq*count, c.Stats().Calls[method].Dropped[reason], method)
+		}
+	}
+}
+
+func TestAClientRefusesATickThatItsClockWouldOverflow(t *testing.T) {
+	c, _ := joinImpostor(t, math.MaxUint32)
+	assert.ErrorContains(t, c.Step(), "malformed: bad welcome")
+
+	c, server := joinImpostor(t, 1)
+	require.NoError(t, server.Send(wire.AppendCommit(nil, wire.Header{Stamp: math.MaxUint32}, &wire.Sections{}), nil))
+	assert.ErrorContains(t, c.Step(), "malformed: tick 4294967295")
+}

@@ -1,0 +1,209 @@
+package campaign_test
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/binary"
+	"flag"
+	"fmt"
+	"hash"
+	"log/slog"
+	"math/rand/v2"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/tickwire/tickwire"
+	"github.com/tickwire/tickwire/components"
+	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/match/matchtest"
+)
+
+// quickSeeds takes about five seconds, and is enough for every feature to come up.
+const quickSeeds = 150
+
+var (
+	seeds   = flag.Uint64("seeds", quickSeeds, "how many seeds to run, from 1")
+	oneSeed = flag.Uint64("seed", 0, "run only this seed, and tell its story under -v")
+)
+
+func TestEveryGuaranteeHoldsUnderSeededFaults(t *testing.T) {
+	counts := map[string]int{}
+	if *oneSeed != 0 {
+		play(t, *oneSeed, counts)
+		return
+	}
+	for seed := uint64(1); seed <= *seeds; seed++ {
+		passed := t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			if sent := play(t, seed, counts); seed%10 == 0 {
+				require.Equal(t, sent, play(t, seed, map[string]int{}), "same seed, same match: seed %d sent other bytes the second time", seed)
+			}
+		})
+		if !passed {
+			return
+		}
+	}
+	for _, feature := range features() {
+		t.Logf("%9d × %s", counts[feature], feature)
+		assert.True(t, counts[feature] > 0 || *seeds < quickSeeds, "no seed came to %s", feature)
+	}
+}
+
+// features is what a campaign must have seen take effect. Each is counted where it is checked.
+func features() []string {
+	list := []string{
+		"a spawn", "a short life", "a despawn: destroyed", "a despawn: out of view", "a despawn: disconnected",
+		"a state that lags", "an entity larger than a datagram", "a change of owner", "a change of holder",
+		"an owner by request", "a release of ownership", "a group by request", "a move by an owner", "a move by a holder",
+		"a write of Paint", "a write of Mural", "a refused write", "an input", "a guessed input", "a replayed input",
+		"a buffered call for a later observer", "a relay on its caller", "a veto", "a mark on the wire",
+		"a drop: despawned", "a drop: not_owner", "a drop: not_observer", "a drop: old_epoch", "a drop: no_budget",
+		"a reply", "a request that timed out", "a request cut off", "a later scene", "a resume",
+		"a leave: left", "a leave: kicked", "a leave: timed_out", "a last write", "a converged client",
+	}
+	for i, c := range declared {
+		if i != badge {
+			list = append(list, "a change of "+c.name)
+		}
+	}
+	for _, method := range strings.Fields("Shout Murmur Gossip Engrave Tell Hint Pass Toss Pin Letter Flyer Riddle") {
+		list = append(list, method+" on a client")
+	}
+	for _, method := range strings.Fields("Command Plead Twitch Pass Toss Pin Letter Flyer Riddle") {
+		list = append(list, method+" on the server")
+	}
+	for _, target := range targetNames {
+		list = append(list, "a relay to "+target)
+	}
+	return list
+}
+
+const (
+	chaosTicks = 100
+	// healingTicks outlasts every time-out, the grace to resume, and the backlog of a capped link.
+	healingTicks = 600
+)
+
+// run is one seed's match and its model.
+type run struct {
+	t      *testing.T
+	seed   uint64
+	rand   *rand.Rand
+	counts map[string]int
+	match  *matchtest.Match
+	// world is the server's.
+	world   *ecs.World
+	clients []*client
+	healing bool
+	marks   uint32
+	sent    hash.Hash
+	// later holds what is to happen in a coming tick.
+	later map[components.Tick][]func()
+
+	entities []*entity
+	byID     map[components.NetID]*entity
+	// scene counts the changes of scene, and so does the length of a scene's name.
+	scene          int
+	sceneName      string
+	limitsDistance bool
+	// outbox is this tick's calls, and order numbers all that the server has made or passed on.
+	outbox []*call
+	order  map[*call]int
+	upward
+}
+
+// play runs one seed, and returns a sum of the bytes that were sent.
+func play(t *testing.T, seed uint64, counts map[string]int) []byte {
+	r := &run{
+		t: t, seed: seed, rand: rand.New(rand.NewPCG(seed, 0)), counts: counts, sent: sha256.New(),
+		later: map[components.Tick][]func(){}, byID: map[components.NetID]*entity{}, order: map[*call]int{}, upward: newUpward(),
+	}
+	var log bytes.Buffer
+	r.match = matchtest.NewWith(t, r.game(), matchtest.Config{Server: tickwire.ServerConfig{
+		Seed: seed, ResumeGrace: time.Second, Limits: tickwire.Limits{Timeout: time.Second},
+		Logger: slog.New(slog.NewTextHandler(&log, &slog.HandlerOptions{Level: slog.LevelError})),
+	}})
+	r.populate()
+	for range 3 {
+		r.join()
+	}
+	for range chaosTicks {
+		r.disturb()
+		r.step()
+	}
+	r.heal()
+	r.check(log.Len() == 0, "the engine logged:\n%s", &log)
+	return r.sent.Sum(nil)
+}
+
+func (r *run) game() tickwire.Game { return tickwire.Game{Schema: proto, Server: r.setUpServer} }
+
+func (r *run) disturb() {
+	if r.chance(4) {
+		r.actOnServer()
+	}
+	for _, c := range r.clients {
+		if c.Ready() && r.chance(2) {
+			c.act()
+		}
+	}
+	r.actOnLinks()
+}
+
+func (r *run) step() {
+	for _, f := range r.later[r.world.Tick()] {
+		f()
+	}
+	r.match.Step(1)
+	for _, c := range r.clients {
+		c.checkReplica()
+	}
+	if witness := r.clients[0]; len(witness.conn.due) > 0 && witness.conn.due[0].tick <= r.world.Tick() || witness.Disconnected() != nil {
+		r.failf("no stall: the client on the perfect link is behind by %v (%v)", witness.conn.due, witness.Disconnected())
+	}
+}
+
+func (r *run) after(maxTicks int, f func()) {
+	at := r.world.Tick() + 1 + components.Tick(r.rand.IntN(maxTicks))
+	r.later[at] = append(r.later[at], f)
+}
+
+func (r *run) chance(oneIn int) bool { return r.rand.IntN(oneIn) == 0 }
+
+func pick[T any](r *run, from []T) T { return from[r.rand.IntN(len(from))] }
+
+func (r *run) newMark() mark {
+	r.marks++
+	return mark(binary.BigEndian.AppendUint32([]byte(markPrefix), r.marks))
+}
+
+func (r *run) count(feature string) { r.counts[feature]++ }
+
+func (r *run) tell(format string, args ...any) {
+	if *oneSeed != 0 {
+		r.t.Helper()
+		r.t.Logf("tick %d: %s", r.world.Tick(), fmt.Sprintf(format, args...))
+	}
+}
+
+func (r *run) failf(format string, args ...any) {
+	r.t.Helper()
+	r.t.Fatalf("seed %d, tick %d: %s\nto see its story: go test ./internal/testing/campaign -v -seed %[1]d", r.seed, r.world.Tick(), fmt.Sprintf(format, args...))
+}
+
+func (r *run) check(holds bool, format string, args ...any) {
+	if !holds {
+		r.t.Helper()
+		r.failf(format, args...)
+	}
+}
+
+func (r *run) must(err error) {
+	if err != nil {
+		r.t.Helper()
+		r.failf("%v", err)
+	}
+}

@@ -1,0 +1,10 @@
+// Package campaign holds the seeded fault campaign, which is all in its test files.
+//
+// Each seed plays a short match through the public API. The server and its clients do things at
+// random over bad links, a plain model says what each side must and may see, and every guarantee is
+// checked as the match runs. Then the links heal, and every client must come to equal the model.
+//
+//	go test ./internal/testing/campaign                     # a quick share
+//	go test ./internal/testing/campaign -seeds 10000        # a long run
+//	go test ./internal/testing/campaign -seed 4711 -v       # one seed, with its story
+package campaign

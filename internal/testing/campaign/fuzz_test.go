@@ -1,0 +1,163 @@
+package campaign_test
+
+import (
+	"bytes"
+	"encoding/binary"
+	"log/slog"
+	"runtime"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/tickwire/tickwire"
+	"github.com/tickwire/tickwire/internal/protocol/wire"
+	"github.com/tickwire/tickwire/internal/transport/pipe"
+	"github.com/tickwire/tickwire/match/matchtest"
+	"github.com/tickwire/tickwire/netsys"
+	"github.com/tickwire/tickwire/netsys/simnet"
+)
+
+// A fuzz input is a recording of one direction of a connection: pieces, each a lane, a length of
+// two bytes and that many bytes. The corpus starts from recordings of a scripted match, which a
+// replay follows exactly until the first changed byte.
+
+const (
+	onStream = iota
+	asDatagram
+	tickPasses
+	lanes
+)
+
+const (
+	scriptTicks = 24
+	// maxReplayTicks keeps one input quick, and still passes every deadline of the scripted match.
+	maxReplayTicks = 200
+	// maxHeap is far above what a scripted match holds, and far below what a forged length asks for.
+	maxHeap = 128 << 20
+)
+
+func FuzzServer(f *testing.F) {
+	for _, config := range []tickwire.ClientConfig{{Name: "Ada", Token: "secret"}, {Spectator: true}} {
+		up, _ := record(f, config)
+		f.Add(up)
+		f.Add(up[:len(up)/4])
+	}
+	f.Fuzz(func(t *testing.T, recording []byte) { feedServer(t, recording) })
+}
+
+func FuzzClient(f *testing.F) {
+	_, down := record(f, tickwire.ClientConfig{})
+	f.Add(down)
+	f.Add(down[:len(down)/4])
+	f.Add(appendPiece(nil, onStream, wire.AppendWelcome(nil, wire.Welcome{Peer: 1, Tick: 1, TickRate: 240, Manifest: proto.Manifest()})))
+	f.Fuzz(func(t *testing.T, recording []byte) { feedClient(t, recording) })
+}
+
+func TestTheFuzzCorpusReachesTheHandlers(t *testing.T) {
+	up, down := record(t, tickwire.ClientConfig{})
+	server, client := feedServer(t, up), feedClient(t, down)
+	for _, method := range []string{"Command", "Twitch", "Pass", "Riddle"} {
+		assert.Positive(t, server.Calls[method].Executed, method)
+	}
+	for _, method := range []string{"Engrave", "Murmur", "Pass", "Riddle"} {
+		assert.Positive(t, client.Calls[method].Executed, method)
+	}
+	assert.Greater(t, server.Inputs, server.GuessedInputs)
+	assert.Positive(t, client.PredictedTicks)
+}
+
+func scriptedMatch(t testing.TB) *matchtest.Match {
+	return matchtest.NewWith(t, scriptedGame(), matchtest.Config{AllowFaults: true, Server: tickwire.ServerConfig{
+		Spectators: true, ResumeGrace: time.Second, Limits: tickwire.Limits{Timeout: time.Second},
+	}})
+}
+
+func record(t testing.TB, config tickwire.ClientConfig) (up, down []byte) {
+	m := scriptedMatch(t)
+	link := m.Network.Dial(netsys.Conditions{})
+	for path, recording := range map[*simnet.Path]*[]byte{link.Up: &up, link.Down: &down} {
+		path.Tap(func(stream []byte, datagrams [][]byte) {
+			*recording = appendPiece(*recording, onStream, stream)
+			for _, d := range datagrams {
+				*recording = appendPiece(*recording, asDatagram, d)
+			}
+		})
+	}
+	config.Logger = slog.New(slog.DiscardHandler)
+	c, err := tickwire.NewClient(scriptedGame(), link.Conn(), config)
+	require.NoError(t, err)
+	for tick := 0; err == nil; tick++ {
+		if tick == scriptTicks {
+			m.Server.End("the script is over")
+		}
+		m.Step(1)
+		up, down = appendPiece(up, tickPasses, nil), appendPiece(down, tickPasses, nil)
+		err = c.Step()
+	}
+	require.EqualError(t, err, "match_ended: the script is over")
+	return up, down
+}
+
+func appendPiece(b []byte, lane byte, piece []byte) []byte {
+	return append(binary.BigEndian.AppendUint16(append(b, lane), uint16(len(piece))), piece...)
+}
+
+func replay(b []byte, conn netsys.Conn, step func()) {
+	for ticks := 0; len(b) >= 3 && ticks < maxReplayTicks; {
+		lane, piece := b[0]%lanes, b[3:min(len(b), 3+int(binary.BigEndian.Uint16(b[1:])))]
+		// Send fails once the other side has hung up, as it may.
+		switch b = b[3+len(piece):]; lane {
+		case onStream:
+			_ = conn.Send(piece, nil)
+		case asDatagram:
+			_ = conn.Send(nil, [][]byte{piece[:min(len(piece), netsys.MaxDatagram)]})
+		default:
+			ticks++
+			step()
+		}
+	}
+	step()
+	step()
+}
+
+// feedServer also requires that an honest client, which joins afterwards, converges.
+func feedServer(t *testing.T, recording []byte) tickwire.Stats {
+	m := scriptedMatch(t)
+	conn := m.Network.Dial(netsys.Conditions{}).Conn()
+	replay(recording, conn, func() { m.Step(1) })
+	checkHeap(t)
+	m.Join()
+	conn.Close()
+	require.True(t, m.Finish())
+	require.NotContains(t, m.Log(), `error="panic: `)
+	return m.Server.Stats()
+}
+
+func feedClient(t *testing.T, recording []byte) tickwire.Stats {
+	var log bytes.Buffer
+	ours, theirs := pipe.New()
+	c, err := tickwire.NewClient(scriptedGame(), theirs, tickwire.ClientConfig{
+		Timeout: time.Second, Logger: slog.New(slog.NewTextHandler(&log, &slog.HandlerOptions{Level: slog.LevelError})),
+	})
+	require.NoError(t, err)
+	replay(recording, ours, func() {
+		if err := c.Step(); err != nil {
+			require.Same(t, c.Disconnected(), err)
+		}
+	})
+	checkHeap(t)
+	c.Close()
+	require.NotContains(t, log.String(), `error="panic: `)
+	return c.Stats()
+}
+
+func checkHeap(t *testing.T) {
+	var memory runtime.MemStats
+	if runtime.ReadMemStats(&memory); memory.HeapAlloc > maxHeap {
+		runtime.GC()
+		runtime.ReadMemStats(&memory)
+		require.Less(t, memory.HeapAlloc, uint64(maxHeap))
+	}
+}
