@@ -3,7 +3,7 @@ package bench_test
 import (
 	"time"
 
-	"github.com/tickwire/tickwire/internal/transport/pipe"
+	"github.com/tickwire/tickwire/internal/transport/queue"
 	"github.com/tickwire/tickwire/netsys"
 )
 
@@ -47,7 +47,7 @@ type memoryConn struct {
 	peer      *memoryConn
 	sent      *traffic
 	stream    []byte
-	datagrams pipe.Datagrams
+	datagrams queue.Datagrams
 }
 
 func (c *memoryConn) Send(stream []byte, datagrams [][]byte) error {

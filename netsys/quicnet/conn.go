@@ -6,7 +6,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tickwire/tickwire/internal/transport/pipe"
+	"github.com/tickwire/tickwire/internal/transport/contract"
+	"github.com/tickwire/tickwire/internal/transport/queue"
 	"github.com/tickwire/tickwire/netsys"
 )
 
@@ -37,7 +38,7 @@ type Conn struct {
 	mu        sync.Mutex
 	stream    streamWriter
 	datagrams datagramWriter
-	unread    pipe.FIFO[byte]
+	unread    queue.FIFO[byte]
 	// closed is set by Close, and closing by any start of the end.
 	closed, closing bool
 	deadline        *time.Timer
@@ -56,12 +57,12 @@ func (c *Conn) Send(stream []byte, datagrams [][]byte) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.closed {
-		return pipe.Left()
+		return contract.Closed()
 	}
 	if c.closing {
 		return c.finalErr()
 	}
-	if err := pipe.CheckSend(stream, datagrams, c.stream.backlog(), c.maxBacklog); err != nil {
+	if err := contract.CheckSend(stream, datagrams, c.stream.backlog(), c.maxBacklog); err != nil {
 		return err
 	}
 	c.stream.queue.Push(stream...)

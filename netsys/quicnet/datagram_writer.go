@@ -4,7 +4,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tickwire/tickwire/internal/transport/pipe"
+	"github.com/tickwire/tickwire/internal/transport/queue"
 	"github.com/tickwire/tickwire/netsys"
 )
 
@@ -23,14 +23,14 @@ const (
 
 // burst is the datagrams of one Send.
 type burst struct {
-	pipe.Datagrams
+	queue.Datagrams
 	queuedAt time.Time
 }
 
 // datagramWriter is the state of the datagram lane's sending half. The Conn's lock guards it.
 type datagramWriter struct {
 	pool   *sync.Pool
-	bursts pipe.FIFO[*burst]
+	bursts queue.FIFO[*burst]
 	queued int
 	// busy is true from the call to the courier until the queue is empty, and overloaded if datagrams were dropped meanwhile.
 	busy, overloaded bool

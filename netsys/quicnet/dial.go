@@ -9,8 +9,8 @@ import (
 
 	"github.com/quic-go/quic-go"
 
+	"github.com/tickwire/tickwire/internal/base/defaults"
 	"github.com/tickwire/tickwire/internal/transport/offload"
-	"github.com/tickwire/tickwire/internal/transport/pipe"
 	"github.com/tickwire/tickwire/netsys"
 )
 
@@ -68,7 +68,7 @@ func Dial(ctx context.Context, addr string, c ClientConfig) (_ *Conn, err error)
 	if err != nil {
 		return nil, err
 	}
-	conn := newConn(s, pipe.MaxBacklog, newCourier())
+	conn := newConn(s, defaults.MaxBacklog, newCourier())
 	go conn.run(func() { _ = closeTransport(transport) })
 	return conn, nil
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/quic-go/quic-go"
 
-	"github.com/tickwire/tickwire/internal/transport/pipe"
+	"github.com/tickwire/tickwire/internal/transport/contract"
 	"github.com/tickwire/tickwire/netsys"
 )
 
@@ -21,7 +21,7 @@ const noCommonProtocol quic.TransportErrorCode = 0x100 + 120
 // come from the peer is quoted and cut short.
 func explain(err error) error {
 	if errors.Is(err, io.EOF) {
-		return pipe.Left()
+		return contract.Closed()
 	}
 	if e, ok := errors.AsType[*quic.ApplicationError](err); ok {
 		return explainClose(e)
@@ -47,9 +47,9 @@ func explain(err error) error {
 func explainClose(e *quic.ApplicationError) error {
 	switch {
 	case e.ErrorCode == quic.ApplicationErrorCode(codeFinished):
-		return pipe.Left()
+		return contract.Closed()
 	case e.ErrorCode == quic.ApplicationErrorCode(codeLeft):
-		return &netsys.Disconnect{Reason: netsys.Left, Detail: pipe.PageLeft}
+		return contract.ErrPageClosed
 	case e.ErrorCode != quic.ApplicationErrorCode(codeGaveUp):
 		return disconnect(netsys.LinkFailed, "closed with code %d: %.300q", e.ErrorCode, e.ErrorMessage)
 	case e.Remote:

@@ -12,13 +12,8 @@ import (
 	"github.com/quic-go/quic-go"
 	"github.com/quic-go/quic-go/http3"
 
+	"github.com/tickwire/tickwire/internal/base/defaults"
 	"github.com/tickwire/tickwire/internal/transport/offload"
-	"github.com/tickwire/tickwire/internal/transport/pipe"
-)
-
-const (
-	defaultMaxConns      = 4096
-	defaultMaxHandshakes = 1024
 )
 
 // ServerConfig configures [Listen]. A zero field takes its default.
@@ -84,9 +79,9 @@ func (c *ServerConfig) fill() (err error) {
 		return fmt.Errorf("a limit is negative (MaxConns %d, MaxHandshakes %d, MaxBacklog %d): use 0 for the default",
 			c.MaxConns, c.MaxHandshakes, c.MaxBacklog)
 	}
-	c.MaxConns = cmp.Or(c.MaxConns, defaultMaxConns)
-	c.MaxHandshakes = cmp.Or(c.MaxHandshakes, defaultMaxHandshakes)
-	c.MaxBacklog = cmp.Or(c.MaxBacklog, pipe.MaxBacklog)
+	c.MaxConns = cmp.Or(c.MaxConns, defaults.MaxConns)
+	c.MaxHandshakes = cmp.Or(c.MaxHandshakes, defaults.MaxHandshakes)
+	c.MaxBacklog = cmp.Or(c.MaxBacklog, defaults.MaxBacklog)
 	if c.WebOrigins, err = cleanOrigins(c.WebOrigins); err != nil {
 		return err
 	}

@@ -1,6 +1,6 @@
 package quicnet
 
-import "github.com/tickwire/tickwire/internal/transport/pipe"
+import "github.com/tickwire/tickwire/internal/transport/queue"
 
 // maxUnconfirmed is how many bytes may go to QUIC without waiting. Only the peer's window bounds
 // what QUIC buffers, so after this many comes a write that waits until they have all been sent.
@@ -8,7 +8,7 @@ const maxUnconfirmed = 32 << 10
 
 // streamWriter is the state of the stream's sending half. The Conn's lock guards it.
 type streamWriter struct {
-	queue       pipe.FIFO[byte]
+	queue       queue.FIFO[byte]
 	unconfirmed int
 	// flushing is true while a goroutine owns the stream. writing is the size of its chunk.
 	flushing bool

@@ -3,7 +3,8 @@ package simnet
 import (
 	"time"
 
-	"github.com/tickwire/tickwire/internal/transport/pipe"
+	"github.com/tickwire/tickwire/internal/base/defaults"
+	"github.com/tickwire/tickwire/internal/transport/contract"
 	"github.com/tickwire/tickwire/netsys"
 )
 
@@ -20,13 +21,13 @@ type conn struct {
 
 func (c *conn) Send(stream []byte, datagrams [][]byte) error {
 	if c.closed {
-		return pipe.Left()
+		return contract.Closed()
 	}
 	if c.in.stream.ended || c.link.failure != nil {
 		return c.Err()
 	}
 	out := c.out
-	if err := pipe.CheckSend(stream, datagrams, out.backlog(), pipe.MaxBacklog); err != nil {
+	if err := contract.CheckSend(stream, datagrams, out.backlog(), defaults.MaxBacklog); err != nil {
 		return err
 	}
 	if out.tap != nil {
@@ -69,10 +70,10 @@ func (c *conn) Err() error {
 	}
 	if c.closed && c.link.network.now >= c.giveUpAt {
 		c.in.stream.abandoned = true // nothing may arrive after the error
-		return pipe.Left()
+		return contract.Closed()
 	}
 	if c.in.stream.ended {
-		return pipe.Left()
+		return contract.Closed()
 	}
 	return nil
 }

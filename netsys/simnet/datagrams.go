@@ -2,7 +2,7 @@ package simnet
 
 import (
 	"github.com/tickwire/tickwire/internal/transport/impair"
-	"github.com/tickwire/tickwire/internal/transport/pipe"
+	"github.com/tickwire/tickwire/internal/transport/queue"
 )
 
 const (
@@ -15,7 +15,7 @@ const (
 
 type datagramLane struct {
 	flight          impair.Flight[[]byte]
-	held, unread    pipe.FIFO[[]byte]
+	held, unread    queue.FIFO[[]byte]
 	lent            []byte
 	toDrop          int
 	holding, losing bool

@@ -16,7 +16,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tickwire/tickwire/internal/transport/pipe"
+	"github.com/tickwire/tickwire/internal/transport/queue"
 	"github.com/tickwire/tickwire/netsys"
 )
 
@@ -26,7 +26,7 @@ type Network struct {
 	now     time.Duration
 	dialled uint64
 	links   []*Link
-	waiting pipe.FIFO[*conn]
+	waiting queue.FIFO[*conn]
 	spare   [][]byte
 	closed  bool
 }

@@ -3,7 +3,7 @@ package simnet
 import (
 	"time"
 
-	"github.com/tickwire/tickwire/internal/transport/pipe"
+	"github.com/tickwire/tickwire/internal/transport/queue"
 	"github.com/tickwire/tickwire/netsys"
 )
 
@@ -18,8 +18,8 @@ const (
 // streamLane holds each byte from Send until it is read: first the arrived ones, then those in
 // packets, then the unsent ones.
 type streamLane struct {
-	bytes           pipe.FIFO[byte]
-	packets         pipe.FIFO[streamPacket]
+	bytes           queue.FIFO[byte]
+	packets         queue.FIFO[streamPacket]
 	arrived, unsent int
 	// nextSend is when the next packet may leave. It lags the clock only while a cap paces the lane.
 	nextSend time.Duration

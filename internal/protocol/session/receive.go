@@ -7,7 +7,7 @@ import (
 
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/internal/protocol/wire"
-	"github.com/tickwire/tickwire/internal/transport/pipe"
+	"github.com/tickwire/tickwire/internal/transport/contract"
 	"github.com/tickwire/tickwire/netsys"
 )
 
@@ -112,11 +112,11 @@ func (s *Session) Message(want wire.Type) ([]byte, bool) {
 // checkLink runs once the stream has nothing more to give, so an ending never overtakes a commit.
 func (s *Session) checkLink() {
 	if err := s.conn.Err(); err != nil {
-		why := asDisconnect(err)
-		if why.Reason == netsys.Left && why.Detail != pipe.PageLeft {
-			why = &netsys.Disconnect{Reason: netsys.LinkFailed, Detail: "the connection closed without a goodbye"}
+		why := *asDisconnect(err) // a copy, as the game gets it and ErrPageClosed is shared
+		if why.Reason == netsys.Left && !errors.Is(err, contract.ErrPageClosed) {
+			why = netsys.Disconnect{Reason: netsys.LinkFailed, Detail: "the connection closed without a goodbye"}
 		}
-		s.Abandon(why)
+		s.Abandon(&why)
 	} else if s.now-s.in.heardAt > s.Config.Timeout {
 		s.Closef(netsys.TimedOut, "nothing arrived for %s", s.seconds(s.Config.Timeout))
 	}

@@ -1,16 +1,21 @@
 // Package pipe is a perfect connection within one process, for a player who also hosts the match.
-// It also holds the queues and the rules of Send that the other transports share with it.
 package pipe
 
 import (
 	"sync"
 
+	"github.com/tickwire/tickwire/internal/base/defaults"
+	"github.com/tickwire/tickwire/internal/transport/contract"
+	"github.com/tickwire/tickwire/internal/transport/queue"
 	"github.com/tickwire/tickwire/netsys"
 )
 
 // maxUnreadDatagrams covers half a second at the engine's top rate. Further ones are dropped, and
 // counted by the end that did not read.
 const maxUnreadDatagrams = 512
+
+// MaxBacklog is the default limit on the stream bytes that wait for a peer.
+const MaxBacklog = defaults.MaxBacklog
 
 // New returns the two ends of a connection. Each may be used by a goroutine of its own.
 func New() (a, b netsys.Conn) {
@@ -26,13 +31,13 @@ type shared struct {
 	ended bool
 }
 
-// end holds what has been sent to it.
+// end is one end of the connection. Its queues hold what the other end has sent.
 type end struct {
 	*shared
 	peer      *end
-	stream    FIFO[byte]
-	datagrams Datagrams
-	lent      []byte
+	stream    queue.FIFO[byte]
+	datagrams queue.Datagrams
+	lastRead  []byte // the datagram that ReadDatagram last returned
 	closed    bool
 	stats     netsys.Stats
 }
@@ -41,12 +46,12 @@ func (e *end) Send(stream []byte, datagrams [][]byte) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.closed {
-		return Left()
+		return contract.Closed()
 	}
 	if e.ended {
 		return e.err()
 	}
-	if err := CheckSend(stream, datagrams, e.peer.stream.Len(), MaxBacklog); err != nil {
+	if err := contract.CheckSend(stream, datagrams, e.peer.stream.Len(), defaults.MaxBacklog); err != nil {
 		return err
 	}
 	if len(stream) > 0 {
@@ -83,8 +88,8 @@ func (e *end) ReadDatagram() ([]byte, bool) {
 	if e.datagrams.Len() == 0 {
 		return nil, false
 	}
-	e.lent = append(e.lent[:0], e.datagrams.Pop()...)
-	return e.lent, true
+	e.lastRead = append(e.lastRead[:0], e.datagrams.Pop()...)
+	return e.lastRead, true
 }
 
 func (e *end) Stats() netsys.Stats {
@@ -103,7 +108,7 @@ func (e *end) Err() error {
 
 func (e *end) err() error {
 	if e.ended && e.stream.Len() == 0 {
-		return Left()
+		return contract.Closed()
 	}
 	return nil
 }

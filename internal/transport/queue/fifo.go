@@ -1,11 +1,13 @@
-package pipe
+// Package queue holds the queues of the transports. They reuse their storage, so that a steady tick
+// allocates nothing.
+package queue
 
 // maxIdleItems is the most storage that an empty FIFO keeps. More is released, so that one burst
 // does not cost memory for the rest of a match.
 const maxIdleItems = 256 << 10
 
 // FIFO is a queue that grows on demand and reuses its storage. The zero value is empty.
-// Its user bounds its length and locks it.
+// The caller must bound its length and do any locking.
 type FIFO[T any] struct {
 	items []T
 	head  int
@@ -14,7 +16,7 @@ type FIFO[T any] struct {
 // Len returns the number of items queued.
 func (q *FIFO[T]) Len() int { return len(q.items) - q.head }
 
-// Items returns the queued items, oldest first. They are good until the next Push.
+// Items returns the queued items, oldest first. They are valid until the next Push.
 func (q *FIFO[T]) Items() []T { return q.items[q.head:] }
 
 // Push copies items to the back.
@@ -25,7 +27,7 @@ func (q *FIFO[T]) Push(items ...T) {
 	q.items = append(q.items, items...)
 }
 
-// Pop removes and returns the oldest n items. They are good until the next Push.
+// Pop removes and returns the oldest n items. They are valid until the next Push.
 func (q *FIFO[T]) Pop(n int) []T {
 	items := q.items[q.head : q.head+n : q.head+n]
 	q.head += n
@@ -34,21 +36,3 @@ func (q *FIFO[T]) Pop(n int) []T {
 	}
 	return items
 }
-
-// Datagrams is a FIFO of datagrams, stored end to end.
-type Datagrams struct {
-	data  FIFO[byte]
-	sizes FIFO[int]
-}
-
-// Len returns the number of datagrams queued.
-func (q *Datagrams) Len() int { return q.sizes.Len() }
-
-// Push copies a datagram to the back.
-func (q *Datagrams) Push(datagram []byte) {
-	q.data.Push(datagram...)
-	q.sizes.Push(len(datagram))
-}
-
-// Pop removes and returns the oldest datagram, which must exist. It is good until the next Push.
-func (q *Datagrams) Pop() []byte { return q.data.Pop(q.sizes.Pop(1)[0]) }
