@@ -20,12 +20,12 @@ import (
 
 var update = flag.Bool("update", false, "add the commands' new flags to testdata/flags.txt")
 
-// asCommand makes this binary the command line, for fanout's child process.
+// asCommand makes this binary the command line, for the tests that need it as a child process.
 const asCommand = "TICKWIRE_TEST_AS_COMMAND"
 
 func TestMain(m *testing.M) {
 	if os.Getenv(asCommand) != "" {
-		cli.Main(arena.Game())
+		cli.Main(arena.Game(), cli.Bots(arena.Bots()...))
 	}
 	os.Exit(m.Run())
 }
@@ -36,6 +36,14 @@ func headless(t *testing.T, line string, more ...string) string {
 	status := cli.Run(t.Context(), arena.Game(), append(strings.Fields(line), more...), &stdout, &stderr, cli.Bots(arena.Bots()...))
 	assert.Zero(t, status, "%s: %s", line, &stderr)
 	return stdout.String()
+}
+
+// awaitFile returns the content of a server's ready file, once it is there.
+func awaitFile(t *testing.T, path string) []byte {
+	require.Eventually(t, func() bool { _, err := os.Stat(path); return err == nil }, time.Minute, 10*time.Millisecond)
+	text, err := os.ReadFile(path)
+	require.NoError(t, err)
+	return text
 }
 
 // completions returns the words that a shell is offered, less cobra's closing directive.
@@ -102,9 +110,7 @@ func TestReleasedKeysOfServeAndBotsRemain(t *testing.T) {
 	go func() {
 		served <- headless(t, "serve --json --listen 127.0.0.1:0 --http 127.0.0.1:0 --wait-for 1 --ticks 5 --ready-file", readyFile)
 	}()
-	require.Eventually(t, func() bool { _, err := os.Stat(readyFile); return err == nil }, time.Minute, 10*time.Millisecond)
-	text, err := os.ReadFile(readyFile)
-	require.NoError(t, err)
+	text := awaitFile(t, readyFile)
 	hasKeys(t, string(text), "addr fingerprint http_addr")
 	var ready struct{ Addr, Fingerprint string }
 	require.NoError(t, json.Unmarshal(text, &ready))

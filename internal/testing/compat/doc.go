@@ -1,3 +1,4 @@
 // Package compat holds the tests of what a release promises beside its exported names: the
-// commands' flags and JSON keys, the manifest's format, and what a game has to link.
+// commands' flags and JSON keys, the manifest's format, what a game has to link, and play between
+// the released build and this one.
 package compat

@@ -8,6 +8,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tickwire/tickwire/components"
+	"github.com/tickwire/tickwire/internal/arena"
+	"github.com/tickwire/tickwire/internal/protocol/manifest"
 	"github.com/tickwire/tickwire/netsys/replica"
 	"github.com/tickwire/tickwire/netsys/rpc"
 	"github.com/tickwire/tickwire/netsys/schema"
@@ -56,4 +58,9 @@ func TestAVersion1ManifestStillAgreesWithItsGame(t *testing.T) {
 	breaks, err = sampleGame[float32]().Check(released)
 	require.NoError(t, err)
 	assert.NotEmpty(t, breaks, "a changed type must not agree")
+}
+
+// The hash ties a tournament's folder and its workers to the game, and bots were written against the manifest.
+func TestTheArenasManifestIsTheReleasedOne(t *testing.T) {
+	assert.Equal(t, "cd9487350f86679d", manifest.Hash(arena.Game().Schema.Manifest()))
 }
