@@ -80,13 +80,13 @@ func splitTurn(m *netstate.Method, b []byte) (wire.Turn, []byte) {
 
 func (g *game) readCall(c *cursor) (call Call) {
 	m := g.readMethod(c)
-	flags := c.upTo(uint64(wire.Failure<<1 | 1))
+	flags := c.UpTo(uint64(wire.Failure<<1 | 1))
 	turn := wire.Turn(flags >> 1)
 	call = Call{Method: m.name, Received: flags&1 != 0, Reply: turn != wire.Question}
-	call.Entity, call.From, call.Except = components.NetID(c.uint32()), c.peer(), c.peer()
+	call.Entity, call.From, call.Except = components.NetID(c.Uint32()), c.peer(), c.peer()
 	c.each(func(to *cursor) {
 		if call.To = append(call.To, to.peer()); len(call.To) > maxReceivers {
-			to.fail(errors.New("a call has too many receivers"))
+			to.Fail(errors.New("a call has too many receivers"))
 		}
 	})
 	switch turn {
@@ -95,7 +95,7 @@ func (g *game) readCall(c *cursor) (call Call) {
 	case wire.Answer:
 		call.Args = m.reply.read(c)
 	default:
-		c.sized()
+		c.Sized()
 	}
 	return call
 }
@@ -103,7 +103,7 @@ func (g *game) readCall(c *cursor) (call Call) {
 func (g *game) readMethod(c *cursor) method {
 	index := c.count()
 	if index >= len(g.methods) {
-		c.fail(fmt.Errorf("there is no method %d", index))
+		c.Fail(fmt.Errorf("there is no method %d", index))
 		return method{}
 	}
 	return g.methods[index]

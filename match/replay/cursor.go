@@ -6,72 +6,44 @@ import (
 	"math"
 
 	"github.com/tickwire/tickwire/components"
+	"github.com/tickwire/tickwire/internal/protocol/varint"
 )
 
-// cursor takes values off the front of a slice. After its first failure it is empty and reads zeros.
-type cursor struct {
-	rest []byte
-	err  error
-}
+// cursor adds a recording's own values and wording to a varint.Reader.
+type cursor struct{ varint.Reader }
 
-func (c *cursor) more() bool { return len(c.rest) > 0 }
+func newCursor(b []byte) cursor { return cursor{varint.Reader{Rest: b}} }
 
-func (c *cursor) fail(err error) {
-	if c.err == nil && err != nil {
-		c.rest, c.err = nil, err
-	}
-}
-
-// upTo reads a varint that may not exceed a limit.
-func (c *cursor) upTo(limit uint64) uint64 {
-	v, n := binary.Uvarint(c.rest)
-	if n <= 0 || v > limit {
-		c.fail(errors.New("a number is missing or out of range"))
-		return 0
-	}
-	c.rest = c.rest[n:]
-	return v
-}
-
-func (c *cursor) uint64() uint64 { return c.upTo(math.MaxUint64) }
-
-func (c *cursor) uint32() uint32 { return uint32(c.upTo(math.MaxUint32)) }
-
-func (c *cursor) count() int { return int(c.upTo(math.MaxInt32)) }
-
-func (c *cursor) peer() components.PeerID { return components.PeerID(c.uint32()) }
-
-func (c *cursor) float() float64 { return math.Float64frombits(c.uint64()) }
-
-func (c *cursor) owner() components.Owner {
-	switch v := c.upTo(1 << 32); v {
-	case 0:
-		return components.Nobody()
-	case 1:
-		return components.Server()
-	default:
-		return components.OwnedBy(components.PeerID(v - 1))
-	}
-}
-
-func (c *cursor) sized() []byte {
-	n := c.count()
-	if n > len(c.rest) {
-		c.fail(errors.New("a length runs past the end"))
+// Err returns the first failure. It avoids saying that the input ends, which would suggest [ErrCut].
+func (c *cursor) Err() error {
+	switch err := c.Reader.Err(); {
+	case err == nil:
 		return nil
+	case errors.Is(err, varint.ErrNumber), errors.Is(err, varint.ErrRange):
+		return errors.New("a number is missing or out of range")
+	case errors.Is(err, varint.ErrLength):
+		return errors.New("a length runs past the end")
+	default:
+		return err
 	}
-	b := c.rest[:n:n]
-	c.rest = c.rest[n:]
-	return b
 }
 
-// each reads a sized section, with item for as long as any of it is left.
+// Sized reads a byte string whose length fits an int on any platform.
+func (c *cursor) Sized() []byte { return c.Take(uint64(c.count())) }
+
+func (c *cursor) count() int { return int(c.UpTo(math.MaxInt32)) }
+
+func (c *cursor) peer() components.PeerID { return components.PeerID(c.Uint32()) }
+
+func (c *cursor) float() float64 { return math.Float64frombits(c.Uint64()) }
+
+// each reads a sized section, and calls item for as long as any of the section is left.
 func (c *cursor) each(item func(*cursor)) {
-	section := cursor{rest: c.sized()}
-	for section.more() {
+	section := newCursor(c.Sized())
+	for section.More() {
 		item(&section)
 	}
-	c.fail(section.err)
+	c.Fail(section.Err())
 }
 
 func put[T ~uint8 | ~uint32 | ~uint64 | ~int | ~int64](b []byte, v T) []byte {

@@ -76,22 +76,22 @@ func newWorld(g *game) *world { return &world{game: g, entities: map[components.
 
 // readWhole reads an entity of the protocol's Entities section.
 func (w *world) readWhole(c *cursor) {
-	e := &Entity{ID: components.NetID(c.uint32()), kind: c.uint32(), Creator: c.owner(), Owner: c.owner(), Holder: c.peer()}
+	e := &Entity{ID: components.NetID(c.Uint32()), kind: c.Uint32(), Creator: c.Owner(), Owner: c.Owner(), Holder: c.peer()}
 	if uint64(e.kind) >= uint64(len(w.kinds)) {
-		c.fail(fmt.Errorf("there is no kind %d", e.kind))
+		c.Fail(fmt.Errorf("there is no kind %d", e.kind))
 		return
 	}
 	e.Kind = w.kinds[e.kind].name
 	e.indexes, e.values = []uint32{0}, make([]Value, 1)
 	n := c.count()
-	if n == 0 || c.uint32() != 0 {
-		c.fail(fmt.Errorf("entity %d has no Transform", e.ID))
+	if n == 0 || c.Uint32() != 0 {
+		c.Fail(fmt.Errorf("entity %d has no Transform", e.ID))
 	}
 	e.values[0] = w.kinds[e.kind].transform.read(c)
-	for i := 1; i < n && c.err == nil; i++ {
-		index := c.uint32() >> 1
+	for i := 1; i < n && c.Err() == nil; i++ {
+		index := c.Uint32() >> 1
 		if index <= e.indexes[i-1] || int(index) >= len(w.components) {
-			c.fail(fmt.Errorf("entity %d cannot have component %d", e.ID, index))
+			c.Fail(fmt.Errorf("entity %d cannot have component %d", e.ID, index))
 			return
 		}
 		e.indexes, e.values = append(e.indexes, index), append(e.values, w.components[index].read(c))
@@ -106,12 +106,12 @@ func (w *world) readChange(c *cursor) {
 	}
 	e := *old
 	e.values = slices.Clone(e.values)
-	for n := c.count(); n > 0 && c.err == nil; n-- {
-		index := c.uint32()
+	for n := c.count(); n > 0 && c.Err() == nil; n-- {
+		index := c.Uint32()
 		if i, has := slices.BinarySearch(e.indexes, index); has {
 			e.values[i] = e.values[i].layout.read(c)
 		} else {
-			c.fail(fmt.Errorf("entity %d has no component %d", e.ID, index))
+			c.Fail(fmt.Errorf("entity %d has no component %d", e.ID, index))
 		}
 	}
 	w.store(c, &e)
@@ -127,15 +127,15 @@ func (w *world) readDestroyed(c *cursor) *Entity {
 }
 
 func (w *world) readID(c *cursor) *Entity {
-	id := components.NetID(c.uint32())
+	id := components.NetID(c.Uint32())
 	if w.entities[id] == nil {
-		c.fail(fmt.Errorf("there is no entity %d", id))
+		c.Fail(fmt.Errorf("there is no entity %d", id))
 	}
 	return w.entities[id]
 }
 
 func (w *world) store(c *cursor, e *Entity) {
-	if c.err != nil {
+	if c.Err() != nil {
 		return
 	}
 	if old := w.entities[e.ID]; old != nil {
@@ -143,7 +143,7 @@ func (w *world) store(c *cursor, e *Entity) {
 	}
 	w.entities[e.ID] = e
 	if w.weight += e.weight(); w.weight > maxWorld {
-		c.fail(errors.New("its entities take more memory than a reader allows"))
+		c.Fail(errors.New("its entities take more memory than a reader allows"))
 	}
 }
 

@@ -70,11 +70,11 @@ func parseHeader(body []byte) (Header, *game, error) {
 		return Header{}, nil, fmt.Errorf("its tick rate is %d", stored.TickRate)
 	}
 	h := Header{About: stored.About, Game: m.Game, Version: m.Version, Manifest: stored.Manifest, TickRate: stored.TickRate, Started: stored.Started}
-	c := cursor{rest: putSized(nil, stored.Settings)}
+	c := newCursor(putSized(nil, stored.Settings))
 	if m.Settings != nil {
 		h.Settings = newLayout("the settings", m.Settings).read(&c)
 	}
-	return h, newGame(m), c.err
+	return h, newGame(m), c.Err()
 }
 
 func newGame(m *manifest.Manifest) *game {

@@ -26,14 +26,14 @@ func appendOutcome(b []byte, o tickwire.Outcome) []byte {
 }
 
 func readOutcome(c *cursor) *tickwire.Outcome {
-	o := &tickwire.Outcome{Reason: string(c.sized()), Ticks: c.count(), StateHash: string(c.sized())}
-	for c.more() {
-		s := tickwire.Standing{Peer: c.peer(), Name: string(c.sized()), Score: c.float()}
+	o := &tickwire.Outcome{Reason: string(c.Sized()), Ticks: c.count(), StateHash: string(c.Sized())}
+	for c.More() {
+		s := tickwire.Standing{Peer: c.peer(), Name: string(c.Sized()), Score: c.float()}
 		c.each(func(detail *cursor) {
 			if s.Details == nil {
 				s.Details = map[string]float64{}
 			}
-			name := string(detail.sized())
+			name := string(detail.Sized())
 			s.Details[name] = detail.float()
 		})
 		o.Standings = append(o.Standings, s)

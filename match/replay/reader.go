@@ -54,15 +54,15 @@ func NewReader(file io.ReadSeeker) (*Reader, error) {
 
 // Next moves to the next tick. It returns false at the end of the recording, or at an error.
 func (r *Reader) Next() bool {
-	for r.err == nil && r.outcome == nil && !r.ticks.more() {
+	for r.err == nil && r.outcome == nil && !r.ticks.More() {
 		r.err = r.nextBlock()
 	}
 	if r.err != nil || r.outcome != nil {
 		return false
 	}
 	tick := r.world.readTick(&r.ticks, r.tick)
-	if r.ticks.err != nil {
-		r.err = r.source.damaged(fmt.Errorf("in tick %d, %w", tick.Number, r.ticks.err))
+	if r.ticks.Err() != nil {
+		r.err = r.source.damaged(fmt.Errorf("in tick %d, %w", tick.Number, r.ticks.Err()))
 		return false
 	}
 	if r.tick = tick; tick.Played {
@@ -76,10 +76,10 @@ func (r *Reader) nextBlock() error {
 	if err != nil {
 		return err
 	}
-	c := cursor{rest: b.body}
+	c := newCursor(b.body)
 	switch {
 	case b.tick != r.tick.Number+1:
-		c.fail(fmt.Errorf("a block for tick %d follows tick %d", b.tick, r.tick.Number))
+		c.Fail(fmt.Errorf("a block for tick %d follows tick %d", b.tick, r.tick.Number))
 	case b.kind == ticksBlock:
 		r.ticks = c
 	case b.kind == keyBlock:
@@ -87,28 +87,28 @@ func (r *Reader) nextBlock() error {
 	case b.kind == outcomeBlock:
 		r.checkOutcome(&c)
 	}
-	if c.err != nil {
-		return r.source.damaged(c.err)
+	if c.Err() != nil {
+		return r.source.damaged(c.Err())
 	}
 	return nil
 }
 
 func (r *Reader) checkKeyframe(c *cursor) {
-	played, _, wholes := c.count(), c.sized(), c.sized()
+	played, _, wholes := c.count(), c.Sized(), c.Sized()
 	if played != r.played || !bytes.Equal(wholes, r.world.section()) {
-		c.fail(errors.New("a keyframe differs from the ticks before it"))
+		c.Fail(errors.New("a keyframe differs from the ticks before it"))
 	}
 }
 
 func (r *Reader) checkOutcome(c *cursor) {
 	outcome := readOutcome(c)
 	if hash := r.StateHash(); hash != outcome.StateHash {
-		c.fail(fmt.Errorf("it plays to the state hash %s, but the match ended with %.32q", hash, outcome.StateHash))
+		c.Fail(fmt.Errorf("it plays to the state hash %s, but the match ended with %.32q", hash, outcome.StateHash))
 	}
 	if n, _ := r.source.file.Read(make([]byte, 1)); n > 0 {
-		c.fail(errors.New("the file goes on after the outcome"))
+		c.Fail(errors.New("the file goes on after the outcome"))
 	}
-	if c.err == nil {
+	if c.Err() == nil {
 		r.outcome = outcome
 	}
 }
@@ -141,11 +141,11 @@ func (r *Reader) restart(number components.Tick) error {
 	if err != nil {
 		return err
 	}
-	c := cursor{rest: b.body}
+	c := newCursor(b.body)
 	r.tick.Number, r.played = b.tick-1, c.count()
 	r.tick.readRoster(&c)
-	if c.each(r.world.readWhole); c.err != nil {
-		return r.source.damaged(c.err)
+	if c.each(r.world.readWhole); c.Err() != nil {
+		return r.source.damaged(c.Err())
 	}
 	return nil
 }

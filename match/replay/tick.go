@@ -60,7 +60,7 @@ func (t Tick) Costs() iter.Seq[Cost] { return items(t.costs, t.game.readCost) }
 // items decodes a section as it is asked for, since a few bytes make an item many times their size.
 func items[T any](section []byte, read func(*cursor) T) iter.Seq[T] {
 	return func(yield func(T) bool) {
-		for c := (cursor{rest: section}); c.more(); {
+		for c := newCursor(section); c.More(); {
 			if !yield(read(&c)) {
 				return
 			}
@@ -71,21 +71,21 @@ func items[T any](section []byte, read func(*cursor) T) iter.Seq[T] {
 func checked[T any](c *cursor, read func(*cursor) T) []byte {
 	ahead := *c
 	c.each(func(item *cursor) { read(item) })
-	return ahead.sized()
+	return ahead.Sized()
 }
 
 func (g *game) readCost(c *cursor) Cost {
-	return Cost{Method: g.readMethod(c).name, Deliveries: c.uint64(), Bytes: c.uint64()}
+	return Cost{Method: g.readMethod(c).name, Deliveries: c.Uint64(), Bytes: c.Uint64()}
 }
 
 // readTick applies the tick after last to the world.
 func (w *world) readTick(c *cursor, last Tick) Tick {
 	t := Tick{Number: last.Number + 1, Scene: last.Scene, Players: last.Players, game: w.game}
 	if t.Number == math.MaxUint32 {
-		c.fail(errors.New("it has too many ticks"))
+		c.Fail(errors.New("it has too many ticks"))
 	}
-	t.Played, t.Took = c.upTo(1) == 1, time.Duration(c.upTo(math.MaxInt64/1000))*time.Microsecond
-	t.Traffic = Traffic{c.uint64(), c.uint64(), c.uint64(), c.uint64()}
+	t.Played, t.Took = c.UpTo(1) == 1, time.Duration(c.UpTo(math.MaxInt64/1000))*time.Microsecond
+	t.Traffic = Traffic{c.Uint64(), c.Uint64(), c.Uint64(), c.Uint64()}
 	t.readRoster(c)
 	c.each(w.readWhole)
 	c.each(w.readChange)
@@ -95,16 +95,16 @@ func (w *world) readTick(c *cursor, last Tick) Tick {
 }
 
 func (t *Tick) readRoster(c *cursor) {
-	roster := cursor{rest: c.sized()}
-	if !roster.more() {
+	roster := newCursor(c.Sized())
+	if !roster.More() {
 		return
 	}
-	t.Scene, t.Players = string(roster.sized()), nil
-	for roster.more() {
-		t.Players = append(t.Players, Player{Peer: roster.peer(), Spectator: roster.upTo(1) == 1, Name: string(roster.sized())})
+	t.Scene, t.Players = string(roster.Sized()), nil
+	for roster.More() {
+		t.Players = append(t.Players, Player{Peer: roster.peer(), Spectator: roster.UpTo(1) == 1, Name: string(roster.Sized())})
 		if len(t.Players) > maxPlayers {
-			roster.fail(errors.New("it has too many players"))
+			roster.Fail(errors.New("it has too many players"))
 		}
 	}
-	c.fail(roster.err)
+	c.Fail(roster.Err())
 }

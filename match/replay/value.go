@@ -44,11 +44,11 @@ func valid(t *codec.Type, b []byte) bool {
 
 // read copies the bytes, so that a value that is kept does not keep its whole block.
 func (l *layout) read(c *cursor) Value {
-	switch b := c.sized(); {
+	switch b := c.Sized(); {
 	case l == nil:
-		c.fail(errors.New("a value has no type"))
+		c.Fail(errors.New("a value has no type"))
 	case !valid(l.wire, b):
-		c.fail(fmt.Errorf("a value of %q is not valid", l.name))
+		c.Fail(fmt.Errorf("a value of %q is not valid", l.name))
 	default:
 		return Value{l, bytes.Clone(b)}
 	}

@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/tickwire/tickwire/components"
+	"github.com/tickwire/tickwire/internal/protocol/varint"
 )
 
 // decode reads a value into base. With a nil base it makes the same checks and stores nothing.
@@ -76,7 +77,7 @@ func (o *op) decodeInteger(b []byte, p unsafe.Pointer) ([]byte, error) {
 	switch {
 	case p == nil:
 	case o.code == opOwner:
-		*(*components.Owner)(p) = ownerOf(v)
+		*(*components.Owner)(p) = varint.OwnerOf(v)
 	case o.size == 1:
 		*(*uint8)(p) = uint8(v)
 	case o.size == 2:
@@ -87,17 +88,6 @@ func (o *op) decodeInteger(b []byte, p unsafe.Pointer) ([]byte, error) {
 		*(*uint64)(p) = v
 	}
 	return b, nil
-}
-
-func ownerOf(number uint64) components.Owner {
-	switch number {
-	case ownerNobody:
-		return components.Nobody()
-	case ownerServer:
-		return components.Server()
-	default:
-		return components.OwnedBy(components.PeerID(number - 1))
-	}
 }
 
 func (o *op) storeFloat(p unsafe.Pointer, v float64) {

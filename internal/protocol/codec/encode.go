@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/tickwire/tickwire/components"
+	"github.com/tickwire/tickwire/internal/protocol/varint"
 )
 
 func (g program) append(b []byte, base unsafe.Pointer) (_ []byte, err error) {
@@ -24,7 +25,7 @@ func (g program) append(b []byte, base unsafe.Pointer) (_ []byte, err error) {
 		case opUnit:
 			b, err = appendUnit(b, *(*[3]float32)(p))
 		case opOwner:
-			b = o.integer.put(b, ownerNumber(*(*components.Owner)(p)))
+			b = o.integer.put(b, varint.OwnerNumber(*(*components.Owner)(p)))
 		case opString:
 			s := *(*string)(p)
 			b, err = o.typ.appendBlob(b, unsafe.Slice(unsafe.StringData(s), len(s)))
@@ -69,22 +70,6 @@ func (o *op) loadFloat(p unsafe.Pointer) float64 {
 		return float64(*(*float32)(p))
 	}
 	return *(*float64)(p)
-}
-
-// An owner travels as one of these, or as its peer's id plus one.
-const (
-	ownerNobody = 0
-	ownerServer = 1
-)
-
-func ownerNumber(o components.Owner) uint64 {
-	if peer, ok := o.Peer(); ok {
-		return uint64(peer) + 1
-	}
-	if o == components.Server() {
-		return ownerServer
-	}
-	return ownerNobody
 }
 
 func (o *op) appendElements(b []byte, first unsafe.Pointer, n int) (_ []byte, err error) {

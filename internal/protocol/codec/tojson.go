@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"strconv"
+
+	"github.com/tickwire/tickwire/internal/protocol/varint"
 )
 
 // maxJSONBytes bounds the JSON of one value, which long field names can make thousands of times
@@ -100,9 +102,9 @@ func (w *printer) integer(t *Type, b []byte) ([]byte, error) {
 		w.out = strconv.AppendBool(w.out, v == 1)
 	case t.Kind != Owner:
 		w.out = n.format(w.out, v)
-	case v == ownerNobody:
+	case v == varint.OwnerNobody:
 		w.text(`"nobody"`)
-	case v == ownerServer:
+	case v == varint.OwnerServer:
 		w.text(`"server"`)
 	default:
 		w.out = n.format(w.out, v-1)

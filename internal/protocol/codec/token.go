@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"strconv"
+
+	"github.com/tickwire/tickwire/internal/protocol/varint"
 )
 
 // appendToken encodes a value that JSON writes as a single token.
@@ -76,9 +78,9 @@ func (t *Type) appendOwnerToken(b []byte, token json.Token) ([]byte, error) {
 	n := t.integer()
 	switch token {
 	case "nobody":
-		return n.append(b, ownerNobody)
+		return n.append(b, varint.OwnerNobody)
 	case "server":
-		return n.append(b, ownerServer)
+		return n.append(b, varint.OwnerServer)
 	}
 	peer, err := strconv.ParseUint(digits(token), 10, 32)
 	if err != nil || peer == 0 {

@@ -166,27 +166,27 @@ type CallReader struct {
 }
 
 // ReadCalls starts reading a Calls section.
-func ReadCalls(section []byte) CallReader { return CallReader{reader: reader{rest: section}} }
+func ReadCalls(section []byte) CallReader { return CallReader{reader: reader{Rest: section}} }
 
 var errCallCount = errors.New("a run's number of calls is out of range")
 
 // Next reads the next span, and returns false at the end or on an error.
 func (r *CallReader) Next(s *Span) bool {
-	if r.run.Count == 0 && (!r.more() || !r.beginRun()) {
+	if r.run.Count == 0 && (!r.More() || !r.beginRun()) {
 		return false
 	}
 	*s = r.run
-	head := r.uint64()
-	first, n := r.step(uint32(r.run.Entity), head>>1), uint64(1)
+	head := r.Uint64()
+	first, n := step(&r.reader, uint32(r.run.Entity), head>>1), uint64(1)
 	if head&1 != 0 {
-		tail := uint64(r.uint32())
+		tail := uint64(r.Uint32())
 		n, s.Stride = tail>>1+2, components.NetID(^tail&1)
 	}
 	if n > uint64(r.run.Count) {
-		r.fail(errCallCount)
+		r.Fail(errCallCount)
 	}
-	r.run.Entity = components.NetID(r.narrow(uint64(first) + (n-1)*uint64(s.Stride)))
-	if r.err != nil {
+	r.run.Entity = components.NetID(r.Narrow(uint64(first) + (n-1)*uint64(s.Stride)))
+	if r.Err() != nil {
 		return false
 	}
 	s.Entity, s.Count = components.NetID(first), int(n)
@@ -196,21 +196,21 @@ func (r *CallReader) Next(s *Span) bool {
 }
 
 func (r *CallReader) beginRun() bool {
-	head := r.uint64()
-	run := Span{Method: r.narrow(head >> 2)}
+	head := r.Uint64()
+	run := Span{Method: r.Narrow(head >> 2)}
 	if head&1 != 0 {
-		run.Origin, run.Made = components.PeerID(r.uint32()), components.Tick(r.uint32())
+		run.Origin, run.Made = components.PeerID(r.Uint32()), components.Tick(r.Uint32())
 	}
-	size, count := uint64(r.uint32()), uint64(r.uint32())
+	size, count := uint64(r.Uint32()), uint64(r.Uint32())
 	if count == 0 || count > uint64(MaxCallsPerFrame-r.total) {
-		r.fail(errCallCount)
+		r.Fail(errCallCount)
 	}
 	if head&2 != 0 {
-		run.Args = r.take(size)
+		run.Args = r.Take(size)
 	} else {
-		run.Args, run.ArgStride = r.take(size*count), int(size)
+		run.Args, run.ArgStride = r.Take(size*count), int(size)
 	}
-	if r.err != nil {
+	if r.Err() != nil {
 		return false
 	}
 	run.Size, run.Count = int(size), int(count)

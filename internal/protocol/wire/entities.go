@@ -1,6 +1,9 @@
 package wire
 
-import "github.com/tickwire/tickwire/components"
+import (
+	"github.com/tickwire/tickwire/components"
+	"github.com/tickwire/tickwire/internal/protocol/varint"
+)
 
 // The Entities section is a list of whole entities. One that the client lacks is a spawn; for
 // another it replaces the owner, the holder and the set of components.
@@ -30,7 +33,8 @@ type Component struct {
 
 // AppendEntity appends e to an Entities section.
 func AppendEntity(b []byte, e *Entity) []byte {
-	b = putOwner(putOwner(put(put(b, e.ID), e.Kind), e.Creator), e.Owner)
+	b = put(put(b, e.ID), e.Kind)
+	b = put(put(b, varint.OwnerNumber(e.Creator)), varint.OwnerNumber(e.Owner))
 	b = put(put(b, e.Holder), len(e.Components))
 	for _, c := range e.Components {
 		b = putSized(put(b, uint64(c.Index)<<1|flag(c.Granted)), c.Bytes)
@@ -42,40 +46,22 @@ func AppendEntity(b []byte, e *Entity) []byte {
 type EntityReader struct{ reader }
 
 // ReadEntities starts reading an Entities section.
-func ReadEntities(section []byte) EntityReader { return EntityReader{reader{rest: section}} }
+func ReadEntities(section []byte) EntityReader { return EntityReader{reader{Rest: section}} }
 
 // Next reads the next entity, reusing e's storage. It returns false at the end or on an error.
 func (r *EntityReader) Next(e *Entity) bool {
-	if !r.more() {
+	if !r.More() {
 		return false
 	}
 	*e = Entity{
-		ID: components.NetID(r.uint32()), Kind: r.uint32(), Creator: r.owner(), Owner: r.owner(),
-		Holder: components.PeerID(r.uint32()), Components: e.Components[:0],
+		ID: components.NetID(r.Uint32()), Kind: r.Uint32(), Creator: r.Owner(), Owner: r.Owner(),
+		Holder: components.PeerID(r.Uint32()), Components: e.Components[:0],
 	}
-	for n := r.uint32(); n > 0 && r.err == nil; n-- {
-		head := r.uint32()
-		e.Components = append(e.Components, Component{Index: head >> 1, Granted: head&1 != 0, Bytes: r.sized()})
+	for n := r.Uint32(); n > 0 && r.Err() == nil; n-- {
+		head := r.Uint32()
+		e.Components = append(e.Components, Component{Index: head >> 1, Granted: head&1 != 0, Bytes: r.Sized()})
 	}
-	return r.err == nil
-}
-
-func putOwner(b []byte, o components.Owner) []byte {
-	if peer, ok := o.Peer(); ok {
-		return put(b, uint64(peer)+1)
-	}
-	return put(b, flag(o == components.Server()))
-}
-
-func (r *reader) owner() components.Owner {
-	switch v := r.uint64(); v {
-	case 0:
-		return components.Nobody()
-	case 1:
-		return components.Server()
-	default:
-		return components.OwnedBy(components.PeerID(r.narrow(v - 1)))
-	}
+	return r.Err() == nil
 }
 
 // AppendDespawn appends to a Despawns section an entity that was destroyed or left the view.
@@ -89,14 +75,14 @@ func AppendDespawn(b []byte, id components.NetID, destroyed bool) []byte {
 type DespawnReader struct{ reader }
 
 // ReadDespawns starts reading a Despawns section.
-func ReadDespawns(section []byte) DespawnReader { return DespawnReader{reader{rest: section}} }
+func ReadDespawns(section []byte) DespawnReader { return DespawnReader{reader{Rest: section}} }
 
 // Next reads the next despawn, and returns false at the end or on an error.
 func (r *DespawnReader) Next() (id components.NetID, destroyed, ok bool) {
-	if !r.more() {
+	if !r.More() {
 		return 0, false, false
 	}
-	v := r.uint64()
-	id = components.NetID(r.narrow(v >> 1))
-	return id, v&1 != 0, r.err == nil
+	v := r.Uint64()
+	id = components.NetID(r.Narrow(v >> 1))
+	return id, v&1 != 0, r.Err() == nil
 }

@@ -75,8 +75,8 @@ func AppendCommit(b []byte, h Header, s *Sections) []byte {
 
 // ParseCommit reads the body of a commit message. The frame points into body.
 func (f *Frame) ParseCommit(body []byte) error {
-	r := reader{rest: body}
-	f.Header = Header{Stamp: components.Tick(r.uint32()), Seen: components.Tick(r.uint32())}
+	r := reader{Rest: body}
+	f.Header = Header{Stamp: components.Tick(r.Uint32()), Seen: components.Tick(r.Uint32())}
 	return f.Sections.parse(&r)
 }
 
@@ -103,13 +103,13 @@ func Pad(datagram []byte, size int) []byte {
 
 // ParseDatagram reads a datagram. The frame points into b.
 func (f *Frame) ParseDatagram(b []byte) error {
-	r := reader{rest: b}
-	f.Seq = r.uint32()
-	f.Stamp = components.Tick(r.uint32())
-	f.Gate = components.Tick(r.before(uint32(f.Stamp)))
-	f.Seen = components.Tick(r.uint32())
-	f.Ack = r.uint32()
-	f.Missing = r.uint64()
+	r := reader{Rest: b}
+	f.Seq = r.Uint32()
+	f.Stamp = components.Tick(r.Uint32())
+	f.Gate = components.Tick(before(&r, uint32(f.Stamp)))
+	f.Seen = components.Tick(r.Uint32())
+	f.Ack = r.Uint32()
+	f.Missing = r.Uint64()
 	return f.Sections.parse(&r)
 }
 
@@ -137,10 +137,10 @@ var errSectionOrder = errors.New("its sections are out of order")
 
 func (s *Sections) parse(r *reader) error {
 	*s = Sections{}
-	for next := uint64(0); r.more() && r.rest[0] != padding; {
-		tag, body := uint64(r.uint32()), r.sized()
+	for next := uint64(0); r.More() && r.Rest[0] != padding; {
+		tag, body := uint64(r.Uint32()), r.Sized()
 		if tag < next {
-			r.fail(errSectionOrder)
+			r.Fail(errSectionOrder)
 		}
 		// A later version may add sections, which this one passes over.
 		if tag < uint64(sectionCount) {
@@ -148,5 +148,5 @@ func (s *Sections) parse(r *reader) error {
 		}
 		next = tag + 1
 	}
-	return r.err
+	return r.Err()
 }

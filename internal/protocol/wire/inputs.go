@@ -59,28 +59,28 @@ type InputReader struct {
 
 // ReadInputs starts reading the Inputs section of a client that is at this tick.
 func ReadInputs(section []byte, tick components.Tick) InputReader {
-	return InputReader{reader{rest: section}, tick}
+	return InputReader{reader{Rest: section}, tick}
 }
 
 var errInputLimit = errors.New("a track has too many inputs, or one that is too large")
 
 // Next reads the next track, reusing t's storage. It returns false at the end or on an error.
 func (r *InputReader) Next(t *InputTrack) bool {
-	if !r.more() {
+	if !r.More() {
 		return false
 	}
-	*t = InputTrack{ID: components.NetID(r.uint32()), Type: r.uint32(), Inputs: t.Inputs[:0]}
+	*t = InputTrack{ID: components.NetID(r.Uint32()), Type: r.Uint32(), Inputs: t.Inputs[:0]}
 	var in Input
-	for n := r.uint32(); n > 0 && r.err == nil; n-- {
-		head := r.uint32()
-		in.Tick, in.Lag = components.Tick(r.narrow(uint64(r.tick)-uint64(head>>1))), r.uint32()
+	for n := r.Uint32(); n > 0 && r.Err() == nil; n-- {
+		head := r.Uint32()
+		in.Tick, in.Lag = components.Tick(r.Narrow(uint64(r.tick)-uint64(head>>1))), r.Uint32()
 		if head&1 == 0 {
-			in.Bytes = r.sized()
+			in.Bytes = r.Sized()
 		}
 		if n > MaxInputRepeats || len(in.Bytes) > MaxInput {
-			r.fail(errInputLimit)
+			r.Fail(errInputLimit)
 		}
 		t.Inputs = append(t.Inputs, in)
 	}
-	return r.err == nil
+	return r.Err() == nil
 }

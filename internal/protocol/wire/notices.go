@@ -8,9 +8,9 @@ func AppendClock(b []byte, tick components.Tick, lag uint32) []byte { return put
 
 // ParseClock reads a Clock section.
 func ParseClock(section []byte) (tick components.Tick, lag uint32, err error) {
-	r := reader{rest: section}
-	tick, lag = components.Tick(r.uint32()), r.uint32()
-	return tick, lag, r.err
+	r := reader{Rest: section}
+	tick, lag = components.Tick(r.Uint32()), r.Uint32()
+	return tick, lag, r.Err()
 }
 
 // AppendNumber appends a section that is one number. For Timing it is the stamp of the client's
@@ -22,9 +22,9 @@ func AppendSwitch(b []byte, on bool) []byte { return put(b, flag(on)) }
 
 // ParseNumber reads a section that is one number.
 func ParseNumber[T ~uint32](section []byte) (T, error) {
-	r := reader{rest: section}
-	n := r.uint32()
-	return T(n), r.err
+	r := reader{Rest: section}
+	n := r.Uint32()
+	return T(n), r.Err()
 }
 
 // AppendScene appends a Scene section: the scene's name with its length.
@@ -32,7 +32,7 @@ func AppendScene(b []byte, name string) []byte { return append(put(b, len(name))
 
 // ParseScene reads a Scene section.
 func ParseScene(section []byte) (string, error) {
-	r := reader{rest: section}
-	name := r.sized()
-	return string(name), r.err
+	r := reader{Rest: section}
+	name := r.Sized()
+	return string(name), r.Err()
 }

@@ -47,22 +47,22 @@ var errTarget = errors.New("the relay's target is not valid")
 
 // SplitTarget divides a relay's bytes into its target and its arguments.
 func SplitTarget(b []byte) (Target, []byte, error) {
-	r := reader{rest: b}
-	audience := r.uint64()
+	r := reader{Rest: b}
+	audience := r.Uint64()
 	t := Target{Audience: Audience(audience)}
 	if audience > uint64(ToPeers) {
-		r.fail(errTarget)
+		r.Fail(errTarget)
 	}
 	if t.Audience == ToPeers {
-		n := r.uint32()
+		n := r.Uint32()
 		if n > MaxRelayPeers {
-			r.fail(errTarget)
+			r.Fail(errTarget)
 		}
-		for ; n > 0 && r.err == nil; n-- {
-			t.Peers = append(t.Peers, components.PeerID(r.uint32()))
+		for ; n > 0 && r.Err() == nil; n-- {
+			t.Peers = append(t.Peers, components.PeerID(r.Uint32()))
 		}
 	}
-	return t, r.rest, r.err
+	return t, r.Rest, r.Err()
 }
 
 // Turn says which half of a request a call is.
@@ -83,8 +83,8 @@ func AppendTurn(b []byte, id uint32, t Turn) []byte { return put(b, uint64(id)<<
 
 // SplitTurn divides a request's bytes.
 func SplitTurn(b []byte) (id uint32, t Turn, rest []byte, err error) {
-	r := reader{rest: b}
-	head := r.uint64()
-	id = r.narrow(head >> 2)
-	return id, Turn(head & 3), r.rest, r.err
+	r := reader{Rest: b}
+	head := r.Uint64()
+	id = r.Narrow(head >> 2)
+	return id, Turn(head & 3), r.Rest, r.Err()
 }

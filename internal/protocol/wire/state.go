@@ -60,25 +60,25 @@ type StateReader struct {
 
 // ReadState starts reading the State section of a frame with this stamp.
 func ReadState(section []byte, stamp components.Tick) StateReader {
-	return StateReader{reader: reader{rest: section}, stamp: stamp}
+	return StateReader{reader: reader{Rest: section}, stamp: stamp}
 }
 
 // Next reads the next record, and returns false at the end or on an error.
 func (r *StateReader) Next(record *Record) bool {
-	if !r.more() {
+	if !r.More() {
 		return false
 	}
-	head := r.uint64()
-	r.last = r.step(r.last, head>>2)
+	head := r.Uint64()
+	r.last = step(&r.reader, r.last, head>>2)
 	*record = Record{ID: components.NetID(r.last)}
 	if head&2 != 0 {
-		record.Needs = components.Tick(r.before(uint32(r.stamp)))
+		record.Needs = components.Tick(before(&r.reader, uint32(r.stamp)))
 	}
 	if head&1 != 0 {
-		r.size = r.uint64()
+		r.size = r.Uint64()
 	}
-	record.Body = r.take(r.size)
-	return r.err == nil
+	record.Body = r.Take(r.size)
+	return r.Err() == nil
 }
 
 // Mask says which parts a record holds.

@@ -21,13 +21,13 @@ func AppendWrite(b []byte, w Write) []byte { return putSized(put(put(b, w.ID), w
 type WriteReader struct{ reader }
 
 // ReadWrites starts reading a Writes section.
-func ReadWrites(section []byte) WriteReader { return WriteReader{reader{rest: section}} }
+func ReadWrites(section []byte) WriteReader { return WriteReader{reader{Rest: section}} }
 
 // Next reads the next write, and returns false at the end or on an error.
 func (r *WriteReader) Next(w *Write) bool {
-	if !r.more() {
+	if !r.More() {
 		return false
 	}
-	*w = Write{ID: components.NetID(r.uint32()), Component: r.uint32(), Bytes: r.sized()}
-	return r.err == nil
+	*w = Write{ID: components.NetID(r.Uint32()), Component: r.Uint32(), Bytes: r.Sized()}
+	return r.Err() == nil
 }
