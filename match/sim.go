@@ -3,8 +3,10 @@ package match
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
+	"github.com/tickwire/tickwire/match/internal/lockstep"
 	"github.com/tickwire/tickwire/netsys/simnet"
 )
 
@@ -33,30 +35,36 @@ func (m *match) playSim(ctx context.Context) error {
 		}
 		defer s.Client.Close()
 	}
-	period := time.Second / time.Duration(m.server.World.TickRate())
-	for now, busy := time.Duration(0), true; busy; now += period {
+	for now := time.Duration(0); ; now += lockstep.Period(m.server) {
 		_, over := m.server.Outcome()
 		if ctx.Err() != nil && !over {
 			m.interrupted = true
 			m.server.End("the server was stopped")
 		}
-		if err := m.server.Step(); err != nil {
+		var joinErr error
+		if err := lockstep.Tick(m.server, network, func() { joinErr = m.stepSeats(seats, now) }); err != nil {
 			return fmt.Errorf("the server failed: %w", err)
 		}
-		busy = !over
-		for i := range seats {
-			s := &seats[i]
-			s.cutOrRestore(m.played, now)
-			s.step()
-			if err := s.JoinError(); err != nil && !m.interrupted {
-				return err
-			}
-			busy = busy || s.Client.Disconnected() == nil
+		if joinErr != nil || over && !slices.ContainsFunc(seats, simSeat.connected) {
+			return joinErr
 		}
-		network.Advance(period)
+	}
+}
+
+// stepSeats stops at the first player that could not join, and returns why.
+func (m *match) stepSeats(seats []simSeat, now time.Duration) error {
+	for i := range seats {
+		s := &seats[i]
+		s.cutOrRestore(m.played, now)
+		s.step()
+		if err := s.JoinError(); err != nil && !m.interrupted {
+			return err
+		}
 	}
 	return nil
 }
+
+func (s simSeat) connected() bool { return s.Client.Disconnected() == nil }
 
 func (s *simSeat) cutOrRestore(played int, now time.Duration) {
 	switch {

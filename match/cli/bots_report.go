@@ -5,6 +5,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/tickwire/tickwire/internal/base/text"
 	"github.com/tickwire/tickwire/match/internal/player"
 	"github.com/tickwire/tickwire/netsys"
 )
@@ -51,13 +52,13 @@ func newBotsReport(players []*player.Player, wall time.Duration, interrupted boo
 }
 
 func (r botsReport) print(w io.Writer) {
-	printFact(w, "bots", "%s of %s joined, for %.2f s", grouped(r.Joined), grouped(r.Bots), r.WallSeconds)
+	printFact(w, "bots", "%s of %s joined, for %.2f s", text.Grouped(r.Joined), text.Grouped(r.Bots), r.WallSeconds)
 	if r.Reason != "" {
 		printFact(w, "ended", "%s", r.Reason)
 	}
 	printFact(w, "disconnects", "%s", byReason(r.Disconnects))
 	if r.Resumes > 0 {
-		printFact(w, "resumes", "%s", grouped(r.Resumes))
+		printFact(w, "resumes", "%s", text.Grouped(r.Resumes))
 	}
 	printPrediction(w, r.PredictedTicks, r.Corrections)
 	printFaults(w, r.Faults)

@@ -5,6 +5,7 @@ import (
 	"io"
 	"math"
 
+	"github.com/tickwire/tickwire/internal/base/text"
 	"github.com/tickwire/tickwire/internal/tools/fanoutbench"
 )
 
@@ -20,7 +21,7 @@ func (a *app) printFanout(results []fanoutbench.Result, asJSON bool) error {
 		return nil
 	}
 	first := results[0]
-	fmt.Fprintf(a.stdout, "Fan-out over QUIC: %s, %s calls for %s ticks", first.Pattern, first.Delivery, grouped(first.Ticks))
+	fmt.Fprintf(a.stdout, "Fan-out over QUIC: %s, %s calls for %s ticks", first.Pattern, first.Delivery, text.Grouped(first.Ticks))
 	if first.Runs > 1 {
 		fmt.Fprintf(a.stdout, ", medians of %d runs", first.Runs)
 	}
@@ -41,7 +42,7 @@ func (a *app) printFanout(results []fanoutbench.Result, asJSON bool) error {
 
 func fanoutTable(results []fanoutbench.Result) *table {
 	t := newTable("players", "calls/tick", "executed", "Hz", "bytes/call", "server µs", "plain µs", "ratio", "clients µs")
-	micros := func(us float64) string { return grouped(int(math.Round(us))) }
+	micros := func(us float64) string { return text.Grouped(int(math.Round(us))) }
 	for _, r := range results {
 		ratio := "-"
 		if r.Ratio > 0 {
@@ -50,7 +51,7 @@ func fanoutTable(results []fanoutbench.Result) *table {
 		if r.Ratio > 0 && r.Runs > 1 {
 			ratio += fmt.Sprintf(" (%.2f-%.2f)", r.RatioRange[0], r.RatioRange[1])
 		}
-		t.add(grouped(r.Players), grouped(r.Players*r.Calls()), flooredPercent(float64(r.Executed)/float64(r.Expected)),
+		t.add(text.Grouped(r.Players), text.Grouped(r.Players*r.Calls()), flooredPercent(float64(r.Executed)/float64(r.Expected)),
 			fmt.Sprintf("%.1f", r.Hz), fmt.Sprintf("%.2f", r.BytesPerDelivery), micros(r.ServerCPU), micros(r.PlainCPU), ratio, micros(r.ClientCPU))
 	}
 	return t
@@ -75,7 +76,7 @@ func printFanoutWarnings(w io.Writer, r fanoutbench.Result) {
 
 func printFanoutFit(w io.Writer, fit fanoutbench.Fit) {
 	fmt.Fprintf(w, "\nA tick costs the server about %.3g·N + %.3g·N² µs.\n", fit.A, fit.B)
-	fmt.Fprintf(w, "One core of this machine fits about %s mutually visible players at %d Hz", grouped(fit.Capacity), fanoutbench.TickRate)
+	fmt.Fprintf(w, "One core of this machine fits about %s mutually visible players at %d Hz", text.Grouped(fit.Capacity), fanoutbench.TickRate)
 	if fit.Extrapolated {
 		fmt.Fprint(w, " (an extrapolation)")
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tickwire/tickwire"
 	"github.com/tickwire/tickwire/components"
+	"github.com/tickwire/tickwire/internal/base/text"
 	"github.com/tickwire/tickwire/netsys"
 )
 
@@ -118,7 +119,7 @@ func (all rpcs) print(w io.Writer) {
 	t := newTable("method", "calls", "expected", "executed", "dropped", "bytes", "")
 	for _, name := range slices.Sorted(maps.Keys(all)) {
 		m := all[name]
-		t.add(name, grouped(m.Calls), grouped(m.Expected), grouped(m.Executed), grouped(m.Dropped), byteSize(float64(m.Bytes)), m.remarks())
+		t.add(name, text.Grouped(m.Calls), text.Grouped(m.Expected), text.Grouped(m.Executed), text.Grouped(m.Dropped), byteSize(float64(m.Bytes)), m.remarks())
 	}
 	fmt.Fprintln(w)
 	t.print(w)
@@ -144,7 +145,7 @@ func byReason[R ~string](counts map[R]uint64) string {
 	var parts []string
 	for _, reason := range slices.Sorted(maps.Keys(counts)) {
 		if n := counts[reason]; n > 0 {
-			parts = append(parts, grouped(n)+" "+string(reason))
+			parts = append(parts, text.Grouped(n)+" "+string(reason))
 		}
 	}
 	return cmp.Or(strings.Join(parts, ", "), "none")
@@ -163,7 +164,7 @@ func newTickTimes(p tickwire.Percentiles) tickTimes {
 }
 
 func (t tickTimes) String() string {
-	return fmt.Sprintf("p50 %s µs, p99 %s µs, max %s µs", grouped(int(t.P50)), grouped(int(t.P99)), grouped(int(t.Max)))
+	return fmt.Sprintf("p50 %s µs, p99 %s µs, max %s µs", text.Grouped(int(t.P50)), text.Grouped(int(t.P99)), text.Grouped(int(t.Max)))
 }
 
 // printFact writes one line of a result's summary.
@@ -173,13 +174,13 @@ func printFact(w io.Writer, label, format string, args ...any) {
 
 func printPrediction(w io.Writer, ticks, corrections uint64) {
 	if ticks > 0 {
-		printFact(w, "prediction", "%s ticks, %s corrections", grouped(ticks), grouped(corrections))
+		printFact(w, "prediction", "%s ticks, %s corrections", text.Grouped(ticks), text.Grouped(corrections))
 	}
 }
 
 func printFaults(w io.Writer, faults uint64) {
 	if faults > 0 {
-		printFact(w, "faults", "%s in the game's handlers and callbacks: see the log", grouped(faults))
+		printFact(w, "faults", "%s in the game's handlers and callbacks: see the log", text.Grouped(faults))
 	}
 }
 

@@ -13,11 +13,8 @@ import (
 	"github.com/tickwire/tickwire/netsys"
 )
 
-const (
-	defaultTickRate = 30
-	// maxLinkDelay is longer than any peer would wait. More is a wrong call.
-	maxLinkDelay = time.Minute
-)
+// maxLinkDelay is longer than any peer would wait. More is a usage error.
+const maxLinkDelay = time.Minute
 
 func tickRateFlag(f *pflag.FlagSet, p *int) {
 	countFlag(f, p, "tick-rate", 1, defaults.MaxTickRate, "ticks a second")

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tickwire/tickwire/internal/base/defaults"
 	"github.com/tickwire/tickwire/match"
 )
 
@@ -22,7 +23,7 @@ type matchCall struct {
 }
 
 func (a *app) matchCommand() *cobra.Command {
-	c := &matchCall{config: match.Config{Players: 16, Ticks: 300, Net: match.QUIC, TickRate: defaultTickRate}}
+	c := &matchCall{config: match.Config{Players: 16, Ticks: 300, Net: match.QUIC, TickRate: defaults.TickRate}}
 	cmd := &cobra.Command{
 		Use:   "match",
 		Short: "Play a match between bots, and check that every replica converges",

@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"github.com/tickwire/tickwire/components"
+	"github.com/tickwire/tickwire/internal/base/text"
 	"github.com/tickwire/tickwire/match"
 )
 
@@ -56,16 +57,16 @@ func newMatchReport(game string, c match.Config, r match.Result) matchReport {
 
 func (r matchReport) print(w io.Writer) {
 	fmt.Fprintf(w, "%s on %s, seed %d: %s bots played %s ticks in %.2f s (%s)\n",
-		r.Game, r.Net, r.Seed, grouped(r.Bots), grouped(r.Ticks), r.WallSeconds, printable(r.Reason))
+		r.Game, r.Net, r.Seed, text.Grouped(r.Bots), text.Grouped(r.Ticks), r.WallSeconds, printable(r.Reason))
 	r.Scores.print(w)
 	r.Forfeits.print(w)
 	r.RPCs.print(w)
 	fmt.Fprintln(w)
 	printFact(w, "tick time", "%v", r.TickTimes)
-	printFact(w, "server sent", "%s in all, %s datagrams", byteSize(float64(r.BytesSent)), grouped(r.DatagramsSent))
+	printFact(w, "server sent", "%s in all, %s datagrams", byteSize(float64(r.BytesSent)), text.Grouped(r.DatagramsSent))
 	printFact(w, "per client", "%s/s down, %s/s up", byteSize(r.BytesDown), byteSize(r.BytesUp))
 	if r.Inputs > 0 {
-		printFact(w, "inputs", "%s, of which %s late", grouped(r.Inputs), grouped(r.LateInputs))
+		printFact(w, "inputs", "%s, of which %s late", text.Grouped(r.Inputs), text.Grouped(r.LateInputs))
 	}
 	printPrediction(w, r.PredictedTicks, r.Corrections)
 	printFaults(w, r.Faults)

@@ -77,15 +77,6 @@ func printable(s string) string {
 	}, s)
 }
 
-// grouped writes a count as 1,234,567.
-func grouped[N int | int64 | uint64](n N) string {
-	s := fmt.Sprint(n)
-	for i := len(s) - 3; i > 0 && s[i-1] != '-'; i -= 3 {
-		s = s[:i] + "," + s[i:]
-	}
-	return s
-}
-
 // byteSize writes a number of bytes as 12.3 kB.
 func byteSize(n float64) string {
 	if n < 1000 {

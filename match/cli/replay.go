@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tickwire/tickwire/internal/base/text"
 	"github.com/tickwire/tickwire/match/internal/report"
 	"github.com/tickwire/tickwire/match/replay"
 )
@@ -53,7 +54,7 @@ func (a *app) replay(ctx context.Context, path, page string, asJSON bool) error 
 		return err
 	}
 	if !found.Complete {
-		fmt.Fprintf(a.stderr, "%s: %v; it plays up to the cut, after %s ticks\n", printable(path), replay.ErrCut, grouped(found.Ticks))
+		fmt.Fprintf(a.stderr, "%s: %v; it plays up to the cut, after %s ticks\n", printable(path), replay.ErrCut, text.Grouped(found.Ticks))
 	}
 	if result := newReplayResult(header, found); asJSON {
 		err = a.printJSON(result)
@@ -109,7 +110,7 @@ func (r replayResult) print(w io.Writer) {
 	if !r.Complete {
 		ending = "cut short before the scores"
 	}
-	fmt.Fprintf(w, "%s: %s ticks, %.1f s of play (%s)\n", printable(r.Game), grouped(r.Ticks), float64(r.Ticks)/float64(r.TickRate), printable(ending))
+	fmt.Fprintf(w, "%s: %s ticks, %.1f s of play (%s)\n", printable(r.Game), text.Grouped(r.Ticks), float64(r.Ticks)/float64(r.TickRate), printable(ending))
 	r.Scores.print(w)
 	fmt.Fprintln(w)
 	printFact(w, "recorded", "%s", r.Started.Format(time.RFC3339))

@@ -12,7 +12,7 @@ import (
 
 	"github.com/tickwire/tickwire"
 	"github.com/tickwire/tickwire/ecs"
-	"github.com/tickwire/tickwire/internal/transport/pipe"
+	"github.com/tickwire/tickwire/internal/base/defaults"
 	"github.com/tickwire/tickwire/match/internal/monitor"
 	"github.com/tickwire/tickwire/netsys/quicnet"
 )
@@ -28,7 +28,7 @@ type serveCall struct {
 }
 
 func (a *app) serveCommand() *cobra.Command {
-	c := &serveCall{listen: "127.0.0.1:7777", server: tickwire.ServerConfig{TickRate: defaultTickRate, ResumeGrace: 15 * time.Second}}
+	c := &serveCall{listen: "127.0.0.1:7777", server: tickwire.ServerConfig{TickRate: defaults.TickRate, ResumeGrace: 15 * time.Second}}
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Run a dedicated server",
@@ -56,11 +56,14 @@ func (a *app) serveCommand() *cobra.Command {
 	return cmd
 }
 
-// limitFlags repeats the engine's defaults, so that the help shows them.
+// limitFlags starts each limit at its default instead of zero, so that the help shows them.
 func (c *serveCall) limitFlags(f *pflag.FlagSet) {
 	l, q := &c.server.Limits, &c.quic
-	*l = tickwire.Limits{Peers: 4096, CallsPerSecond: 2000, BytesPerSecond: 1 << 20, Timeout: 10 * time.Second, Loading: 2 * time.Minute, Rewind: 500 * time.Millisecond}
-	*q = quicnet.ServerConfig{MaxConns: 4096, MaxHandshakes: 1024, MaxBacklog: pipe.MaxBacklog}
+	*l = tickwire.Limits{
+		Peers: defaults.Peers, CallsPerSecond: defaults.CallsPerSecond, BytesPerSecond: defaults.BytesPerSecond,
+		Timeout: defaults.Timeout, Loading: defaults.Loading, Rewind: defaults.Rewind,
+	}
+	*q = quicnet.ServerConfig{MaxConns: defaults.MaxConns, MaxHandshakes: defaults.MaxHandshakes, MaxBacklog: defaults.MaxBacklog}
 	countFlag(f, &l.Peers, "max-peers", 1, math.MaxInt32, "refuse further peers as full")
 	countFlag(f, &q.MaxConns, "max-conns", 1, math.MaxInt32, "refuse further connections, counting those still joining")
 	countFlag(f, &q.MaxHandshakes, "max-handshakes", 1, math.MaxInt32, "refuse further handshakes while so many are in progress")

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tickwire/tickwire"
+	"github.com/tickwire/tickwire/internal/base/text"
 	"github.com/tickwire/tickwire/netsys"
 	"github.com/tickwire/tickwire/netsys/quicnet"
 )
@@ -79,7 +80,7 @@ func (a *app) newServeReport(o tickwire.Outcome, s tickwire.Stats, refused quicn
 }
 
 func (r serveReport) print(w io.Writer) {
-	fmt.Fprintf(w, "%s: %s ticks in %.2f s (%s)\n", r.Game, grouped(r.Ticks), r.WallSeconds, printable(r.Reason))
+	fmt.Fprintf(w, "%s: %s ticks in %.2f s (%s)\n", r.Game, text.Grouped(r.Ticks), r.WallSeconds, printable(r.Reason))
 	r.Scores.print(w)
 	if r.RPCs.print(w); len(r.RPCs) > 0 {
 		fmt.Fprintln(w, "These count what the server sent and ran, and not what its clients did.")
@@ -87,10 +88,10 @@ func (r serveReport) print(w io.Writer) {
 	fmt.Fprintln(w)
 	printFact(w, "tick time", "%v", r.TickTimes)
 	if r.SkippedTicks > 0 {
-		printFact(w, "overload", "%s ticks skipped", grouped(r.SkippedTicks))
+		printFact(w, "overload", "%s ticks skipped", text.Grouped(r.SkippedTicks))
 	}
-	printFact(w, "server sent", "%s in all, %s datagrams", byteSize(float64(r.BytesSent)), grouped(r.DatagramsSent))
-	printFact(w, "joined", "%s", grouped(r.Joined))
+	printFact(w, "server sent", "%s in all, %s datagrams", byteSize(float64(r.BytesSent)), text.Grouped(r.DatagramsSent))
+	printFact(w, "joined", "%s", text.Grouped(r.Joined))
 	printFact(w, "disconnects", "%s", byReason(r.Disconnects))
 	printFact(w, "turned away", "%s", byReason(r.Refusals))
 	printFaults(w, r.Faults)

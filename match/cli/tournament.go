@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tickwire/tickwire/internal/base/text"
 	"github.com/tickwire/tickwire/match/internal/queue"
 	"github.com/tickwire/tickwire/match/internal/rating"
 	"github.com/tickwire/tickwire/match/internal/tournament"
@@ -98,7 +99,7 @@ func (a *app) openFolder(c *tournamentCall, ledger *tournament.Ledger) (*tournam
 		a.note("tournament: dropped the unfinished last line of %s", tournament.ResultsFile)
 	}
 	if ledger.Known() > 0 && !c.asJSON {
-		a.note("tournament: resuming with %s of %s matches from %s", grouped(ledger.Known()), grouped(c.matches), c.out)
+		a.note("tournament: resuming with %s of %s matches from %s", text.Grouped(ledger.Known()), text.Grouped(c.matches), c.out)
 	}
 	return folder, nil
 }
@@ -114,7 +115,7 @@ func (a *app) startPool(ctx context.Context, c *tournamentCall, referee tourname
 		return nil, nil, err
 	}
 	pool, err := conn.NewPool(ctx, queue.PoolConfig{ID: id, Spec: c.spec, Lease: c.lease, Waiting: func(queued, taken int) {
-		a.note("tournament: waiting for workers, with %s matches queued and %s taken; start one with: %s", grouped(queued), grouped(taken), c.workerCommand())
+		a.note("tournament: waiting for workers, with %s matches queued and %s taken; start one with: %s", text.Grouped(queued), text.Grouped(taken), c.workerCommand())
 	}})
 	if err != nil {
 		conn.Close()

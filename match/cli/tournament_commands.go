@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/tickwire/tickwire/internal/base/defaults"
 	"github.com/tickwire/tickwire/match/internal/tournament"
 )
 
@@ -41,7 +42,7 @@ func (c *tournamentCall) rerunCommand(index int) string {
 		words = append(words, "--bot", c.spec.Bots[place].String())
 	}
 	words = append(words, "--seed", fmt.Sprint(c.spec.Match(index).Seed), "--ticks", fmt.Sprint(c.spec.Ticks))
-	if c.spec.TickRate != defaultTickRate {
+	if c.spec.TickRate != defaults.TickRate {
 		words = append(words, "--tick-rate", fmt.Sprint(c.spec.TickRate))
 	}
 	for _, field := range c.settings.fields {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/tickwire/tickwire/internal/base/defaults"
 	"github.com/tickwire/tickwire/match/internal/tournament"
 )
 
@@ -17,7 +18,7 @@ import (
 const maxLead = 1000
 
 func (a *app) tournamentFlags(f *pflag.FlagSet, c *tournamentCall) {
-	c.matches, c.spec.Ticks, c.spec.TickRate, c.test.Risk, c.lease = 100, 900, defaultTickRate, 0.05, 10*time.Second
+	c.matches, c.spec.Ticks, c.spec.TickRate, c.test.Risk, c.lease = 100, 900, defaults.TickRate, 0.05, 10*time.Second
 	a.botFlag(f, &c.bots, "give two or more (default all)")
 	countFlag(f, &c.matches, "matches", 1, math.MaxInt32, "how many matches to play in all")
 	f.BoolVar(&c.spec.Gauntlet, "gauntlet", false, "pair only the first bot with each of the others")

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/tickwire/tickwire/internal/base/text"
 	"github.com/tickwire/tickwire/match/internal/rating"
 	"github.com/tickwire/tickwire/match/internal/standings"
 	"github.com/tickwire/tickwire/match/internal/tournament"
@@ -88,14 +89,14 @@ func (c *tournamentCall) headline(s tournament.Summary) string {
 	if c.spec.Gauntlet {
 		format = "gauntlet"
 	}
-	text := fmt.Sprintf("%s, seed %d: %s matches of %s ticks", format, c.spec.Seed, grouped(s.Matches), grouped(c.spec.Ticks))
+	line := fmt.Sprintf("%s, seed %d: %s matches of %s ticks", format, c.spec.Seed, text.Grouped(s.Matches), text.Grouped(c.spec.Ticks))
 	if !s.Complete {
-		text += fmt.Sprintf(" (stopped short of %s)", grouped(c.matches))
+		line += fmt.Sprintf(" (stopped short of %s)", text.Grouped(c.matches))
 	}
 	if s.Matches < c.spec.Round() {
-		text += fmt.Sprintf("; it takes %s for every pairing to play from both seats", grouped(c.spec.Round()))
+		line += fmt.Sprintf("; it takes %s for every pairing to play from both seats", text.Grouped(c.spec.Round()))
 	}
-	return text
+	return line
 }
 
 func verdict(t *tournament.SPRT) string {
@@ -114,7 +115,7 @@ func printStandings(w io.Writer, r standings.Report) {
 	fmt.Fprintf(w, "%s %s\n\n", printable(r.Game), r.Headline)
 	t := newTable("bot", "elo", "95% low", "high", "wins", "draws", "losses", "forfeits")
 	for _, s := range r.Standings {
-		t.add(s.Bot, standings.Elo(s.Rating), standings.Elo(s.Low), standings.Elo(s.High), grouped(s.Wins), grouped(s.Draws), grouped(s.Losses), grouped(s.Forfeits))
+		t.add(s.Bot, standings.Elo(s.Rating), standings.Elo(s.Low), standings.Elo(s.High), text.Grouped(s.Wins), text.Grouped(s.Draws), text.Grouped(s.Losses), text.Grouped(s.Forfeits))
 	}
 	t.print(w)
 	fmt.Fprintln(w)
@@ -125,7 +126,7 @@ func printStandings(w io.Writer, r standings.Report) {
 		printFact(w, "sprt", "%s", r.Verdict)
 	}
 	if r.Failed > 0 {
-		printFact(w, "failed", "%s matches", grouped(r.Failed))
+		printFact(w, "failed", "%s matches", text.Grouped(r.Failed))
 	}
 	printFaults(w, r.Faults)
 	printFact(w, "results hash", "%s", r.ResultsHash)

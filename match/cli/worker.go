@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/tickwire/tickwire/internal/base/text"
 	"github.com/tickwire/tickwire/match/internal/queue"
 )
 
@@ -60,7 +61,7 @@ func (a *app) runWorker(ctx context.Context, c *workerCall) error {
 	if c.asJSON {
 		return errors.Join(err, a.printJSON(map[string]int{"matches": played}))
 	}
-	fmt.Fprintf(a.stdout, "played %s matches\n", grouped(played))
+	fmt.Fprintf(a.stdout, "played %s matches\n", text.Grouped(played))
 	return err
 }
 

@@ -15,14 +15,15 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"log/slog"
 	"slices"
 	"testing"
-	"time"
 
 	"github.com/tickwire/tickwire"
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/internal/netstate"
+	"github.com/tickwire/tickwire/match/internal/lockstep"
 	"github.com/tickwire/tickwire/netsys"
 	"github.com/tickwire/tickwire/netsys/replica"
 	"github.com/tickwire/tickwire/netsys/simnet"
@@ -139,19 +140,27 @@ func (c *Client) peer() *netstate.Peer { return netstate.Of(c.match.Server.World
 func (m *Match) Step(ticks int) {
 	m.t.Helper()
 	for range ticks {
-		if err := m.Server.Step(); err != nil {
+		var clientErr error
+		if err := lockstep.Tick(m.Server, m.Network, func() { clientErr = m.stepClients() }); err != nil {
 			m.t.Fatalf("the server: %v", err)
 		}
-		for _, c := range m.Clients {
-			if c.Frozen {
-				continue
-			}
-			if err := c.Step(); err != nil && !errors.Is(err, c.Disconnected()) {
-				m.t.Fatalf("peer %d: %v", c.ID(), err)
-			}
+		if clientErr != nil {
+			m.t.Fatalf("%v", clientErr)
 		}
-		m.Network.Advance(time.Second / time.Duration(m.Server.World.TickRate()))
 	}
+}
+
+// stepClients stops at the first client that fails.
+func (m *Match) stepClients() error {
+	for _, c := range m.Clients {
+		if c.Frozen {
+			continue
+		}
+		if err := c.Step(); err != nil && !errors.Is(err, c.Disconnected()) {
+			return fmt.Errorf("peer %d: %w", c.ID(), err)
+		}
+	}
+	return nil
 }
 
 // Until steps until done returns true, and fails the test after a simulated minute.

@@ -33,10 +33,3 @@ func byteSize(n float64) string { return scaled(n, "B", "kB", "MB", "GB") }
 func duration(seconds float64) string { return scaled(seconds*1e6, "µs", "ms", "s") }
 
 func clock(ticks, rate int) string { return fmt.Sprintf("%d:%02d", ticks/rate/60, ticks/rate%60) }
-
-func grouped(n uint64) string {
-	if n < 1000 {
-		return strconv.FormatUint(n, 10)
-	}
-	return fmt.Sprintf("%s,%03d", grouped(n/1000), n%1000)
-}

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/tickwire/tickwire/internal/base/text"
 	"github.com/tickwire/tickwire/match/internal/view"
 )
 
@@ -43,7 +44,7 @@ func newShell(title string, modules ...string) shell {
 
 func render(name string, page any) ([]byte, error) {
 	t, err := template.New(name).Funcs(template.FuncMap{
-		"rounded": rounded, "grouped": grouped,
+		"rounded": rounded, "grouped": text.Grouped[uint64],
 		"bytes":  func(n uint64) string { return byteSize(float64(n)) },
 		"micros": func(us float64) string { return duration(us / 1e6) },
 	}).ParseFS(templates, name, "head.html")

@@ -9,7 +9,9 @@ import (
 	"slices"
 
 	"github.com/tickwire/tickwire"
+	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/internal/base/defaults"
+	"github.com/tickwire/tickwire/internal/base/panics"
 	"github.com/tickwire/tickwire/internal/protocol/manifest"
 	"github.com/tickwire/tickwire/internal/protocol/registry"
 	"github.com/tickwire/tickwire/match"
@@ -79,13 +81,14 @@ func (r Referee) Play(ctx context.Context, s Spec, index int) (Result, bool) {
 
 // run keeps a panic on one seed from ending the tournament, or every worker in turn.
 func (r Referee) run(ctx context.Context, config match.Config) (played match.Result, err error) {
-	defer func() {
-		if p := recover(); p != nil {
-			err = fmt.Errorf("panic: %v", p)
-		}
-	}()
+	defer panics.Catch[matchPanic](&err)
 	return match.Run(ctx, r.Game, config)
 }
+
+// matchPanic keeps the line breaks of a panic's value in the results, which ecs.PanicError would not.
+type matchPanic ecs.PanicError
+
+func (p *matchPanic) Error() string { return fmt.Sprintf("panic: %v", p.Value) }
 
 func newResult(m Match, played match.Result) Result {
 	r := Result{Match: m, StateHash: played.StateHash, Faults: played.Faults}
