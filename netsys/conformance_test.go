@@ -138,7 +138,8 @@ func TestStreamKeepsItsOrderAcrossSendsOfAnySize(t *testing.T) {
 		for rest := want; len(rest) > 0; {
 			n := min(len(rest), random.IntN(2<<random.IntN(17)))
 			require.NoError(t, p.a.Send(rest[:n], make([][]byte, random.IntN(2))))
-			if rest = rest[n:]; random.IntN(3) == 0 {
+			rest = rest[n:]
+			if random.IntN(3) == 0 {
 				p.step()
 				got = p.b.ReadStream(got)
 			}

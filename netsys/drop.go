@@ -6,7 +6,7 @@ import (
 	"github.com/tickwire/tickwire/components"
 )
 
-// Drop says why a call did not run. Its text is stable, and fit for a metric's label.
+// Drop says why an RPC did not run. Its text is stable, and fit for a metric's label.
 type Drop string
 
 // Why a call is dropped.
@@ -23,7 +23,7 @@ const (
 	DropNoHandler Drop = "no_handler"
 	// DropUnknownEntity: the entity was never spawned on this side.
 	DropUnknownEntity Drop = "unknown_entity"
-	// DropDespawned: the entity went while the call was on its way.
+	// DropDespawned: the entity was despawned while the call was on its way.
 	DropDespawned Drop = "despawned"
 	// DropMissingComponent: the entity lacks the component that the method is bound to.
 	DropMissingComponent Drop = "missing_component"

@@ -28,7 +28,7 @@ type Conn interface {
 	// ReadStream appends to buf the stream bytes that have arrived. A transport holds a bounded
 	// amount, and makes the sender wait until it has been read.
 	ReadStream(buf []byte) []byte
-	// ReadDatagram returns the next datagram that has arrived. It is good until the next call.
+	// ReadDatagram returns the next datagram that has arrived. It is valid until the next call.
 	ReadDatagram() ([]byte, bool)
 	// Stats describes the path and the traffic so far.
 	Stats() Stats
@@ -46,7 +46,7 @@ type Stats struct {
 	RTT time.Duration
 	// Window is the congestion window in bytes, or 0 if the transport has none.
 	Window int
-	// Backlog is the number of stream bytes that Send took and the network has not.
+	// Backlog is the number of stream bytes that Send has queued and the network has not yet taken.
 	Backlog int
 	// BytesSent and BytesReceived count UDP payload, with the transport's own overhead.
 	BytesSent, BytesReceived uint64

@@ -10,15 +10,15 @@ import (
 	"github.com/quic-go/quic-go"
 )
 
-// recentRefusals is how many refused addresses are remembered. An attempt is several packets, each
-// of which is refused; past this many at once, one may be counted twice.
+// recentRefusals is how many refused addresses are remembered. A client's attempt is several packets,
+// each of which is refused, and should count once. With more clients at once, one may count twice.
 const recentRefusals = 64
 
 // Refusals counts the connections that a [Listener] turned away, by cause.
 type Refusals struct {
 	// Full counts those past MaxConns.
 	Full uint64
-	// Busy counts those past MaxHandshakes, or that came faster than they could be taken.
+	// Busy counts those past MaxHandshakes, or that came faster than they could be accepted.
 	Busy uint64
 	// Unfit counts those that opened no stream in time, or don't support datagrams.
 	Unfit uint64
@@ -35,18 +35,19 @@ type admission struct {
 	nextRecent        int
 }
 
-// handshakeKey finds, in a connection's context, the function that frees its handshake's place.
+// handshakeKey finds, in a connection's context, the function that frees its handshake slot.
 type handshakeKey struct{}
 
-// underLoad asks for proof of address early, so that forged ones can fill only a quarter of either limit.
-func (a *admission) underLoad(net.Addr) bool {
+// requireRetry reports whether a new client must prove its address with a QUIC Retry. It says so early,
+// so that forged addresses can fill only a quarter of either limit.
+func (a *admission) requireRetry(net.Addr) bool {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	return a.handshakes >= min(a.maxHandshakes, a.maxConns)/4
 }
 
-// admit takes a place for a connection until its context ends. unaccepted is the number that wait
-// for Accept, which may have ended and so hold no place.
+// admit reserves a slot for a connection until its context ends. unaccepted is the number of
+// connections that wait for Accept. It is checked too, as those that have ended hold no slot.
 func (a *admission) admit(ctx context.Context, from net.Addr, unaccepted int) (context.Context, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -58,19 +59,20 @@ func (a *admission) admit(ctx context.Context, from net.Addr, unaccepted int) (c
 	}
 	a.conns++
 	a.handshakes++
-	shaken := sync.OnceFunc(func() {
+	releaseHandshake := sync.OnceFunc(func() {
 		a.mu.Lock()
 		defer a.mu.Unlock()
 		a.handshakes--
 	})
 	context.AfterFunc(ctx, func() {
-		shaken()
-		a.leave(context.Cause(ctx))
+		releaseHandshake()
+		a.release(context.Cause(ctx))
 	})
-	return context.WithValue(ctx, handshakeKey{}, shaken), nil
+	return context.WithValue(ctx, handshakeKey{}, releaseHandshake), nil
 }
 
-func (a *admission) leave(cause error) {
+// release frees the slot of a connection that has ended.
+func (a *admission) release(cause error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.conns--
@@ -80,6 +82,7 @@ func (a *admission) leave(cause error) {
 	}
 }
 
+// refuse counts a refusal, unless the address was refused recently. The caller holds a.mu.
 func (a *admission) refuse(from net.Addr, counter *uint64) error {
 	if addr := from.String(); !slices.Contains(a.recent[:], addr) {
 		a.recent[a.nextRecent] = addr
@@ -96,7 +99,7 @@ func (a *admission) countUnfit() {
 }
 
 func endHandshake(conn *quic.Conn) {
-	if shaken, ok := conn.Context().Value(handshakeKey{}).(func()); ok {
-		shaken()
+	if releaseHandshake, ok := conn.Context().Value(handshakeKey{}).(func()); ok {
+		releaseHandshake()
 	}
 }

@@ -19,7 +19,7 @@ func (s sink) ended() <-chan struct{}      { return s.done }
 
 func TestSendDoesNotAllocate(t *testing.T) {
 	s := sink{sent: make(chan struct{}), done: make(chan struct{})}
-	c := newConn(s, 1<<20, newCourier())
+	c := newConn(s, 1<<20, newSharedWriter())
 	stream, datagrams := make([]byte, 100), [][]byte{make([]byte, 1000)}
 	assert.Zero(t, testing.AllocsPerRun(1000, func() {
 		if err := c.Send(stream, datagrams); err != nil {

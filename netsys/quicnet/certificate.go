@@ -18,7 +18,9 @@ import (
 )
 
 const (
-	// selfSignedLife is within the 14 days that a browser allows a certificate pinned by its hash.
+	// maxPinnedLife is the longest validity of a certificate that a browser accepts by its hash.
+	maxPinnedLife = 14 * 24 * time.Hour
+	// selfSignedLife keeps a certificate within maxPinnedLife. Once it expires, browsers refuse it.
 	selfSignedLife = 13 * 24 * time.Hour
 	// clockSkew backdates a certificate for clients whose clocks are behind.
 	clockSkew = time.Hour
@@ -49,6 +51,15 @@ func selfSigned() (*tls.Certificate, error) {
 func fingerprint(der []byte) string {
 	sum := sha256.Sum256(der)
 	return hex.EncodeToString(sum[:])
+}
+
+// pinnedUntil returns the expiry of a certificate that browsers accept by its hash, or else the zero time.
+func pinnedUntil(der []byte) time.Time {
+	c, err := x509.ParseCertificate(der)
+	if err != nil || c.PublicKeyAlgorithm != x509.ECDSA || c.NotAfter.Sub(c.NotBefore) > maxPinnedLife {
+		return time.Time{}
+	}
+	return c.NotAfter
 }
 
 // clientTLS verifies the server by the pin if there is one, and by its chain and name otherwise.

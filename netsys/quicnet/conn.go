@@ -14,8 +14,8 @@ import (
 const (
 	// closeWait is how long a closing connection waits for its peer. What is undelivered then is lost.
 	closeWait = 3 * time.Second
-	// maxUnread bounds the stream bytes that wait for ReadStream. At it we stop reading, and flow
-	// control stops the peer.
+	// maxUnread bounds the stream bytes that wait for ReadStream. At the limit the connection stops
+	// reading, and flow control makes the peer wait.
 	maxUnread = 256 << 10
 	// The read buffer starts small, as most connections are quiet, and doubles when it fills.
 	minReadBuffer, maxReadBuffer = 512, 16 << 10
@@ -23,31 +23,32 @@ const (
 
 // Conn is one end of a QUIC connection, and a [netsys.Conn].
 //
-// It keeps one goroutine, which reads the stream and sees the connection to its end. Others run only
-// while there is something to hand to QUIC.
+// It keeps one goroutine, which reads the stream and cleans up when the connection ends. Other
+// goroutines run only while there is something to hand to QUIC.
 type Conn struct {
 	session    session
 	maxBacklog int
 	workers    sync.WaitGroup
-	room       chan struct{}
-	done       chan struct{}
-	courier    *courier
-	// next belongs to the courier.
+	// hasRoom wakes readStream when ReadStream empties a full queue.
+	hasRoom chan struct{}
+	done    chan struct{}
+	writer  *sharedWriter
+	// next links the sharedWriter's list, and is guarded by the sharedWriter's lock.
 	next *Conn
 
 	mu        sync.Mutex
 	stream    streamWriter
 	datagrams datagramWriter
 	unread    queue.FIFO[byte]
-	// closed is set by Close, and closing by any start of the end.
+	// closed is set by Close. closing is set by Close too, or when the peer's stream ends or fails.
 	closed, closing bool
 	deadline        *time.Timer
 	err             error
 }
 
-func newConn(s session, maxBacklog int, k *courier) *Conn {
-	c := &Conn{session: s, maxBacklog: maxBacklog, courier: k, room: make(chan struct{}, 1), done: make(chan struct{})}
-	c.datagrams.pool = &k.bursts
+func newConn(s session, maxBacklog int, writer *sharedWriter) *Conn {
+	c := &Conn{session: s, maxBacklog: maxBacklog, writer: writer, hasRoom: make(chan struct{}, 1), done: make(chan struct{})}
+	c.datagrams.pool = &writer.bursts
 	return c
 }
 
@@ -73,10 +74,10 @@ func (c *Conn) Send(stream []byte, datagrams [][]byte) error {
 		c.pushStream()
 		return nil
 	}
-	// The writer takes both lanes in one go, so that they can share a packet.
+	// writeDatagrams sends the stream bytes too, so that both lanes can share a packet.
 	c.datagrams.busy = true
 	c.workers.Add(1)
-	c.courier.add(c)
+	c.writer.add(c)
 	return nil
 }
 
@@ -85,7 +86,7 @@ func (c *Conn) ReadStream(buf []byte) []byte {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.unread.Len() >= maxUnread {
-		signal(c.room)
+		signal(c.hasRoom)
 	}
 	return append(buf, c.unread.Pop(c.unread.Len())...)
 }
@@ -143,14 +144,15 @@ func (c *Conn) finalErr() error {
 	return c.err
 }
 
-// beginClose needs the lock.
+// beginClose flushes and finishes the stream, and gives the peer closeWait to answer. The caller
+// holds c.mu.
 func (c *Conn) beginClose() {
 	if c.closing {
 		return
 	}
 	c.closing = true
 	c.deadline = time.AfterFunc(closeWait, func() {
-		c.session.end(codeGaveUp, "the stream was not finished within "+closeWait.String()+" of closing")
+		c.session.end(codeTimedOut, "the stream was not finished within "+closeWait.String()+" of closing")
 	})
 	c.startFlush()
 }
@@ -160,7 +162,7 @@ func (c *Conn) run(release func()) {
 	err := c.readStream()
 
 	c.mu.Lock()
-	c.err = explain(err)
+	c.err = toDisconnect(err)
 	c.beginClose()
 	c.mu.Unlock()
 
@@ -190,10 +192,10 @@ func (c *Conn) readStream() error {
 		}
 		for room <= 0 {
 			select {
-			case <-c.room:
+			case <-c.hasRoom:
 				room = c.store(nil)
 			case <-c.session.ended():
-				room = 1 // the next Read says why
+				room = 1 // so that the next Read reports why the session ended
 			}
 		}
 	}
@@ -207,6 +209,7 @@ func (c *Conn) store(p []byte) int {
 	return maxUnread - c.unread.Len()
 }
 
+// signal wakes the receiver of ch without waiting.
 func signal(ch chan<- struct{}) {
 	select {
 	case ch <- struct{}{}:

@@ -11,14 +11,14 @@ import (
 const (
 	// maxQueuedDatagrams is four ticks at the engine's top rate. Past it, the oldest is dropped.
 	maxQueuedDatagrams = 128
-	// maxDatagramAge is about three ticks. By then newer state has replaced a datagram's, so it is dropped.
+	// maxDatagramAge is about three ticks. An older datagram is dropped, as newer state has replaced it.
 	maxDatagramAge = 100 * time.Millisecond
-	// streamTurn is how many bytes QUIC sends before datagrams resume after an overload: its own
-	// queue of 32 datagrams, and as much again for the stream.
-	streamTurn = 2 * 32 * netsys.MaxDatagram
-	// quietRounds round trips with the window unused end the stream's turn early. One would not do,
-	// as a loss can stall a busy connection for two.
-	quietRounds = 3
+	// streamYieldBytes is how many bytes QUIC must send after an overload before datagrams resume: enough
+	// for quic-go's own queue of 32 datagrams, and as much again for the stream.
+	streamYieldBytes = 2 * 32 * netsys.MaxDatagram
+	// idleRoundTrips is how many round trips in a row must leave the congestion window mostly unused
+	// for datagrams to resume sooner. One would not do, as a loss can stall a busy connection for two.
+	idleRoundTrips = 3
 )
 
 // burst is the datagrams of one Send.
@@ -32,7 +32,8 @@ type datagramWriter struct {
 	pool   *sync.Pool
 	bursts queue.FIFO[*burst]
 	queued int
-	// busy is true from the call to the courier until the queue is empty, and overloaded if datagrams were dropped meanwhile.
+	// busy is true from sharedWriter.add until the queue is empty. overloaded is set when a datagram
+	// is dropped while busy.
 	busy, overloaded bool
 	sent, dropped    uint64
 }
@@ -76,7 +77,7 @@ func (w *datagramWriter) discard(b *burst) {
 	w.pool.Put(b)
 }
 
-// writeDatagrams runs while datagrams wait.
+// writeDatagrams hands the queued stream bytes and datagrams to QUIC, until no datagram is left.
 func (c *Conn) writeDatagrams() {
 	defer c.workers.Done()
 	c.mu.Lock()
@@ -89,7 +90,8 @@ func (c *Conn) writeDatagrams() {
 		sent, failed := c.writeBurst(b)
 		c.mu.Lock()
 		w.sent, w.dropped = w.sent+sent, w.dropped+failed
-		if w.discard(b); w.overloaded {
+		w.discard(b)
+		if w.overloaded {
 			c.mu.Unlock()
 			c.yieldToStream()
 			c.mu.Lock()
@@ -100,7 +102,7 @@ func (c *Conn) writeDatagrams() {
 	w.busy, w.overloaded = false, false
 }
 
-// writeBurst hands datagrams to QUIC, which may make it wait, until the rest are stale.
+// writeBurst hands a burst's datagrams to QUIC, which may block. It stops if the burst goes stale.
 func (c *Conn) writeBurst(b *burst) (sent, failed uint64) {
 	for b.Len() > 0 && time.Since(b.queuedAt) <= maxDatagramAge {
 		if c.session.sendDatagram(b.Pop()) == nil {
@@ -112,20 +114,21 @@ func (c *Conn) writeBurst(b *burst) (sent, failed uint64) {
 	return sent, failed
 }
 
-// yieldToStream holds back datagrams for a while. QUIC sends them before stream data, so if they
-// were topped up for as long as an overload lasts, the stream would starve.
+// yieldToStream holds back datagrams for a while. quic-go sends datagrams before stream data, so
+// refilling its queue throughout an overload would starve the stream.
 func (c *Conn) yieldToStream() {
 	last := c.session.pathStats()
-	until := last.BytesSent + streamTurn
-	for quiet := 0; quiet < quietRounds && last.BytesSent < until; {
+	until := last.BytesSent + streamYieldBytes
+	for idle := 0; idle < idleRoundTrips && last.BytesSent < until; {
 		select {
 		case <-time.After(max(last.RTT, time.Millisecond)):
 		case <-c.session.ended():
 			return
 		}
 		now := c.session.pathStats()
-		if quiet++; now.BytesSent-last.BytesSent >= uint64(now.Window/2) {
-			quiet = 0
+		idle++
+		if now.BytesSent-last.BytesSent >= uint64(now.Window/2) {
+			idle = 0
 		}
 		last = now
 	}

@@ -34,7 +34,7 @@ type ClientConfig struct {
 //
 // The server sees the connection at the first stream byte, which must be sent within five seconds.
 func Dial(ctx context.Context, addr string, c ClientConfig) (_ *Conn, err error) {
-	transport := &quic.Transport{Conn: quieten(c.Socket)}
+	transport := &quic.Transport{Conn: muteBufferWarning(c.Socket)}
 	defer func() {
 		if err != nil && transport.Conn != nil {
 			_ = closeTransport(transport) // the first error is the one to report
@@ -43,32 +43,34 @@ func Dial(ctx context.Context, addr string, c ClientConfig) (_ *Conn, err error)
 	if err := c.Conditions.Validate(); err != nil {
 		return nil, disconnect(netsys.LinkFailed, "simulated conditions: %v", err)
 	}
-	trust, err := clientTLS(c)
+	tlsConfig, err := clientTLS(c)
 	if err != nil {
 		return nil, err
 	}
-	var remote *net.UDPAddr
-	if trust.ServerName, remote, err = resolve(ctx, addr); err != nil {
+	host, remote, err := resolve(ctx, addr)
+	if err != nil {
 		return nil, disconnect(netsys.LinkFailed, "cannot find %q: %v; give a host and a port, as in localhost:4433", addr, err)
 	}
+	tlsConfig.ServerName = host
 	if transport.Conn == nil {
-		if transport.Conn, err = socketTo(remote); err != nil {
+		transport.Conn, err = socketTo(remote)
+		if err != nil {
 			return nil, disconnect(netsys.LinkFailed, "cannot open a UDP socket: %v", err)
 		}
 	}
 	if c.Conditions != (netsys.Conditions{}) {
-		transport.Conn = quieten(newImpairedSocket(transport.Conn, c.Conditions, c.Seed))
+		transport.Conn = muteBufferWarning(newImpairedSocket(transport.Conn, c.Conditions, c.Seed))
 	}
-	transport.Conn = accelerate(transport.Conn, offload.ForClient)
-	raw, err := transport.Dial(ctx, remote, trust, newQUICConfig(-1))
+	transport.Conn = withOffload(transport.Conn, offload.ForClient)
+	raw, err := transport.Dial(ctx, remote, tlsConfig, newQUICConfig(-1))
 	if err != nil {
-		return nil, explainDial(ctx, addr, err)
+		return nil, dialToDisconnect(ctx, addr, err)
 	}
 	s, err := openSession(raw)
 	if err != nil {
 		return nil, err
 	}
-	conn := newConn(s, defaults.MaxBacklog, newCourier())
+	conn := newConn(s, defaults.MaxBacklog, newSharedWriter())
 	go conn.run(func() { _ = closeTransport(transport) })
 	return conn, nil
 }
@@ -81,7 +83,7 @@ func openSession(raw *quic.Conn) (session, error) {
 	stream, err := raw.OpenStream()
 	if err != nil {
 		closeQUIC(raw, codeProtocol, "a stream is required")
-		return nil, explain(err)
+		return nil, toDisconnect(err)
 	}
 	return newRawSession(raw, stream), nil
 }
@@ -110,7 +112,7 @@ func resolve(ctx context.Context, addr string) (host string, _ *net.UDPAddr, _ e
 	return host, &net.UDPAddr{IP: ip.IP, Zone: ip.Zone, Port: port}, nil
 }
 
-// socketTo opens a socket of the remote's family, and keeps it off the network if the remote is local.
+// socketTo opens a socket of the remote's family, bound to loopback if the remote is on loopback.
 func socketTo(remote *net.UDPAddr) (net.PacketConn, error) {
 	network, local := "udp6", net.IPv6loopback
 	if remote.IP.To4() != nil {
@@ -123,5 +125,5 @@ func socketTo(remote *net.UDPAddr) (net.PacketConn, error) {
 	if err != nil {
 		return nil, err
 	}
-	return quieten(socket), nil
+	return muteBufferWarning(socket), nil
 }

@@ -10,10 +10,11 @@
 //     has both read to the end and seen a receipt closes the connection with code 0. After three
 //     seconds it closes with code 1 instead.
 //
-// The receipt is needed because closing a QUIC connection discards what the peer has not read, and
-// when both sides finish at once, neither end of stream says that the other was read.
+// The receipt is needed because closing a QUIC connection discards what the peer has not read. If
+// both sides finish their halves at once, the end of the peer's half does not prove that it read ours.
 //
 // With [ServerConfig.WebOrigins], the same port also speaks HTTP/3. A connection may then carry one
 // WebTransport session, at the path /tickwire/1, whose streams and datagrams are used as above. A page
-// that has said goodbye closes its session with code 3, which counts even if the goodbye is lost.
+// that has said goodbye closes its session with code 3, which counts as the goodbye even if the
+// message itself is lost.
 package quicnet

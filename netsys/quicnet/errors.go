@@ -17,14 +17,14 @@ import (
 // noCommonProtocol is TLS's alert no_application_protocol, as a QUIC error code.
 const noCommonProtocol quic.TransportErrorCode = 0x100 + 120
 
-// explain turns the end of a connection or of a handshake into a *netsys.Disconnect. Text that may
+// toDisconnect turns the end of a connection or of a handshake into a *netsys.Disconnect. Text that may
 // come from the peer is quoted and cut short.
-func explain(err error) error {
+func toDisconnect(err error) error {
 	if errors.Is(err, io.EOF) {
 		return contract.Closed()
 	}
 	if e, ok := errors.AsType[*quic.ApplicationError](err); ok {
-		return explainClose(e)
+		return closeToDisconnect(e)
 	}
 	if e, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		return disconnect(netsys.Untrusted, "the server's certificate was refused: %.300q; "+
@@ -44,13 +44,13 @@ func explain(err error) error {
 	return disconnect(netsys.LinkFailed, "%.300q", err)
 }
 
-func explainClose(e *quic.ApplicationError) error {
+func closeToDisconnect(e *quic.ApplicationError) error {
 	switch {
 	case e.ErrorCode == quic.ApplicationErrorCode(codeFinished):
 		return contract.Closed()
-	case e.ErrorCode == quic.ApplicationErrorCode(codeLeft):
+	case e.ErrorCode == quic.ApplicationErrorCode(codePageClosed):
 		return contract.ErrPageClosed
-	case e.ErrorCode != quic.ApplicationErrorCode(codeGaveUp):
+	case e.ErrorCode != quic.ApplicationErrorCode(codeTimedOut):
 		return disconnect(netsys.LinkFailed, "closed with code %d: %.300q", e.ErrorCode, e.ErrorMessage)
 	case e.Remote:
 		return disconnect(netsys.TimedOut, "the peer stopped waiting: %.300q", e.ErrorMessage)
@@ -59,7 +59,7 @@ func explainClose(e *quic.ApplicationError) error {
 	}
 }
 
-func explainDial(ctx context.Context, addr string, err error) error {
+func dialToDisconnect(ctx context.Context, addr string, err error) error {
 	switch {
 	case errors.Is(ctx.Err(), context.Canceled):
 		return disconnect(netsys.LinkFailed, "connecting to %s was cancelled", addr)
@@ -67,7 +67,7 @@ func explainDial(ctx context.Context, addr string, err error) error {
 		return disconnect(netsys.TimedOut,
 			"no answer from %s: check the address, that the server runs, and that UDP reaches it", addr)
 	default:
-		return explain(err)
+		return toDisconnect(err)
 	}
 }
 

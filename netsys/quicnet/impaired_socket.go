@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// maxPacket is larger than any packet that quic-go sends.
+	// maxPacket is larger than any packet that quic-go sends. A longer one would be cut short.
 	maxPacket = 1500
 	// maxLinger is how long a closed socket goes on sending its delayed packets. Later ones are lost.
 	maxLinger = time.Second
@@ -71,16 +71,17 @@ func (s *impairedSocket) Close() error {
 	return nil
 }
 
-// delayLine is one direction, on the real clock. One goroutine takes from it.
+// delayLine delays and loses the packets of one direction, on the real clock. Only one goroutine
+// may call take.
 type delayLine struct {
 	start   time.Time
 	changed chan struct{}
 
-	mu     sync.Mutex
-	model  *impair.Model
-	flight impair.Flight[packet]
-	closed bool
-	endAt  time.Duration
+	mu       sync.Mutex
+	model    *impair.Model
+	inFlight impair.DelayQueue[packet]
+	closed   bool
+	endAt    time.Duration
 }
 
 func newDelayLine(c netsys.Conditions, seed, stream uint64) *delayLine {
@@ -90,14 +91,14 @@ func newDelayLine(c netsys.Conditions, seed, stream uint64) *delayLine {
 func (l *delayLine) put(data []byte, addr net.Addr) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	fate := l.model.Send(time.Since(l.start), len(data))
-	for _, at := range fate.At[:fate.Copies] {
-		l.flight.Add(at, packet{bytes.Clone(data), addr})
+	outcome := l.model.Send(time.Since(l.start), len(data))
+	for _, at := range outcome.At[:outcome.Copies] {
+		l.inFlight.Add(at, packet{bytes.Clone(data), addr})
 	}
 	signal(l.changed)
 }
 
-// close lets through the packets that are due within linger.
+// close ends the line. Packets that are due within linger are still delivered.
 func (l *delayLine) close(linger time.Duration) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -105,16 +106,16 @@ func (l *delayLine) close(linger time.Duration) {
 	signal(l.changed)
 }
 
-// take waits for the next packet. It reports false once the line is closed and has run dry.
+// take waits for the next packet. It reports false once the line is closed and drained.
 func (l *delayLine) take() (packet, bool) {
 	for {
 		l.mu.Lock()
 		now := time.Since(l.start)
-		p, arrived := l.flight.Take(now)
-		next, pending := l.flight.Next()
-		dry := l.closed && (!pending || next > l.endAt)
+		p, arrived := l.inFlight.Take(now)
+		next, pending := l.inFlight.Next()
+		drained := l.closed && (!pending || next > l.endAt)
 		l.mu.Unlock()
-		if arrived || dry {
+		if arrived || drained {
 			return p, arrived
 		}
 		var due <-chan time.Time

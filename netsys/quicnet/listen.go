@@ -21,11 +21,12 @@ type ServerConfig struct {
 	// Certificate is the server's. The default is a fresh self-signed one, which clients pin by
 	// [Listener.Fingerprint]. Browsers accept it by that hash for 13 days.
 	Certificate *tls.Certificate
-	// MaxConns bounds the connections, with those in a handshake. Past it, clients are refused with
+	// MaxConns bounds the connections, including those in a handshake. Past it, clients are refused with
 	// the reason Full. The default is 4,096.
 	MaxConns int
-	// MaxHandshakes bounds the handshakes in progress, likewise. From a quarter of it, a client must
-	// first prove its address, at the cost of a round trip. The default is 1,024.
+	// MaxHandshakes bounds the handshakes in progress. Past it, clients are refused with the reason
+	// Full. From a quarter of the limit, a client must first prove its address, at the cost of a
+	// round trip. The default is 1,024.
 	MaxHandshakes int
 	// MaxBacklog bounds the stream bytes that wait for one peer. Past it, Send fails with the reason
 	// TooSlow. The default is 8 MiB.
@@ -39,7 +40,7 @@ type ServerConfig struct {
 
 // Listen starts a server on addr, a UDP address such as ":4433".
 func Listen(addr string, c ServerConfig) (*Listener, error) {
-	if err := c.fill(); err != nil {
+	if err := c.applyDefaults(); err != nil {
 		return nil, err
 	}
 	socket, err := c.socket(addr)
@@ -51,14 +52,14 @@ func Listen(addr string, c ServerConfig) (*Listener, error) {
 		pinnedUntil: pinnedUntil(c.Certificate.Certificate[0]),
 		webOrigins:  c.WebOrigins,
 		maxBacklog:  c.MaxBacklog,
-		courier:     newCourier(),
+		writer:      newSharedWriter(),
 		admission:   admission{maxConns: c.MaxConns, maxHandshakes: c.MaxHandshakes},
 	}
 	l.transport = &quic.Transport{
-		Conn: accelerate(quieten(socket), offload.ForServer), ConnContext: l.admit, VerifySourceAddress: l.admission.underLoad,
+		Conn: withOffload(muteBufferWarning(socket), offload.ForServer), ConnContext: l.admit, VerifySourceAddress: l.admission.requireRetry,
 	}
 	protocols, config := c.protocols()
-	l.mu.Lock() // a client that is already knocking must wait until the listener is whole
+	l.mu.Lock() // admit may run at once, and must wait until l.quic and l.open are set
 	l.quic, err = l.transport.Listen(&tls.Config{
 		Certificates: []tls.Certificate{*c.Certificate},
 		NextProtos:   protocols,
@@ -73,8 +74,8 @@ func Listen(addr string, c ServerConfig) (*Listener, error) {
 	return l, nil
 }
 
-// fill checks the configuration and puts in its defaults.
-func (c *ServerConfig) fill() (err error) {
+// applyDefaults checks the configuration and replaces its zero fields.
+func (c *ServerConfig) applyDefaults() error {
 	if min(c.MaxConns, c.MaxHandshakes, c.MaxBacklog) < 0 {
 		return fmt.Errorf("a limit is negative (MaxConns %d, MaxHandshakes %d, MaxBacklog %d): use 0 for the default",
 			c.MaxConns, c.MaxHandshakes, c.MaxBacklog)
@@ -82,11 +83,14 @@ func (c *ServerConfig) fill() (err error) {
 	c.MaxConns = cmp.Or(c.MaxConns, defaults.MaxConns)
 	c.MaxHandshakes = cmp.Or(c.MaxHandshakes, defaults.MaxHandshakes)
 	c.MaxBacklog = cmp.Or(c.MaxBacklog, defaults.MaxBacklog)
-	if c.WebOrigins, err = cleanOrigins(c.WebOrigins); err != nil {
+	origins, err := cleanOrigins(c.WebOrigins)
+	if err != nil {
 		return err
 	}
+	c.WebOrigins = origins
 	if c.Certificate == nil {
-		if c.Certificate, err = selfSigned(); err != nil {
+		c.Certificate, err = selfSigned()
+		if err != nil {
 			return fmt.Errorf("cannot make a certificate: %w", err)
 		}
 	}

@@ -21,8 +21,8 @@ type Listener struct {
 	webOrigins  []string
 	maxBacklog  int
 	admission   admission
-	courier     *courier
-	// open ends when the listener starts to close.
+	writer      *sharedWriter
+	// open is cancelled when the listener starts to close.
 	open      context.Context
 	stop      context.CancelFunc
 	workers   sync.WaitGroup
@@ -40,7 +40,7 @@ func (l *Listener) Addr() net.Addr { return l.quic.Addr() }
 func (l *Listener) Fingerprint() string { return l.fingerprint }
 
 // PinnedUntil returns when browsers stop accepting the certificate by its fingerprint. It is the zero
-// time for a certificate that they never accept that way, and verify by its authority instead.
+// time for a certificate that browsers never accept that way, and verify by its authority instead.
 func (l *Listener) PinnedUntil() time.Time { return l.pinnedUntil }
 
 // Refusals returns the numbers of connections turned away so far.
@@ -74,13 +74,15 @@ func (l *Listener) Close() error {
 	return l.closeErr
 }
 
+// admit is called by quic-go before each handshake. An error refuses the client.
 func (l *Listener) admit(ctx context.Context, client *quic.ClientInfo) (context.Context, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	ctx, err := l.admission.admit(ctx, client.RemoteAddr, len(l.waiting))
-	// quic-go refuses a finished handshake if 32 others wait to be taken, as they do when a crowd joins
-	// a busy server. With an acceptor ready for every handshake in progress, none has to wait. Each goes
-	// with its connection at the latest, and acceptAll stands in for one that went too soon.
+	// quic-go refuses a finished handshake if 32 others wait in its accept queue, which happens when a
+	// crowd joins a busy server. So each handshake starts a goroutine that accepts one connection, and
+	// the queue stays empty. That goroutine may accept any connection, and gives up when the connection
+	// that started it ends. acceptAll picks up the connections that are then left over.
 	if err == nil {
 		l.workers.Go(func() { l.acceptOne(ctx) })
 	}
@@ -121,7 +123,7 @@ func (l *Listener) acceptSession(raw *quic.Conn) session {
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
 		l.admission.countUnfit()
-		closeQUIC(raw, codeGaveUp, "the client sent nothing on its stream within "+handshakeTimeout.String())
+		closeQUIC(raw, codeTimedOut, "the client sent nothing on its stream within "+handshakeTimeout.String())
 	} else {
 		closeQUIC(raw, codeFinished, "")
 	}
@@ -130,9 +132,9 @@ func (l *Listener) acceptSession(raw *quic.Conn) session {
 
 func (l *Listener) awaitStream(ctx context.Context, raw *quic.Conn) (session, error) {
 	if raw.ConnectionState().TLS.NegotiatedProtocol != alpn {
-		door := newWebDoor(raw, l.webOrigins)
-		l.workers.Go(door.serve)
-		return door.accept(ctx)
+		upgrader := newWebUpgrader(raw, l.webOrigins)
+		l.workers.Go(upgrader.serve)
+		return upgrader.accept(ctx)
 	}
 	stream, err := raw.AcceptStream(ctx)
 	if err != nil {
@@ -143,7 +145,7 @@ func (l *Listener) awaitStream(ctx context.Context, raw *quic.Conn) (session, er
 
 // serve offers a session to Accept, and runs it to its end.
 func (l *Listener) serve(s session) {
-	conn := newConn(s, l.maxBacklog, l.courier)
+	conn := newConn(s, l.maxBacklog, l.writer)
 	l.mu.Lock()
 	l.waiting = append(l.waiting, conn)
 	l.mu.Unlock()

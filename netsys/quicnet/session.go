@@ -12,7 +12,8 @@ import (
 
 const (
 	alpn = "tickwire/1"
-	// handshakeTimeout is how long a silent peer may hold up the handshake, or the opening of the stream.
+	// handshakeTimeout is how long a silent peer may hold up the handshake, or the opening of the
+	// stream. Past it, the connection is closed.
 	handshakeTimeout = 5 * time.Second
 	// idleTimeout ends a connection on which nothing arrives. It spans three keep-alives.
 	idleTimeout = 10 * time.Second
@@ -27,11 +28,14 @@ const (
 type closeCode uint32
 
 const (
+	// codeFinished is an orderly close.
 	codeFinished closeCode = iota
-	codeGaveUp
+	// codeTimedOut says that the peer did not open or finish its stream in time.
+	codeTimedOut
+	// codeProtocol says that the peer broke the rules in the package's documentation.
 	codeProtocol
-	// codeLeft is a page's, which said goodbye and had no time to see it arrive.
-	codeLeft
+	// codePageClosed comes from a browser page that sent its goodbye and could not wait for it to arrive.
+	codePageClosed
 )
 
 // session is what a Conn needs of the protocol beneath it: raw QUIC, or a WebTransport session.
@@ -44,13 +48,14 @@ type session interface {
 	sendDatagram(p []byte) error
 	// pollDatagram returns a datagram that has arrived, and never waits.
 	pollDatagram() ([]byte, bool)
-	// exchangeReceipts says that the stream was read to its end, and waits until the peer says so
-	// too or the session ends.
+	// exchangeReceipts tells the peer that its stream was read to the end. It then waits until the
+	// peer says the same, or the session ends.
 	exchangeReceipts()
 	// pathStats fills the fields that only the protocol knows.
 	pathStats() netsys.Stats
 	// end closes the session at once. Only the first call has an effect.
 	end(code closeCode, why string)
+	// ended returns a channel that is closed when the session has ended.
 	ended() <-chan struct{}
 }
 
@@ -124,9 +129,9 @@ func closeQUIC(conn *quic.Conn, code closeCode, why string) {
 	_ = conn.CloseWithError(quic.ApplicationErrorCode(code), why) // always nil
 }
 
-// pollContext makes ReceiveDatagram look at its queue and return, which saves a goroutine for each
-// connection and a wake-up for each datagram. A cancelled context would not do: quic-go checks Err
-// before it looks.
+// pollContext makes ReceiveDatagram non-blocking: Done is closed, but Err is nil. That saves a
+// goroutine for each connection and a wake-up for each datagram. A cancelled context would not do,
+// as quic-go checks Err before it looks at its queue.
 type pollContext struct {
 	context.Context
 	closed chan struct{}

@@ -11,57 +11,58 @@ import (
 	"github.com/tickwire/tickwire/internal/transport/offload"
 )
 
-// quieten wraps a socket so that quic-go does not print a warning when the system grants smaller
-// buffers than it asks for, which it does for most users. Nil stays nil.
-func quieten(socket net.PacketConn) net.PacketConn {
+// muteBufferWarning wraps a socket so that quic-go prints no warning when the system grants smaller
+// buffers than quic-go asks for, as most systems do. A nil socket stays nil.
+func muteBufferWarning(socket net.PacketConn) net.PacketConn {
 	switch s := socket.(type) {
 	case *net.UDPConn:
-		return &quietUDP{UDPConn: s}
+		return &mutedUDP{UDPConn: s}
 	case nil, interface{ SetReadBuffer(int) error }:
 		return socket
 	default:
-		return bufferless{socket}
+		return bufferlessSocket{socket}
 	}
 }
 
-// accelerate puts one of package offload's sockets beneath QUIC, if the socket is a plain UDP one.
-func accelerate(socket net.PacketConn, wrap func(offload.Socket, *net.UDPConn) offload.Socket) net.PacketConn {
-	if s, ok := socket.(*quietUDP); ok {
+// withOffload wraps a plain UDP socket in one of package offload's. It returns any other unchanged.
+func withOffload(socket net.PacketConn, wrap func(offload.Socket, *net.UDPConn) offload.Socket) net.PacketConn {
+	if s, ok := socket.(*mutedUDP); ok {
 		return wrap(s, s.UDPConn)
 	}
 	return socket
 }
 
-// quietUDP hides its descriptor until quic-go has sized both buffers, so that it cannot check the
-// result. From then on it is a plain socket, with batched reads and offloads.
-type quietUDP struct {
+// mutedUDP hides its file descriptor until quic-go has set both buffer sizes, so that quic-go cannot
+// read the sizes back and warn. From then on it is a plain socket, with batched reads and offloads.
+type mutedUDP struct {
 	*net.UDPConn
 	sized atomic.Bool
 }
 
-var _ quic.OOBCapablePacketConn = (*quietUDP)(nil)
+var _ quic.OOBCapablePacketConn = (*mutedUDP)(nil)
 
-func (s *quietUDP) SyscallConn() (syscall.RawConn, error) {
+func (s *mutedUDP) SyscallConn() (syscall.RawConn, error) {
 	if !s.sized.Load() {
 		return nil, errors.New("the socket's buffers have not been sized")
 	}
 	return s.UDPConn.SyscallConn()
 }
 
-func (s *quietUDP) SetReadBuffer(size int) error {
+func (s *mutedUDP) SetReadBuffer(size int) error {
 	growBuffer(size, s.UDPConn.SetReadBuffer)
 	forceBuffers(s.UDPConn, size)
 	return nil
 }
 
-func (s *quietUDP) SetWriteBuffer(size int) error {
+func (s *mutedUDP) SetWriteBuffer(size int) error {
 	growBuffer(size, s.UDPConn.SetWriteBuffer)
 	forceBuffers(s.UDPConn, size)
 	s.sized.Store(true)
 	return nil
 }
 
-// growBuffer asks for less and less, as the BSDs refuse a size where Linux trims it.
+// growBuffer halves the size until the system accepts it. Linux trims a size that is too large,
+// but the BSDs refuse it.
 func growBuffer(size int, set func(int) error) {
 	const usualDefault = 256 << 10
 	for size > usualDefault && set(size) != nil {
@@ -69,11 +70,11 @@ func growBuffer(size int, set func(int) error) {
 	}
 }
 
-// bufferless is a socket with no buffers to size.
-type bufferless struct{ net.PacketConn }
+// bufferlessSocket is a socket with no buffers to size.
+type bufferlessSocket struct{ net.PacketConn }
 
-func (bufferless) SetReadBuffer(int) error  { return nil }
-func (bufferless) SetWriteBuffer(int) error { return nil }
+func (bufferlessSocket) SetReadBuffer(int) error  { return nil }
+func (bufferlessSocket) SetWriteBuffer(int) error { return nil }
 
 // closeTransport closes the socket first, which ends the transport's read without a deadline.
 func closeTransport(t *quic.Transport) error {

@@ -2,15 +2,17 @@ package quicnet
 
 import "github.com/tickwire/tickwire/internal/transport/queue"
 
-// maxUnconfirmed is how many bytes may go to QUIC without waiting. Only the peer's window bounds
-// what QUIC buffers, so after this many comes a write that waits until they have all been sent.
-const maxUnconfirmed = 32 << 10
+// maxUnflushed is how many stream bytes may go to quic-go in non-blocking writes. quic-go would
+// buffer up to the peer's whole window, out of sight of the backlog. Past the limit, a goroutine
+// makes a blocking write, which returns once the earlier bytes have been sent.
+const maxUnflushed = 32 << 10
 
 // streamWriter is the state of the stream's sending half. The Conn's lock guards it.
 type streamWriter struct {
-	queue       queue.FIFO[byte]
-	unconfirmed int
-	// flushing is true while a goroutine owns the stream. writing is the size of its chunk.
+	queue     queue.FIFO[byte]
+	unflushed int
+	// flushing is true while a goroutine owns the stream. writing is the size of the chunk that
+	// the goroutine is writing.
 	flushing bool
 	writing  int
 	chunk    []byte
@@ -18,22 +20,23 @@ type streamWriter struct {
 
 func (w *streamWriter) backlog() int { return w.queue.Len() + w.writing }
 
-// pushStream hands the queue to QUIC, or else to a goroutine that can wait. It needs the lock.
+// pushStream hands the queued bytes to QUIC without blocking, or else starts a flush. The caller
+// holds c.mu.
 func (c *Conn) pushStream() {
 	w := &c.stream
 	n := w.queue.Len()
 	if n == 0 || w.flushing {
 		return
 	}
-	if w.unconfirmed+n > maxUnconfirmed || !c.session.tryWrite(w.queue.Items()) {
+	if w.unflushed+n > maxUnflushed || !c.session.tryWrite(w.queue.Items()) {
 		c.startFlush()
 		return
 	}
-	w.unconfirmed += n
+	w.unflushed += n
 	w.queue.Pop(n)
 }
 
-// startFlush needs the lock.
+// startFlush runs flush in a goroutine, unless one is running. The caller holds c.mu.
 func (c *Conn) startFlush() {
 	if !c.stream.flushing {
 		c.stream.flushing = true
@@ -60,14 +63,14 @@ func (c *Conn) flush() {
 	}
 }
 
-// nextChunk takes bytes from the queue. If there are none, it either gives up the stream or says
-// to finish it, after which no flush starts again.
+// nextChunk takes bytes from the queue. If there are none, the flush is over. On a closing
+// connection finish is then true, and flushing stays set so that no flush starts again.
 func (c *Conn) nextChunk() (chunk []byte, finish bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	w := &c.stream
-	w.chunk = append(w.chunk[:0], w.queue.Pop(min(w.queue.Len(), maxUnconfirmed))...)
-	w.writing, w.unconfirmed = len(w.chunk), 0
+	w.chunk = append(w.chunk[:0], w.queue.Pop(min(w.queue.Len(), maxUnflushed))...)
+	w.writing, w.unflushed = len(w.chunk), 0
 	if w.writing > 0 {
 		return w.chunk, false
 	}

@@ -3,10 +3,8 @@ package quicnet
 import (
 	"cmp"
 	"context"
-	"crypto/x509"
 	"errors"
 	"io"
-	"time"
 
 	"github.com/quic-go/quic-go"
 	"github.com/quic-go/quic-go/http3"
@@ -14,9 +12,6 @@ import (
 
 	"github.com/tickwire/tickwire/netsys"
 )
-
-// maxPinnedLife is the longest validity of a certificate that a browser accepts by its hash.
-const maxPinnedLife = 14 * 24 * time.Hour
 
 // webSession is a WebTransport session. It has its QUIC connection to itself, and ends with it.
 type webSession struct {
@@ -26,14 +21,14 @@ type webSession struct {
 	poll    context.Context
 }
 
-// tryWrite leaves every write to the goroutine that can wait, as WebTransport has no other kind.
+// tryWrite always fails, as WebTransport has only blocking writes. Conn.flush makes those.
 func (s *webSession) tryWrite([]byte) bool        { return false }
 func (s *webSession) sendDatagram(p []byte) error { return s.session.SendDatagram(p) }
 func (s *webSession) pathStats() netsys.Stats     { return pathStats(s.conn) }
 func (s *webSession) ended() <-chan struct{}      { return s.session.Context().Done() }
 func (s *webSession) end(c closeCode, why string) { closeQUIC(s.conn, c, why) }
 
-// Read reports the end of a session as that of a raw connection would be.
+// Read translates the end of a session into the error that a raw QUIC connection would give.
 func (s *webSession) Read(p []byte) (int, error) {
 	n, err := s.Stream.Read(p)
 	if err == nil || errors.Is(err, io.EOF) {
@@ -49,14 +44,15 @@ func (s *webSession) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// closeCause is why the session closed, if it has. The stream's own error will not do: a write that
-// the close failed may have ended the connection first.
+// closeCause returns why the session closed, if it has. The stream's own error may hide the cause:
+// the close fails a pending write, and Conn.flush then ends the whole connection.
 func (s *webSession) closeCause() error {
-	_, err := s.session.OpenUniStream() // nothing is sent until it is written to
+	_, err := s.session.OpenUniStream() // only a probe: an unwritten stream sends nothing
 	return err
 }
 
-// isCleanHTTPClose recognises a peer that closed its connection, which can outrun the close of its session.
+// isCleanHTTPClose reports whether the peer closed its HTTP/3 connection without an error. That close
+// can arrive before the close of the session.
 func isCleanHTTPClose(err error) bool {
 	if e, ok := errors.AsType[*http3.Error](err); ok {
 		return e.ErrorCode == http3.ErrCodeNoError
@@ -71,12 +67,3 @@ func (s *webSession) pollDatagram() ([]byte, bool) {
 }
 
 func (s *webSession) exchangeReceipts() { exchangeReceipts(s.session) }
-
-// pinnedUntil returns the end of a certificate that browsers accept by its hash, or else the zero time.
-func pinnedUntil(der []byte) time.Time {
-	c, err := x509.ParseCertificate(der)
-	if err != nil || c.PublicKeyAlgorithm != x509.ECDSA || c.NotAfter.Sub(c.NotBefore) > maxPinnedLife {
-		return time.Time{}
-	}
-	return c.NotAfter
-}

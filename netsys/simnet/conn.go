@@ -8,15 +8,16 @@ import (
 	"github.com/tickwire/tickwire/netsys"
 )
 
-// closeWait is how long an end that has closed waits for the other, as in quicnet. Then its Err is set.
+// closeWait is how long a closed end waits for the other end, as in quicnet. After that, Err
+// reports the close without an answer.
 const closeWait = 3 * time.Second
 
 // conn is either end of a link.
 type conn struct {
-	link     *Link
-	out, in  *Path
-	closed   bool
-	giveUpAt time.Duration
+	link          *Link
+	out, in       *Path
+	closed        bool
+	closeDeadline time.Duration
 }
 
 func (c *conn) Send(stream []byte, datagrams [][]byte) error {
@@ -36,7 +37,7 @@ func (c *conn) Send(stream []byte, datagrams [][]byte) error {
 	if len(stream) > 0 {
 		out.stream.bytes.Push(stream...)
 		out.stream.unsent += len(stream)
-		out.moveStream()
+		out.advanceStream()
 	}
 	for _, d := range datagrams {
 		out.sendDatagram(d)
@@ -68,7 +69,7 @@ func (c *conn) Err() error {
 	if c.link.failure != nil {
 		return c.link.failure
 	}
-	if c.closed && c.link.network.now >= c.giveUpAt {
+	if c.closed && c.link.network.now >= c.closeDeadline {
 		c.in.stream.abandoned = true // nothing may arrive after the error
 		return contract.Closed()
 	}
@@ -82,10 +83,10 @@ func (c *conn) Close() {
 	if c.closed {
 		return
 	}
-	c.closed, c.giveUpAt = true, c.link.network.now+closeWait
+	c.closed, c.closeDeadline = true, c.link.network.now+closeWait
 	c.out.stream.closing = true
 	if c.link.cut {
-		c.giveUpAt = c.link.network.now
+		c.closeDeadline = c.link.network.now
 		c.out.stream.abandoned, c.in.stream.abandoned = true, true
 	}
 	c.link.deliver()

@@ -8,15 +8,16 @@ import (
 const (
 	// maxHeldDatagrams covers a two-second hold at eight datagrams a tick. Further ones are lost.
 	maxHeldDatagrams = 512
-	// maxUnreadDatagrams has room for a full release on top of ordinary traffic. Further ones are
-	// dropped, and counted by the end that did not read.
+	// maxUnreadDatagrams has room for all that ReleaseDatagrams delivers at once, on top of ordinary
+	// traffic. Further ones are dropped, and counted by the end that did not read.
 	maxUnreadDatagrams = 2 * maxHeldDatagrams
 )
 
+// datagramLane holds one direction's datagrams: in flight, held by HoldDatagrams, or unread.
 type datagramLane struct {
-	flight          impair.Flight[[]byte]
+	inFlight        impair.DelayQueue[[]byte]
 	held, unread    queue.FIFO[[]byte]
-	lent            []byte
+	lastRead        []byte // recycled by the next read
 	toDrop          int
 	holding, losing bool
 }
@@ -24,17 +25,18 @@ type datagramLane struct {
 func (p *Path) sendDatagram(d []byte) {
 	p.countPacket(len(d))
 	p.sender.DatagramsSent++
-	var fate impair.Fate
+	var outcome impair.Outcome
 	if p.datagrams.toDrop > 0 {
 		p.datagrams.toDrop--
 	} else if !p.datagrams.losing && !p.link.cut {
-		fate = p.model.Send(p.now(), len(d)+packetOverhead)
+		outcome = p.model.Send(p.now(), len(d)+packetOverhead)
 	}
-	if fate.Copies == 0 {
+	if outcome.Copies == 0 {
 		p.sender.PacketsLost++
 	}
-	for _, at := range fate.At[:fate.Copies] {
-		if buf := p.link.network.clone(d); !p.datagrams.flight.Add(at, buf) {
+	for _, at := range outcome.At[:outcome.Copies] {
+		buf := p.link.network.clone(d)
+		if !p.datagrams.inFlight.Add(at, buf) {
 			p.lose(buf)
 		}
 	}
@@ -64,13 +66,13 @@ func (p *Path) lose(d []byte) {
 
 func (p *Path) readDatagram() ([]byte, bool) {
 	lane := &p.datagrams
-	if lane.lent != nil {
-		p.link.network.recycle(lane.lent)
-		lane.lent = nil
+	if lane.lastRead != nil {
+		p.link.network.recycle(lane.lastRead)
+		lane.lastRead = nil
 	}
 	if lane.unread.Len() == 0 {
 		return nil, false
 	}
-	lane.lent = lane.unread.Pop(1)[0]
-	return lane.lent, true
+	lane.lastRead = lane.unread.Pop(1)[0]
+	return lane.lastRead, true
 }

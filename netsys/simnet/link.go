@@ -7,7 +7,8 @@ import (
 	"github.com/tickwire/tickwire/netsys"
 )
 
-// minRTT stands in for the round trip of a capped link with less, so that Window/RTT is the cap.
+// minRTT is the least round trip that a link with a bandwidth cap reports. Without it, a link with
+// no latency could not express its cap as Window/RTT.
 const minRTT = time.Millisecond
 
 // Link is one client's connection to the server.
@@ -66,8 +67,8 @@ func (l *Link) fail(reason netsys.Reason, detail string) {
 	l.Up.stream.abandoned, l.Down.stream.abandoned = true, true
 }
 
-// deliver brings both paths up to the network's time. The end of either stream ends the other, once
-// that has sent what it holds.
+// deliver brings both paths up to the network's time. When the stream of one direction ends, the
+// other direction sends what it holds and then ends too.
 func (l *Link) deliver() {
 	l.Up.deliver()
 	l.Down.deliver()
@@ -78,7 +79,7 @@ func (l *Link) deliver() {
 	}
 }
 
-// finished reports whether time can change nothing more.
+// finished reports whether both streams are over, so that Advance can forget the link.
 func (l *Link) finished() bool {
 	up, down := &l.Up.stream, &l.Down.stream
 	return (up.ended || up.abandoned) && (down.ended || down.abandoned)

@@ -2,7 +2,7 @@
 // real time: [Network.Advance] moves its clock, and a seed fixes every byte. One goroutine must use
 // a network and everything that comes from it.
 //
-// [Network.Dial] makes a [Link], which has a [Path] each way. A test steers faults with them.
+// [Network.Dial] makes a [Link], which has a [Path] each way. A test injects faults through them.
 //
 // The lanes behave as QUIC's do. Datagrams may be lost, reordered and duplicated. The stream is cut
 // into packets, and a lost one delays itself and all behind it until it has been sent again. With
@@ -22,13 +22,13 @@ import (
 
 // Network is a server's [netsys.Transport], and the clock of all its links.
 type Network struct {
-	seed    uint64
-	now     time.Duration
-	dialled uint64
-	links   []*Link
-	waiting queue.FIFO[*conn]
-	spare   [][]byte
-	closed  bool
+	seed        uint64
+	now         time.Duration
+	dialled     uint64
+	links       []*Link
+	waiting     queue.FIFO[*conn]
+	freeBuffers [][]byte
+	closed      bool
 }
 
 // New returns a network with no links.
@@ -78,13 +78,13 @@ func (n *Network) Close() error {
 
 // clone copies a datagram into a buffer, which recycle takes back.
 func (n *Network) clone(datagram []byte) []byte {
-	last := len(n.spare) - 1
+	last := len(n.freeBuffers) - 1
 	if last < 0 {
 		return append(make([]byte, 0, netsys.MaxDatagram), datagram...)
 	}
-	buf := n.spare[last]
-	n.spare = n.spare[:last]
+	buf := n.freeBuffers[last]
+	n.freeBuffers = n.freeBuffers[:last]
 	return append(buf[:0], datagram...)
 }
 
-func (n *Network) recycle(buf []byte) { n.spare = append(n.spare, buf) }
+func (n *Network) recycle(buf []byte) { n.freeBuffers = append(n.freeBuffers, buf) }

@@ -56,9 +56,9 @@ func (p *Path) Tap(f func(stream []byte, datagrams [][]byte)) { p.tap = f }
 func (p *Path) now() time.Duration { return p.link.network.now }
 
 func (p *Path) deliver() {
-	p.moveStream()
+	p.advanceStream()
 	for {
-		d, ok := p.datagrams.flight.Take(p.now())
+		d, ok := p.datagrams.inFlight.Take(p.now())
 		if !ok {
 			return
 		}

@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	// maxStreamPackets is how many may be on their way, about the 256 KiB of quicnet's window.
+	// maxStreamPackets is how many packets may be in flight, about the 256 KiB of quicnet's window.
 	// Further bytes wait at the sender.
 	maxStreamPackets = 228
 	// lossDetection is the time, beyond a round trip, that a sender takes to notice a loss.
@@ -21,15 +21,17 @@ type streamLane struct {
 	bytes           queue.FIFO[byte]
 	packets         queue.FIFO[streamPacket]
 	arrived, unsent int
-	// nextSend is when the next packet may leave. It lags the clock only while a cap paces the lane.
+	// nextSend is when the next packet may leave. It is behind the clock only while paced is set,
+	// which means that a packet is waiting for the bandwidth cap.
 	nextSend time.Duration
 	paced    bool
 	held     bool
-	// The end is asked for, sent as an empty packet, and arrives; or the sender vanishes.
+	// A close goes through three steps: closing (asked for), endSent (sent as an empty packet) and
+	// ended (that packet arrived). abandoned means that nothing more will arrive, not even the end.
 	closing, endSent, ended, abandoned bool
 }
 
-// streamPacket arrives at the time at, or if it was lost is sent again then.
+// streamPacket is a packet in flight. at is when it arrives or, if it is lost, when it is sent again.
 type streamPacket struct {
 	size int
 	at   time.Duration
@@ -38,7 +40,8 @@ type streamPacket struct {
 
 func (p *Path) streamStalled() bool { return p.stream.held || p.stream.abandoned || p.link.cut }
 
-// backlog leaves out the packets on their way, unless they are stuck.
+// backlog counts the stream bytes that are unsent or unread. Those in flight count only while the
+// stream is stalled.
 func (p *Path) backlog() int {
 	if p.streamStalled() {
 		return p.stream.bytes.Len()
@@ -46,14 +49,14 @@ func (p *Path) backlog() int {
 	return p.stream.arrived + p.stream.unsent
 }
 
-func (p *Path) moveStream() {
+func (p *Path) advanceStream() {
 	if p.streamStalled() {
 		p.stream.paced = false
 		return
 	}
-	p.landPackets()
+	p.receivePackets()
 	for p.sendPacket() {
-		p.landPackets()
+		p.receivePackets()
 	}
 }
 
@@ -67,7 +70,8 @@ func (p *Path) sendPacket() bool {
 	if !s.paced {
 		s.nextSend = max(s.nextSend, p.now())
 	}
-	if s.paced = true; s.nextSend > p.now() {
+	s.paced = true
+	if s.nextSend > p.now() {
 		return false
 	}
 	size := min(s.unsent, netsys.MaxDatagram)
@@ -80,15 +84,15 @@ func (p *Path) sendPacket() bool {
 
 func (p *Path) transmit(at time.Duration, size int) streamPacket {
 	p.countPacket(size)
-	if fate := p.model.SendPaced(at, size+packetOverhead); fate.Copies > 0 {
-		return streamPacket{size: size, at: fate.At[0]}
+	if outcome := p.model.SendPaced(at, size+packetOverhead); outcome.Copies > 0 {
+		return streamPacket{size: size, at: outcome.At[0]}
 	}
 	p.sender.PacketsLost++
 	return streamPacket{size: size, at: max(at, p.model.FreeAt()) + p.link.rtt + lossDetection, lost: true}
 }
 
-// landPackets makes packets readable in order, so a late one holds up those behind it.
-func (p *Path) landPackets() {
+// receivePackets makes packets readable in order, so a late one holds up those behind it.
+func (p *Path) receivePackets() {
 	s := &p.stream
 	for s.packets.Len() > 0 {
 		first := &s.packets.Items()[0]

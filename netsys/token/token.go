@@ -56,8 +56,8 @@ func NewKey(game string, secret []byte) (*Key, error) {
 	return &Key{game: game, secret: slices.Clone(secret)}, nil
 }
 
-// Issue returns a token for an identity, which becomes the tickwire.Peer's. The time is rounded
-// down to a second.
+// Issue returns a token for an identity, which the server gives to the player's tickwire.Peer. The
+// expiry is rounded down to a second.
 func (k *Key) Issue(identity string, expires time.Time) (string, error) {
 	if identity == "" || len(identity) > maxIdentity {
 		return "", fmt.Errorf("the identity has %d bytes: it must have from 1 to %d", len(identity), maxIdentity)
@@ -66,7 +66,7 @@ func (k *Key) Issue(identity string, expires time.Time) (string, error) {
 	return jwt.NewWithClaims(jwt.SigningMethodHS256, claims).SignedString(k.secret)
 }
 
-// Verify returns the identity in a token. Its error matches one of this package's.
+// Verify returns the identity in a token. An error matches one of this package's Err variables.
 func (k *Key) Verify(token string) (identity string, err error) {
 	if token == "" {
 		return "", ErrMissing
@@ -87,7 +87,7 @@ func (k *Key) Verify(token string) (identity string, err error) {
 	case errors.Is(err, jwt.ErrTokenExpired):
 		return "", ErrExpired
 	case errors.Is(err, jwt.ErrTokenInvalidClaims):
-		return "", fmt.Errorf("%w: %w", ErrMalformed, err) // signed, so the text is its issuer's
+		return "", fmt.Errorf("%w: %w", ErrMalformed, err) // the signature is valid, so err quotes only the issuer
 	default:
 		return "", fmt.Errorf("%w: it was altered or cut short, or is not a token", ErrMalformed)
 	}

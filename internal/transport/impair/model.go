@@ -13,7 +13,7 @@ import (
 // A packet that would wait longer is lost.
 const MaxQueueDelay = 200 * time.Millisecond
 
-// Model decides what becomes of each packet. The same seed and calls give the same fates.
+// Model decides what becomes of each packet. The same seed and calls give the same outcomes.
 type Model struct {
 	conditions netsys.Conditions
 	random     *rand.Rand
@@ -21,8 +21,8 @@ type Model struct {
 	freeAt     time.Duration
 }
 
-// Fate is what becomes of one packet.
-type Fate struct {
+// Outcome is what becomes of one packet.
+type Outcome struct {
 	// Copies is how many arrive: 0, 1 or 2.
 	Copies int
 	// At holds the time at which each copy arrives.
@@ -31,9 +31,9 @@ type Fate struct {
 
 // New returns a model of valid conditions. Models that differ in seed or in stream are independent.
 func New(c netsys.Conditions, seed, stream uint64) *Model {
-	// Neighbouring seeds are the usual case, so they are stirred before use.
-	stir := rand.NewPCG(seed, stream)
-	return &Model{conditions: c, random: rand.New(rand.NewPCG(stir.Uint64(), stir.Uint64()))}
+	// Neighbouring seeds are the usual case, so they are mixed before use.
+	mixer := rand.NewPCG(seed, stream)
+	return &Model{conditions: c, random: rand.New(rand.NewPCG(mixer.Uint64(), mixer.Uint64()))}
 }
 
 // Set changes the conditions for packets sent from now on.
@@ -48,39 +48,40 @@ func (m *Model) Set(c netsys.Conditions) {
 func (m *Model) FreeAt() time.Duration { return m.freeAt }
 
 // Send offers a packet of size bytes at the time now. It is lost if the link's queue is full.
-func (m *Model) Send(now time.Duration, size int) Fate {
+func (m *Model) Send(now time.Duration, size int) Outcome {
 	if m.freeAt-now > MaxQueueDelay {
-		return Fate{}
+		return Outcome{}
 	}
 	return m.SendPaced(now, size)
 }
 
-// SendPaced is Send for a sender that waits for FreeAt between packets. It always finds room in the
-// queue, so that a sender who doesn't wait cannot starve it.
-func (m *Model) SendPaced(now time.Duration, size int) Fate {
+// SendPaced is Send for a sender that waits for FreeAt between packets. Its packet always finds room
+// in the queue, so that callers of Send cannot starve a paced sender.
+func (m *Model) SendPaced(now time.Duration, size int) Outcome {
 	if rate := m.conditions.Bandwidth; rate > 0 {
 		m.freeAt = max(m.freeAt, now) + time.Duration(size)*time.Second/time.Duration(rate)
 		now = m.freeAt
 	}
 	if m.loses() {
-		return Fate{}
+		return Outcome{}
 	}
-	fate := Fate{Copies: 1}
-	fate.At[0] = now + m.delay()
+	outcome := Outcome{Copies: 1}
+	outcome.At[0] = now + m.delay()
 	if m.chance(m.conditions.Duplicate) {
-		fate.Copies, fate.At[1] = 2, now+m.delay()
+		outcome.Copies, outcome.At[1] = 2, now+m.delay()
 	}
-	return fate
+	return outcome
 }
 
-// loses steps a chain of two states, tuned so that the share lost is Loss and the mean run is Burst.
+// loses reports whether the next packet is lost. It steps a Gilbert model (a Markov chain of two
+// states), tuned so that the share lost is Loss and the mean run of losses is Burst.
 func (m *Model) loses() bool {
 	loss, burst := m.conditions.Loss, m.conditions.Burst
 	if burst <= 1 || loss <= 0 || loss >= 1 {
 		m.inBurst = false
 		return m.chance(loss)
 	}
-	// Heavy loss cannot be made of short runs; then the share wins and the runs grow.
+	// Heavy loss cannot be made of short runs. Loss then takes priority, and runs exceed Burst.
 	leave := min(1/burst, (1-loss)/loss)
 	if m.inBurst {
 		m.inBurst = !m.chance(leave)

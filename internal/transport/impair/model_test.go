@@ -39,8 +39,8 @@ func TestJitterAndDuplicates(t *testing.T) {
 	m := impair.New(netsys.Conditions{Latency: 50 * ms, Jitter: 20 * ms, Duplicate: 0.25}, 1, 0)
 	copies, first, last := 0, time.Hour, time.Duration(0)
 	for range 10_000 {
-		fate := m.Send(time.Second, 100)
-		for _, at := range fate.At[:fate.Copies] {
+		outcome := m.Send(time.Second, 100)
+		for _, at := range outcome.At[:outcome.Copies] {
 			copies, first, last = copies+1, min(first, at), max(last, at)
 		}
 	}
@@ -60,7 +60,7 @@ func TestCappedLinkQueuesAndThenLoses(t *testing.T) {
 }
 
 func TestFlightOrdersByTimeThenByAdding(t *testing.T) {
-	var f impair.Flight[int]
+	var f impair.DelayQueue[int]
 	for i, at := range []time.Duration{3, 1, 3, 2, 9} {
 		require.True(t, f.Add(at, i))
 	}

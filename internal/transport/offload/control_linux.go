@@ -20,8 +20,8 @@ func appendSegmentSize(control []byte, size int) []byte {
 	return control
 }
 
-// splitSegmentSize takes out of control, in place, the message that gives the size of the packets
-// that a write or a read joins. Without one the size is whole.
+// splitSegmentSize removes the UDP_SEGMENT or UDP_GRO message from control, in place, and returns the
+// segment size that the message gave. If there is no such message, it returns whole as the size.
 func splitSegmentSize(control []byte, whole int) (others []byte, size int) {
 	for rest := control; len(rest) >= unix.SizeofCmsghdr; {
 		header, data, next, err := unix.ParseOneSocketControlMessage(rest)

@@ -16,13 +16,13 @@ type batchCall func([]ipv4.Message) (int, error)
 
 // mmsg makes the system call sendmmsg or recvmmsg, for one goroutine at a time.
 //
-// Package ipv4 has both, but tells Go's scheduler that they may block, which on Go's sockets they
-// cannot. A batch takes long enough for the scheduler to move the waiting goroutines to another
-// thread, and to keep watch every 20 µs from then on.
+// Package ipv4 has both, but tells Go's scheduler that they may block, though Go's sockets are
+// non-blocking. A batch takes long enough for the scheduler to move the waiting goroutines to another
+// thread, and for the runtime's monitor to wake every 20 µs from then on.
 type mmsg struct {
 	conn syscall.RawConn
 	trap uintptr
-	// try is attempt, bound once so that a call allocates nothing.
+	// try is the method attempt, bound once so that a call allocates nothing.
 	try func(fd uintptr) bool
 
 	headers []mmsghdr
@@ -52,7 +52,7 @@ func (m *mmsg) write(messages []ipv4.Message) (int, error) {
 	return m.result("sendmmsg", m.conn.Write(m.try))
 }
 
-// read waits for a message, and takes with it those that have arrived.
+// read waits for a message, and also returns any others that have already arrived.
 func (m *mmsg) read(into []ipv4.Message) (int, error) {
 	m.describe(into)
 	n, err := m.result("recvmmsg", m.conn.Read(m.try))
@@ -62,6 +62,7 @@ func (m *mmsg) read(into []ipv4.Message) (int, error) {
 	return n, err
 }
 
+// describe builds the system call's headers for messages.
 func (m *mmsg) describe(messages []ipv4.Message) {
 	m.vectors = m.vectors[:0]
 	for i := range messages {

@@ -63,7 +63,7 @@ func TestAServerAnswersTheAddressThatItRead(t *testing.T) {
 func TestOnlyABusyServerLeavesItsSocketToFill(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		arrived := 0
-		g := gatherer{readBatch: func([]ipv4.Message) (int, error) { return arrived, nil }}
+		g := batchReader{readBatch: func([]ipv4.Message) (int, error) { return arrived, nil }}
 		var paused []bool
 		for _, arrived = range []int{1, 1, 2, 8, 8, 1, 1, 1} {
 			start := time.Now()

@@ -14,7 +14,7 @@ import (
 //	IPv6 = family(2) port(2) flow(4) address(16) interface(4)
 type sockaddr [unix.SizeofSockaddrInet6]byte
 
-// set returns the length. A socket of both families takes an IPv4 address as it is.
+// set stores an address and returns its length. A dual-stack socket accepts an IPv4 address unmapped.
 func (s *sockaddr) set(a *net.UDPAddr) uint32 {
 	*s = sockaddr{}
 	binary.BigEndian.PutUint16(s[2:], uint16(a.Port))
@@ -32,7 +32,8 @@ func (s *sockaddr) set(a *net.UDPAddr) uint32 {
 	return unix.SizeofSockaddrInet6
 }
 
-// get gives a zone by its number, which package net takes as it does a name.
+// get returns the address. An IPv6 zone is given as the interface's index, which package net
+// accepts in place of a name.
 func (s *sockaddr) get() *net.UDPAddr {
 	a := &struct {
 		net.UDPAddr

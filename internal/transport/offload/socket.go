@@ -1,10 +1,11 @@
 // Package offload is a UDP socket beneath quic-go that does in one system call what quic-go does in
 // many. Only Linux has the calls; elsewhere a socket is left as it is.
 //
-// quic-go uses segmentation offload only for packets of exactly full size, which those with
-// datagrams never are, and it sends for each connection by itself. Here the packets of all
-// connections gather for a moment and leave in one sendmmsg, and those of one connection cross the
-// kernel as one. Receive offload does the same on the way in.
+// quic-go uses segmentation offload (GSO) only for packets of exactly full size, and packets that
+// carry datagrams never are. It also makes separate system calls for each connection. Here the
+// packets of all connections collect for a moment and leave in one sendmmsg, and consecutive packets
+// of one connection cross the kernel as one GSO message. A client uses receive offload (GRO) to read
+// them as one.
 package offload
 
 import (

@@ -15,48 +15,48 @@ func ForServer(s Socket, raw *net.UDPConn) Socket {
 		return s
 	}
 	return &serverSocket{
-		Socket:   s,
-		sender:   newSender(newMmsg(conn, unix.SYS_SENDMMSG).write),
-		gatherer: gatherer{readBatch: newMmsg(conn, unix.SYS_RECVMMSG).read},
+		Socket:      s,
+		batchWriter: newBatchWriter(newMmsg(conn, unix.SYS_SENDMMSG).write),
+		batchReader: batchReader{readBatch: newMmsg(conn, unix.SYS_RECVMMSG).read},
 	}
 }
 
 type serverSocket struct {
 	Socket
-	sender   *sender
-	gatherer gatherer
+	batchWriter *batchWriter
+	batchReader batchReader
 }
 
 func (s *serverSocket) WriteMsgUDP(b, control []byte, to *net.UDPAddr) (n, controlLen int, err error) {
-	return len(b), len(control), s.sender.write(b, control, to)
+	return len(b), len(control), s.batchWriter.write(b, control, to)
 }
 
 func (s *serverSocket) ReadBatch(into []ipv4.Message, _ int) (int, error) {
-	return s.gatherer.read(into)
+	return s.batchReader.read(into)
 }
 
 func (s *serverSocket) Close() error {
-	s.sender.close()
+	s.batchWriter.close()
 	return s.Socket.Close()
 }
 
-// ForClient returns a socket that receives a server's train of packets in one read. Without
+// ForClient returns a socket that receives several of a server's packets in one read. Without
 // receive offload it returns s.
 func ForClient(s Socket, raw *net.UDPConn) Socket {
 	conn, ok := withOption(raw, unix.UDP_GRO, 1)
 	if !ok {
 		return s
 	}
-	return &clientSocket{Socket: s, receiver: newReceiver(newMmsg(conn, unix.SYS_RECVMMSG).read)}
+	return &clientSocket{Socket: s, groReader: newGROReader(newMmsg(conn, unix.SYS_RECVMMSG).read)}
 }
 
 type clientSocket struct {
 	Socket
-	receiver *receiver
+	groReader *groReader
 }
 
 func (s *clientSocket) ReadBatch(into []ipv4.Message, _ int) (int, error) {
-	return s.receiver.read(into)
+	return s.groReader.read(into)
 }
 
 func withOption(socket *net.UDPConn, option, value int) (conn syscall.RawConn, ok bool) {

@@ -60,7 +60,8 @@ func TestEveryPacketArrivesWholeAndInOrderWithAndWithoutReceiveOffload(t *testin
 			c := clients[random.IntN(len(clients))]
 			packet := bytes.Repeat([]byte{byte(random.Uint32())}, []int{1200, 1200, 1200, 1199, 40}[random.IntN(5)])
 			b, control := packet, []byte(nil)
-			if c.want = append(c.want, packet); random.IntN(10) == 0 {
+			c.want = append(c.want, packet)
+			if random.IntN(10) == 0 {
 				// quic-go has joined two itself.
 				b, control = append(bytes.Clone(packet), 1, 2, 3), appendSegmentSize(nil, len(packet))
 				c.want = append(c.want, []byte{1, 2, 3})
@@ -112,7 +113,7 @@ func (k *kernel) writeBatch(messages []ipv4.Message) (int, error) {
 }
 
 // sendAll sends packets as one batch, each to the address that its first letter stands for.
-func sendAll(s *sender, packets ...string) {
+func sendAll(s *batchWriter, packets ...string) {
 	to := map[byte]*net.UDPAddr{'a': {Port: 'a'}, 'b': {Port: 'b'}}
 	s.mu.Lock()
 	for _, p := range packets {
@@ -124,7 +125,7 @@ func sendAll(s *sender, packets ...string) {
 
 func TestAConnectionsPacketsOfOneSizeGoAsOne(t *testing.T) {
 	k := &kernel{refuse: func(ipv4.Message) error { return nil }}
-	s := newSender(k.writeBatch)
+	s := newBatchWriter(k.writeBatch)
 	sendAll(s, "a11", "b1", "a22", "a3", "a4", "b222")
 	s.close()
 
@@ -132,21 +133,21 @@ func TestAConnectionsPacketsOfOneSizeGoAsOne(t *testing.T) {
 }
 
 func TestADeviceThatCannotSegmentGetsThePacketsSingly(t *testing.T) {
-	trains := 0
+	groups := 0
 	k := &kernel{refuse: func(m ipv4.Message) error {
 		if len(m.OOB) == 0 {
 			return nil
 		}
-		trains++
+		groups++
 		return unix.EIO
 	}}
-	s := newSender(k.writeBatch)
+	s := newBatchWriter(k.writeBatch)
 	sendAll(s, "a1", "a2")
 	sendAll(s, "a3", "a4")
 	s.close()
 
 	assert.Equal(t, [][]string{{"a1"}, {"a2"}, {"a3"}, {"a4"}}, k.taken)
-	assert.Equal(t, 1, trains, "it is not asked again")
+	assert.Equal(t, 1, groups, "it is not asked again")
 }
 
 func TestOneUnreachablePeerCostsTheOthersNothing(t *testing.T) {
@@ -156,7 +157,7 @@ func TestOneUnreachablePeerCostsTheOthersNothing(t *testing.T) {
 		}
 		return nil
 	}}
-	s := newSender(k.writeBatch)
+	s := newBatchWriter(k.writeBatch)
 	sendAll(s, "b1", "a1", "a2", "b222")
 	s.close()
 

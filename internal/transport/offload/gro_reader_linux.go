@@ -3,29 +3,30 @@ package offload
 import "golang.org/x/net/ipv4"
 
 const (
-	// maxJoined is the most that the kernel hands over as one.
-	maxJoined = 64 << 10
+	// maxCoalesced is the most bytes that the kernel coalesces into one read.
+	maxCoalesced = 64 << 10
 	// controlSize is what quic-go allows for control messages.
 	controlSize = 128
 )
 
-// receiver reads packets that the kernel has joined, and hands them out one by one.
-type receiver struct {
+// groReader reads packets that the kernel has coalesced (generic receive offload, GRO), and hands
+// them out one by one.
+type groReader struct {
 	readBatch batchCall
 	storage   []ipv4.Message
-	// rest is what is left of the last read.
+	// rest is the part of the last read that has not been handed out, and size its segment size.
 	rest, control []byte
 	size          int
 }
 
-func newReceiver(readBatch batchCall) *receiver {
-	return &receiver{
+func newGROReader(readBatch batchCall) *groReader {
+	return &groReader{
 		readBatch: readBatch,
-		storage:   []ipv4.Message{{Buffers: [][]byte{make([]byte, maxJoined)}, OOB: make([]byte, controlSize)}},
+		storage:   []ipv4.Message{{Buffers: [][]byte{make([]byte, maxCoalesced)}, OOB: make([]byte, controlSize)}},
 	}
 }
 
-func (r *receiver) read(into []ipv4.Message) (n int, err error) {
+func (r *groReader) read(into []ipv4.Message) (n int, err error) {
 	for len(r.rest) == 0 {
 		if _, err := r.readBatch(r.storage); err != nil {
 			return 0, err
