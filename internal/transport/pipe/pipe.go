@@ -14,9 +14,6 @@ import (
 // counted by the end that did not read.
 const maxUnreadDatagrams = 512
 
-// MaxBacklog is the default limit on the stream bytes that wait for a peer.
-const MaxBacklog = defaults.MaxBacklog
-
 // New returns the two ends of a connection. Each may be used by a goroutine of its own.
 func New() (a, b netsys.Conn) {
 	s := &shared{}
