@@ -24,6 +24,9 @@ func muteBufferWarning(socket net.PacketConn) net.PacketConn {
 	}
 }
 
+// quic-go silently falls back to plain reads and writes on a socket that lacks this interface.
+var _ quic.OOBCapablePacketConn = offload.Socket(nil)
+
 // withOffload wraps a plain UDP socket in one of package offload's. It returns any other unchanged.
 func withOffload(socket net.PacketConn, wrap func(offload.Socket, *net.UDPConn) offload.Socket) net.PacketConn {
 	if s, ok := socket.(*mutedUDP); ok {

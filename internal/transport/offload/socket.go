@@ -10,13 +10,16 @@ package offload
 
 import (
 	"net"
-
-	"github.com/quic-go/quic-go"
+	"syscall"
 )
 
-// Socket is what quic-go makes use of in a UDP socket.
+// Socket is the methods of a UDP socket that quic-go uses.
 type Socket interface {
-	quic.OOBCapablePacketConn
+	net.PacketConn
 	net.Conn
+	syscall.Conn
+	ReadMsgUDP(b, control []byte) (n, controlLen, flags int, from *net.UDPAddr, err error)
+	WriteMsgUDP(b, control []byte, to *net.UDPAddr) (n, controlLen int, err error)
+	SetReadBuffer(int) error
 	SetWriteBuffer(int) error
 }
