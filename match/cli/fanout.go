@@ -103,7 +103,7 @@ func (a *app) runFanout(ctx context.Context, o fanoutOptions) error {
 	return err
 }
 
-// sweepFanout returns the results so far, also with an error.
+// sweepFanout runs the sweep with a progress bar.
 func (a *app) sweepFanout(ctx context.Context, o fanoutOptions) ([]fanoutbench.Result, error) {
 	bar, done := a.newProgress("fanout", len(o.sweep)*o.Steps(), o.json), 0
 	defer bar.finish()
@@ -113,15 +113,5 @@ func (a *app) sweepFanout(ctx context.Context, o fanoutOptions) ([]fanoutbench.R
 			bar.set(done)
 		}
 	}
-	var results []fanoutbench.Result
-	for _, o.Players = range o.sweep {
-		result, err := fanoutbench.Measure(ctx, o.Config)
-		if result.Runs > 0 {
-			results = append(results, result)
-		}
-		if err != nil {
-			return results, fmt.Errorf("at %d players: %w", o.Players, err)
-		}
-	}
-	return results, nil
+	return fanoutbench.Sweep(ctx, o.Config, o.sweep)
 }

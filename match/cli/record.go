@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/tickwire/tickwire"
 	"github.com/tickwire/tickwire/internal/tools/fanoutbench"
+	"github.com/tickwire/tickwire/match/internal/hosting"
 	"github.com/tickwire/tickwire/match/internal/report"
 	"github.com/tickwire/tickwire/match/replay"
 )
@@ -117,20 +117,16 @@ func (m *matchFiles) discard() {
 	}
 }
 
-// recordServer returns the function that ends the recording, once the match is over.
-func (a *app) recordServer(server *tickwire.Server, path string) (finish func() error, err error) {
+// recordServer does nothing if path is empty.
+func (a *app) recordServer(host *hosting.Host, path string) error {
 	if path == "" {
-		return func() error { return nil }, nil
+		return nil
 	}
 	file, err := createRecording(path)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	recorder, err := replay.Record(server, file, replay.About{Note: "a dedicated server", Bots: a.botNames()})
-	if err != nil {
-		return nil, errors.Join(err, file.Close())
-	}
-	return func() error { return errors.Join(recorder.Close(), file.Close()) }, nil
+	return host.Record(file, replay.About{Note: "a dedicated server", Bots: a.botNames()})
 }
 
 func writeReport(path string, page func() ([]byte, error)) error {

@@ -4,23 +4,15 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"time"
 
-	"github.com/tickwire/tickwire"
 	"github.com/tickwire/tickwire/internal/base/text"
+	"github.com/tickwire/tickwire/match/internal/hosting"
 	"github.com/tickwire/tickwire/netsys"
-	"github.com/tickwire/tickwire/netsys/quicnet"
 )
 
-// addresses is the content of the ready file.
-type addresses struct {
-	Addr        string `json:"addr"`
-	Fingerprint string `json:"fingerprint"`
-	HTTPAddr    string `json:"http_addr"`
-}
-
 // announce tells scripts and people how to reach the server.
-func (a *app) announce(c *serveCall, where addresses) error {
+func (a *app) announce(c *serveCall, host *hosting.Host) error {
+	where := host.Addresses()
 	if c.readyFile != "" {
 		text, err := json.Marshal(where)
 		if err == nil {
@@ -31,7 +23,7 @@ func (a *app) announce(c *serveCall, where addresses) error {
 		}
 	}
 	admits := "anyone"
-	if c.server.Auth != nil {
+	if c.host.Server.Auth != nil {
 		admits = "holders of a join token"
 	}
 	printFact(a.stderr, "serving", "%s on %s (UDP), to %s", a.game.Schema.Game(), where.Addr, admits)
@@ -40,8 +32,11 @@ func (a *app) announce(c *serveCall, where addresses) error {
 		printFact(a.stderr, "live page", "http://%s/", where.HTTPAddr)
 		printFact(a.stderr, "metrics", "http://%s/metrics", where.HTTPAddr)
 	}
-	if c.server.WaitFor > 0 {
-		printFact(a.stderr, "waiting for", "%d to join", c.server.WaitFor)
+	if c.host.Server.WaitFor > 0 {
+		printFact(a.stderr, "waiting for", "%d to join", c.host.Server.WaitFor)
+	}
+	if until, expires := host.BrowsersUntil(); expires {
+		printFact(a.stderr, "browsers", "accept this certificate until %s", until.UTC().Format("2006-01-02 15:04 MST"))
 	}
 	return nil
 }
@@ -65,9 +60,10 @@ type serveReport struct {
 	Faults        uint64                   `json:"faults"`
 }
 
-func (a *app) newServeReport(o tickwire.Outcome, s tickwire.Stats, refused quicnet.Refusals, wall time.Duration) serveReport {
+func (a *app) newServeReport(result hosting.Result) serveReport {
+	o, s, refused := result.Outcome, result.Stats, result.Refusals
 	r := serveReport{
-		Game: a.game.Schema.Game(), Ticks: o.Ticks, SkippedTicks: s.SkippedTicks, WallSeconds: rounded(wall.Seconds(), 4),
+		Game: a.game.Schema.Game(), Ticks: o.Ticks, SkippedTicks: s.SkippedTicks, WallSeconds: rounded(result.Wall.Seconds(), 4),
 		Reason: o.Reason, StateHash: o.StateHash, TickTimes: newTickTimes(s.TickTime),
 		Scores: newScores(o.Standings, nil), RPCs: newRPCs(s.Calls),
 		Joined: s.Joined, Disconnects: s.Disconnects,

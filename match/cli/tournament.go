@@ -106,9 +106,8 @@ func (a *app) openFolder(c *tournamentCall, ledger *tournament.Ledger) (*tournam
 
 func (a *app) startPool(ctx context.Context, c *tournamentCall, referee tournament.Referee, id string) (_ tournament.Pool, stop func(), _ error) {
 	if c.nats.URL == "" {
-		restore := easeCollector()
 		pool := tournament.NewLocal(ctx, referee, c.spec, c.jobs)
-		return pool, func() { pool.Close(); restore() }, nil
+		return pool, pool.Close, nil
 	}
 	conn, err := a.connectNATS(ctx, c.nats)
 	if err != nil {

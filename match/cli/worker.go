@@ -48,7 +48,6 @@ func (a *app) runWorker(ctx context.Context, c *workerCall) error {
 		return err
 	}
 	defer conn.Close()
-	defer easeCollector()()
 	a.note("worker: ready for tournaments of %s on %s", a.game.Schema.Game(), c.nats.Address())
 	worker := queue.Worker{Referee: referee, Jobs: c.jobs, Found: func(id string, declined error) {
 		if declined != nil {

@@ -39,6 +39,22 @@ func Measure(ctx context.Context, c Config) (Result, error) {
 	return summarise(c, ours, plain), nil
 }
 
+// Sweep calls [Measure] for each player count in turn. With an error it returns the results so far.
+func Sweep(ctx context.Context, c Config, playerCounts []int) ([]Result, error) {
+	var results []Result
+	for _, players := range playerCounts {
+		c.Players = players
+		result, err := Measure(ctx, c)
+		if result.Runs > 0 {
+			results = append(results, result)
+		}
+		if err != nil {
+			return results, fmt.Errorf("at %d players: %w", players, err)
+		}
+	}
+	return results, nil
+}
+
 func measurePair(ctx context.Context, c Config) (ours, plain sample, _ error) {
 	ours, script, err := measureEngine(ctx, c)
 	if err != nil {

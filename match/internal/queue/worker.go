@@ -35,6 +35,7 @@ type Worker struct {
 
 // Run works until ctx ends, hands back its unfinished matches, and returns how many it played.
 func (w *Worker) Run(ctx context.Context, conn *Conn) (played int, err error) {
+	defer tournament.HoldBallast()()
 	w.conn = conn
 	w.offers.Store(new([]offer))
 	ctx, stop := context.WithCancel(undated{ctx})

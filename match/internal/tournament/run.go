@@ -50,12 +50,14 @@ type Local struct {
 	results chan Result
 	stop    context.CancelFunc
 	jobs    sync.WaitGroup
+
+	releaseBallast func()
 }
 
 // NewLocal starts so many jobs, which play until ctx ends or the pool is closed.
 func NewLocal(ctx context.Context, referee Referee, spec Spec, jobs int) *Local {
 	// With room for the whole window, no job ever waits for the disk or for another job.
-	p := &Local{indexes: make(chan int, Window), results: make(chan Result, Window)}
+	p := &Local{indexes: make(chan int, Window), results: make(chan Result, Window), releaseBallast: HoldBallast()}
 	ctx, p.stop = context.WithCancel(ctx)
 	for range jobs {
 		p.jobs.Go(func() {
@@ -93,4 +95,5 @@ func (p *Local) Close() {
 	p.stop()
 	close(p.indexes)
 	p.jobs.Wait()
+	p.releaseBallast()
 }

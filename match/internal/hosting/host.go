@@ -1,0 +1,152 @@
+// Package hosting runs a dedicated server: its QUIC listener, its HTTP routes and its recording.
+// It reads no flags and prints nothing.
+package hosting
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"time"
+
+	"github.com/tickwire/tickwire"
+	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/match/internal/live"
+	"github.com/tickwire/tickwire/match/replay"
+	"github.com/tickwire/tickwire/netsys/quicnet"
+)
+
+// Config sets up a [Host].
+type Config struct {
+	// Addr is the UDP address to serve the game on.
+	Addr   string
+	QUIC   quicnet.ServerConfig
+	Server tickwire.ServerConfig
+
+	// HTTPAddr, if set, is the TCP address of the live page, the metrics and the health checks.
+	HTTPAddr string
+	// Profiles adds /debug/pprof/ to the HTTP routes.
+	Profiles bool
+	// Controls are those of the live page.
+	Controls []live.Control
+}
+
+// Host is one match's server with its listeners. One goroutine uses it at a time.
+type Host struct {
+	config   Config
+	log      *slog.Logger
+	listener *quicnet.Listener
+	server   *tickwire.Server
+
+	// httpListener and stopHTTP are nil without Config.HTTPAddr.
+	httpListener net.Listener
+	stopHTTP     func()
+	// stopRecording is nil unless the match is recorded.
+	stopRecording func() error
+}
+
+// Start opens the listeners and serves HTTP. The match does not tick until [Host.Run]. Once ctx has
+// ended, /readyz says that the server is stopping.
+func Start(ctx context.Context, game tickwire.Game, c Config) (*Host, error) {
+	h := &Host{config: c, log: cmp.Or(c.Server.Logger, slog.Default())}
+	if err := h.start(ctx, game); err != nil {
+		return nil, errors.Join(err, h.Close())
+	}
+	return h, nil
+}
+
+func (h *Host) start(ctx context.Context, game tickwire.Game) (err error) {
+	// HTTP comes first, since the QUIC listener must know the origin of the live page.
+	if err := h.listenHTTP(); err != nil {
+		return err
+	}
+	h.listener, err = quicnet.Listen(h.config.Addr, h.config.QUIC)
+	if err != nil {
+		return err
+	}
+	h.server, err = tickwire.NewServer(game, h.listener, h.config.Server)
+	if err != nil {
+		return errors.Join(err, h.listener.Close())
+	}
+	return h.serveHTTP(ctx, game)
+}
+
+// Addresses says how to reach a host.
+type Addresses struct {
+	Addr        string `json:"addr"`
+	Fingerprint string `json:"fingerprint"`
+	// HTTPAddr is empty if the host serves no HTTP.
+	HTTPAddr string `json:"http_addr"`
+}
+
+// Addresses returns the addresses that were bound, so with a real port in place of 0.
+func (h *Host) Addresses() Addresses {
+	a := Addresses{Addr: h.listener.Addr().String(), Fingerprint: h.listener.Fingerprint()}
+	if h.httpListener != nil {
+		a.HTTPAddr = h.httpListener.Addr().String()
+	}
+	return a
+}
+
+// Record writes the match to a file. Call it at most once, before [Host.Run]. The host closes the
+// file, also if Record fails.
+func (h *Host) Record(file io.WriteCloser, about replay.About) error {
+	recorder, err := replay.Record(h.server, file, about)
+	if err != nil {
+		return errors.Join(err, file.Close())
+	}
+	h.stopRecording = func() error { return errors.Join(recorder.Close(), file.Close()) }
+	return nil
+}
+
+// Result is how a hosted match went.
+type Result struct {
+	Outcome  tickwire.Outcome
+	Stats    tickwire.Stats
+	Refusals quicnet.Refusals
+	// Wall is the real time of the ticks that were played. It leaves out the wait for players.
+	Wall time.Duration
+}
+
+// Run plays the match until it or ctx ends, and calls progress in each tick with the number played.
+// It returns a result even with an error, so that a failure does not lose the scores.
+func (h *Host) Run(ctx context.Context, progress func(ticks int)) (Result, error) {
+	defer h.warnOfExpiry()()
+	var played int
+	var first, last time.Time
+	// The system's name is a label in the metrics, so it cannot follow this package's.
+	h.server.World.AddSystem("cli.Progress", func(w *ecs.World) error {
+		played, last = played+1, time.Now()
+		if played == 1 {
+			first = last.Add(-time.Second / time.Duration(w.TickRate()))
+		}
+		progress(played)
+		return nil
+	}, ecs.In(ecs.AfterUpdate))
+
+	outcome, err := h.server.Run(ctx)
+	if err != nil {
+		err = fmt.Errorf("the server failed: %w", err)
+	}
+	return Result{Outcome: outcome, Stats: h.server.Stats(), Refusals: h.listener.Refusals(), Wall: last.Sub(first)}, err
+}
+
+// Close ends the recording and closes the listeners. Its error is why the recording is incomplete.
+func (h *Host) Close() (err error) {
+	if h.stopRecording != nil {
+		err = h.stopRecording()
+	}
+	if h.stopHTTP != nil {
+		h.stopHTTP()
+	}
+	if h.server != nil {
+		h.server.Close()
+	}
+	if h.httpListener != nil {
+		h.httpListener.Close()
+	}
+	return err
+}
