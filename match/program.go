@@ -132,7 +132,8 @@ func (p *program) listen(patience time.Duration) error {
 }
 
 func (p *program) take(answer process.Answer) error {
-	switch p.askedAt = (time.Time{}); {
+	p.askedAt = time.Time{}
+	switch {
 	case answer.Err != nil:
 		return answer.Err
 	case p.greeted:

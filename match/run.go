@@ -97,7 +97,8 @@ func (m *match) awaitBots(w *ecs.World) error {
 }
 
 func (m *match) countTick(w *ecs.World) error {
-	if m.played++; m.played == 1 {
+	m.played++
+	if m.played == 1 {
 		m.firstTick, m.joining = w.Tick(), m.server.Stats().Traffic
 	}
 	if m.config.Progress != nil {

@@ -44,10 +44,12 @@ type installer struct {
 func installAll(ctx context.Context, drivers []driver) ([]program, error) {
 	in := installer{ctx: ctx}
 	var err error
-	if in.source, err = in.output("go", "list", "-f", "{{.Dir}}", "github.com/tickwire/tickwire/bench/peers"); err != nil {
+	in.source, err = in.output("go", "list", "-f", "{{.Dir}}", "github.com/tickwire/tickwire/bench/peers")
+	if err != nil {
 		return nil, fmt.Errorf("cannot find the drivers: run this inside Tickwire's repository: %w", err)
 	}
-	if in.cache, err = os.UserCacheDir(); err != nil {
+	in.cache, err = os.UserCacheDir()
+	if err != nil {
 		return nil, err
 	}
 	in.cache = filepath.Join(in.cache, "tickwire-peers")
@@ -56,7 +58,8 @@ func installAll(ctx context.Context, drivers []driver) ([]program, error) {
 	}
 	programs := make([]program, len(drivers))
 	for i, d := range drivers {
-		if programs[i], err = d.install(in); err != nil {
+		programs[i], err = d.install(in)
+		if err != nil {
 			return nil, fmt.Errorf("cannot install %s (--only leaves it out): %w", d.name, err)
 		}
 	}

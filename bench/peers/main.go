@@ -103,7 +103,8 @@ func compare(ctx context.Context, o options, t *table) error {
 			for _, m := range d.modes {
 				name := fmt.Sprintf("%s %s, %s", d.name, programs[i].version, m)
 				fmt.Fprintf(os.Stderr, "run %d of %d: %s\n", run, o.runs, name)
-				if r, err = programs[i].measure(ctx, w, o.ticks, m); err != nil {
+				r, err = programs[i].measure(ctx, w, o.ticks, m)
+				if err != nil {
 					return fmt.Errorf("measuring %s: %w", name, err)
 				}
 				t.add(name, figuresOf(r))

@@ -90,12 +90,14 @@ func start(ctx context.Context, listener *net.TCPListener, command, env []string
 	p := &process{pid: cmd.Process.Pid}
 	p.stop = func() {
 		kill()
-		if <-exited; p.control != nil {
+		<-exited
+		if p.control != nil {
 			_ = p.control.Close()
 		}
 	}
 	_ = listener.SetDeadline(time.Now().Add(answerLimit))
-	if p.control, err = listener.Accept(); err != nil {
+	p.control, err = listener.Accept()
+	if err != nil {
 		p.stop()
 		return nil, fmt.Errorf("%v did not come up: %v", command, cmd.ProcessState)
 	}

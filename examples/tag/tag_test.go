@@ -83,7 +83,8 @@ func faceOff(t *testing.T, gap float32) (m *matchtest.Match, it, prey ecs.Entity
 	m.Join()
 	w := m.Server.World
 	both := slices.Collect(runner.All(w))
-	if it, prey = both[0], both[1]; !statusOf(w, it).It {
+	it, prey = both[0], both[1]
+	if !statusOf(w, it).It {
 		it, prey = prey, it
 	}
 	ecs.Set(w, it, components.Transform{})

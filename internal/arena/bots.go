@@ -70,11 +70,13 @@ func (s skill) setUp(c *tickwire.Client) error {
 func (b *bot) play(w *ecs.World) (err error) {
 	if !w.Alive(b.tank) {
 		var ok bool
-		if b.tank, ok = myTank(w); !ok {
+		b.tank, ok = myTank(w)
+		if !ok {
 			return nil
 		}
 	}
-	if b.untilThought--; b.untilThought <= 0 && !wrecked(w, b.tank) {
+	b.untilThought--
+	if b.untilThought <= 0 && !wrecked(w, b.tank) {
 		b.untilThought = ticks(w, thinkSeconds)
 		b.look()
 		b.steer()
@@ -104,7 +106,8 @@ func (b *bot) look() {
 		}
 	}
 	same := best == b.target
-	if b.target, b.targetWay = best, (vec{}); best.IsZero() {
+	b.target, b.targetWay = best, vec{}
+	if best.IsZero() {
 		return
 	}
 	at := position(w, best)

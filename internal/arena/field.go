@@ -53,7 +53,8 @@ func freeSpot(w *ecs.World) vec {
 		if try.Len() < 3*depotRadius || len(systems.Overlap(w, systems.Ball{Center: try, Radius: 2 * tankRadius, Layers: wallLayer}, nil)) > 0 {
 			continue
 		}
-		if spot = try; len(systems.Overlap(w, systems.Ball{Center: try, Radius: elbowRoom, Layers: tankLayer}, nil)) == 0 {
+		spot = try
+		if len(systems.Overlap(w, systems.Ball{Center: try, Radius: elbowRoom, Layers: tankLayer}, nil)) == 0 {
 			break
 		}
 	}

@@ -85,7 +85,8 @@ func hurt(w *ecs.World, tank, attacker ecs.Entity, amount int) error {
 	}
 	health := get[Health](w, tank)
 	amount = min(amount, health.HP)
-	if health.HP -= amount; health.HP == 0 {
+	health.HP -= amount
+	if health.HP == 0 {
 		get[Score](w, attacker).Kills++
 		get[Score](w, tank).Deaths++
 		get[Aim](w, tank).On = false

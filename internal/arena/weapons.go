@@ -58,7 +58,8 @@ func takeAim(call rpc.Call, want Aim) error {
 func (gun weapon) trigger(call rpc.Call, shot Shot, readyAt *components.Tick) (vec, error) {
 	w := call.World
 	way := shot.Target.Sub(position(w, call.Entity))
-	switch way.Y = 0; {
+	way.Y = 0
+	switch {
 	case wrecked(w, call.Entity):
 		return way, rpc.Refuse("the tank is a wreck")
 	case w.Tick() < *readyAt:
@@ -92,7 +93,8 @@ func collideShells(w *ecs.World) (err error) {
 		at, way, f := row.A, row.B.Linear.Unit(), row.C
 		step := min(shellSpeed*w.Dt(), f.left)
 		hit, struck := systems.Trace(w, systems.Line{From: at.Position, To: at.Position.Add(way.Scale(step)), Radius: shellRadius, Ignore: f.shooter})
-		if f.left -= step; !struck && f.left > 0 {
+		f.left -= step
+		if !struck && f.left > 0 {
 			continue
 		}
 		for _, tank := range systems.Overlap(w, systems.Ball{Center: hit.Point, Radius: blastRadius, Layers: tankLayer}, nil) {

@@ -58,7 +58,8 @@ func (a *app) runBots(ctx context.Context, c *botsCall) (err error) {
 	if err != nil {
 		return err
 	}
-	if c.swarm.Route.QUIC.RootCAs, err = loadAuthorities(c.caFile); err != nil {
+	c.swarm.Route.QUIC.RootCAs, err = loadAuthorities(c.caFile)
+	if err != nil {
 		return err
 	}
 	c.swarm.Client.Token, c.swarm.Client.Logger = strings.TrimSpace(cmp.Or(c.swarm.Client.Token, os.Getenv(tokenVariable))), a.log

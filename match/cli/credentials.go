@@ -32,7 +32,8 @@ func (a *app) tokenKey(file string) (*token.Key, error) {
 	secret, source := []byte(value), "$"+secretVariable
 	if file != "" {
 		var err error
-		if secret, err = readText(secretFileFlag, file); err != nil {
+		secret, err = readText(secretFileFlag, file)
+		if err != nil {
 			return nil, err
 		}
 		given, source = true, "--"+secretFileFlag

@@ -109,7 +109,8 @@ func (a *app) sweepFanout(ctx context.Context, o fanoutOptions) ([]fanoutbench.R
 	defer bar.finish()
 	o.OnTick = func() {
 		// Drawing is charged to the server, so it happens once a second.
-		if done++; done%fanoutbench.TickRate == 0 {
+		done++
+		if done%fanoutbench.TickRate == 0 {
 			bar.set(done)
 		}
 	}

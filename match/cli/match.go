@@ -46,20 +46,24 @@ func (a *app) matchCommand() *cobra.Command {
 
 func (a *app) runMatch(ctx context.Context, c *matchCall) (err error) {
 	config := c.config
-	if config.Bots, err = a.chooseBots(c.kinds); err != nil {
+	config.Bots, err = a.chooseBots(c.kinds)
+	if err != nil {
 		return err
 	}
-	if config.Links, err = c.links(); err != nil {
+	config.Links, err = c.links()
+	if err != nil {
 		return err
 	}
-	if config.Record, err = c.files.open(); err != nil {
+	config.Record, err = c.files.open()
+	if err != nil {
 		return err
 	}
 	defer c.files.discard()
 	bar := a.newProgress("match", config.Ticks, c.asJSON)
 	config.Settings, config.Progress, config.Logger = c.settings.overrides(), bar.set, a.log
 	result, err := match.Run(ctx, a.game, config)
-	if bar.finish(); err != nil {
+	bar.finish()
+	if err != nil {
 		return err
 	}
 	report := newMatchReport(a.game.Schema.Game(), config, result)

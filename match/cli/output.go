@@ -83,7 +83,8 @@ func byteSize(n float64) string {
 		return strconv.FormatFloat(n, 'f', 0, 64) + " B"
 	}
 	for _, unit := range []string{"kB", "MB"} {
-		if n /= 1000; n < 1000 {
+		n /= 1000
+		if n < 1000 {
 			return fmt.Sprintf("%.1f %s", n, unit)
 		}
 	}

@@ -112,7 +112,8 @@ func (m *matchFiles) discard() {
 	if m.file == nil {
 		return
 	}
-	if m.file.Close(); m.record == "" {
+	m.file.Close()
+	if m.record == "" {
 		_ = os.Remove(m.file.Name()) // a temporary file that stays does no harm
 	}
 }
@@ -157,7 +158,8 @@ func probeFile(path string) error {
 	if err != nil {
 		return err
 	}
-	if err = file.Close(); missing != nil {
+	err = file.Close()
+	if missing != nil {
 		err = errors.Join(err, os.Remove(path))
 	}
 	return err

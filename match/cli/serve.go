@@ -82,7 +82,8 @@ func (a *app) prepareServe(c *serveCall) (err error) {
 	if c.host.Profiles && c.host.HTTPAddr == "" {
 		return wrongCall("--pprof needs --http, with an address such as 127.0.0.1:9090")
 	}
-	if c.host.QUIC.Certificate, err = loadCertificate(c.certFile, c.keyFile); err != nil {
+	c.host.QUIC.Certificate, err = loadCertificate(c.certFile, c.keyFile)
+	if err != nil {
 		return err
 	}
 	key, err := a.tokenKey(c.secretFile)

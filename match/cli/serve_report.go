@@ -78,7 +78,8 @@ func (a *app) newServeReport(result hosting.Result) serveReport {
 func (r serveReport) print(w io.Writer) {
 	fmt.Fprintf(w, "%s: %s ticks in %.2f s (%s)\n", r.Game, text.Grouped(r.Ticks), r.WallSeconds, printable(r.Reason))
 	r.Scores.print(w)
-	if r.RPCs.print(w); len(r.RPCs) > 0 {
+	r.RPCs.print(w)
+	if len(r.RPCs) > 0 {
 		fmt.Fprintln(w, "These count what the server sent and ran, and not what its clients did.")
 	}
 	fmt.Fprintln(w)

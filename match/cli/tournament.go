@@ -61,7 +61,8 @@ func (a *app) runTournament(ctx context.Context, c *tournamentCall, referee tour
 	id, keep := tournament.NewID(), func(tournament.Result) error { return nil }
 	if c.out != "" {
 		var folder *tournament.Folder
-		if folder, err = a.openFolder(c, ledger); err != nil {
+		folder, err = a.openFolder(c, ledger)
+		if err != nil {
 			return err
 		}
 		defer func() { err = errors.Join(err, folder.Close()) }()

@@ -16,7 +16,8 @@ var plainWord = regexp.MustCompile(`^[\w./:-][\w./:=,+-]*$`)
 func shellLine(words []string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
-		if quoted[i] = word; !plainWord.MatchString(word) {
+		quoted[i] = word
+		if !plainWord.MatchString(word) {
 			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 	}

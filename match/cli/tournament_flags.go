@@ -65,7 +65,8 @@ func (a *app) prepareTournament(c *tournamentCall, f *pflag.FlagSet) (referee to
 			return referee, wrongCall("--%s works only with --%s", rule[0], rule[1])
 		}
 	}
-	if c.spec.Bots, err = a.entries(c.bots); err != nil {
+	c.spec.Bots, err = a.entries(c.bots)
+	if err != nil {
 		return referee, err
 	}
 	c.spec.Game, c.spec.Schema = a.game.Schema.Game(), tournament.SchemaOf(a.game)
@@ -77,7 +78,8 @@ func (a *app) prepareTournament(c *tournamentCall, f *pflag.FlagSet) (referee to
 	if c.nats.URL != "" || f.Changed("show-match") {
 		return referee, nil // the programs need not be on this machine
 	}
-	if referee, err = a.newReferee(c.bots); err != nil {
+	referee, err = a.newReferee(c.bots)
+	if err != nil {
 		return referee, err
 	}
 	return referee, referee.Check(c.spec)
@@ -85,7 +87,8 @@ func (a *app) prepareTournament(c *tournamentCall, f *pflag.FlagSet) (referee to
 
 // entries returns who takes part, by the values of --bot.
 func (a *app) entries(specs []string) (list []tournament.Entry, _ error) {
-	if specs = splitLists(specs); len(specs) == 0 {
+	specs = splitLists(specs)
+	if len(specs) == 0 {
 		specs = a.botNames()
 	}
 	for _, spec := range specs {

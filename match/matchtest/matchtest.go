@@ -78,7 +78,8 @@ func NewWith(t testing.TB, game tickwire.Game, c Config) *Match {
 	m.logger = cmp.Or(c.Server.Logger, slog.New(slog.NewTextHandler(&m.log, nil)))
 	c.Server.Logger = m.logger
 	var err error
-	if m.Server, err = tickwire.NewServer(game, m.Network, c.Server); err != nil {
+	m.Server, err = tickwire.NewServer(game, m.Network, c.Server)
+	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(m.check)
@@ -110,7 +111,8 @@ func (m *Match) Connect(game tickwire.Game, config tickwire.ClientConfig) *Clien
 	config.Seed = cmp.Or(config.Seed, m.config.Server.Seed+uint64(len(m.Clients))+1)
 	c := &Client{Link: m.Network.Dial(m.config.Link), match: m}
 	var err error
-	if c.Client, err = tickwire.NewClient(game, c.Link.Conn(), config); err != nil {
+	c.Client, err = tickwire.NewClient(game, c.Link.Conn(), config)
+	if err != nil {
 		m.t.Fatal(err)
 	}
 	m.Clients = append(m.Clients, c)

@@ -148,7 +148,8 @@ func (s *source) read() (block, error) {
 	if crc32.ChecksumIEEE(stored.Bytes()) != h.sum {
 		return block{}, s.damaged(errors.New("a block's checksum is wrong"))
 	}
-	if h.body, err = s.unpacker.DecodeAll(stored.Bytes(), nil); err == nil {
+	h.body, err = s.unpacker.DecodeAll(stored.Bytes(), nil)
+	if err == nil {
 		err = h.checkSize()
 	}
 	if err != nil {
@@ -175,7 +176,8 @@ func (s *source) keyBefore(tick components.Tick, start int64) (int64, error) {
 		if err != nil || h.tick > tick {
 			return found, nil // reading on will meet the same error, in its turn
 		}
-		if found = key; h.kind == keyBlock {
+		found = key
+		if h.kind == keyBlock {
 			key = s.at
 		}
 	}

@@ -85,7 +85,8 @@ func (g *game) readCall(c *cursor) (call Call) {
 	call = Call{Method: m.name, Received: flags&1 != 0, Reply: turn != wire.Question}
 	call.Entity, call.From, call.Except = components.NetID(c.Uint32()), c.peer(), c.peer()
 	c.each(func(to *cursor) {
-		if call.To = append(call.To, to.peer()); len(call.To) > maxReceivers {
+		call.To = append(call.To, to.peer())
+		if len(call.To) > maxReceivers {
 			to.Fail(errors.New("a call has too many receivers"))
 		}
 	})

@@ -142,7 +142,8 @@ func (w *world) store(c *cursor, e *Entity) {
 		w.weight -= old.weight()
 	}
 	w.entities[e.ID] = e
-	if w.weight += e.weight(); w.weight > maxWorld {
+	w.weight += e.weight()
+	if w.weight > maxWorld {
 		c.Fail(errors.New("its entities take more memory than a reader allows"))
 	}
 }

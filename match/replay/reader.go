@@ -65,7 +65,8 @@ func (r *Reader) Next() bool {
 		r.err = r.source.damaged(fmt.Errorf("in tick %d, %w", tick.Number, r.ticks.Err()))
 		return false
 	}
-	if r.tick = tick; tick.Played {
+	r.tick = tick
+	if tick.Played {
 		r.played++
 	}
 	return true
@@ -144,7 +145,8 @@ func (r *Reader) restart(number components.Tick) error {
 	c := newCursor(b.body)
 	r.tick.Number, r.played = b.tick-1, c.count()
 	r.tick.readRoster(&c)
-	if c.each(r.world.readWhole); c.Err() != nil {
+	c.each(r.world.readWhole)
+	if c.Err() != nil {
 		return r.source.damaged(c.Err())
 	}
 	return nil

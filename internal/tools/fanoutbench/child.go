@@ -33,7 +33,8 @@ func startChild(command []string, o order) (*child, error) {
 	c := &child{cmd: exec.Command(command[0], command[1:]...)}
 	c.cmd.Stderr = os.Stderr
 	var err error
-	if c.input, err = c.cmd.StdinPipe(); err != nil {
+	c.input, err = c.cmd.StdinPipe()
+	if err != nil {
 		return nil, err
 	}
 	output, err := c.cmd.StdoutPipe()

@@ -88,7 +88,8 @@ func TestAnInterruptKeepsTheFinishedRuns(t *testing.T) {
 	}
 	ticks := 0
 	c.OnTick = func() {
-		if ticks++; ticks > c.Steps()/2 {
+		ticks++
+		if ticks > c.Steps()/2 {
 			interrupt()
 		}
 	}

@@ -25,7 +25,8 @@ func listenEngine(w Workload, ticks int) (*engineSender, order, error) {
 		return nil, order{}, err
 	}
 	s := &engineSender{tap: &tap{Listener: listener, script: make([]output, 0, warmUpTicks+ticks)}}
-	if s.server, err = NewGame(w).Serve(s.tap); err != nil {
+	s.server, err = NewGame(w).Serve(s.tap)
+	if err != nil {
 		return nil, order{}, errors.Join(err, listener.Close())
 	}
 	return s, order{Workload: w, Addr: listener.Addr().String(), Fingerprint: listener.Fingerprint()}, nil

@@ -61,7 +61,8 @@ func (f *feed) await(ctx context.Context, limit time.Duration, done func(status)
 			if !open {
 				return false, errors.New("the clients' process ended in the middle of the run")
 			}
-			if f.last = s; s.Failure != "" {
+			f.last = s
+			if s.Failure != "" {
 				return false, fmt.Errorf("the clients failed: %s", s.Failure)
 			}
 		case <-timeout.C:

@@ -82,7 +82,8 @@ func (r *run) join(ctx context.Context, players int) error {
 
 func (r *run) sample(ctx context.Context, ticks int) (s sample, err error) {
 	before, startCPU := r.sender.counters(), r.cpu()
-	if s.wall, s.waited, err = r.play(ctx, ticks); err != nil {
+	s.wall, s.waited, err = r.play(ctx, ticks)
+	if err != nil {
 		return s, err
 	}
 	if err := r.drain(ctx, r.settled.Received+r.sender.counters().expected-before.expected); err != nil {
@@ -91,7 +92,8 @@ func (r *run) sample(ctx context.Context, ticks int) (s sample, err error) {
 	s.serverCPU, s.counters = r.cpu()-startCPU, r.sender.counters().since(before)
 	now := r.feed.last
 	s.received, s.clientCPU = now.Received-r.settled.Received, now.CPU-r.settled.CPU
-	if r.settled = now; now.Wrong > 0 {
+	r.settled = now
+	if now.Wrong > 0 {
 		return s, fmt.Errorf("%d calls reached a handler with the wrong arguments", now.Wrong)
 	}
 	return s, nil
@@ -110,18 +112,21 @@ func (r *run) play(ctx context.Context, ticks int) (wall, waited time.Duration, 
 		if r.onTick != nil {
 			r.onTick()
 		}
-		if next = next.Add(period); time.Since(next) > period {
+		next = next.Add(period)
+		if time.Since(next) > period {
 			next = time.Now()
 		}
 		time.Sleep(time.Until(next))
 
 		due := time.Now()
 		ok, err := r.feed.await(ctx, patience, func(s status) bool { return sent < maxLead || s.Newest+maxLead > newest })
-		if err = errors.Join(err, ctx.Err()); err != nil {
+		err = errors.Join(err, ctx.Err())
+		if err != nil {
 			return 0, 0, err
 		}
 		waited += time.Since(due)
-		if stalls++; ok {
+		stalls++
+		if ok {
 			stalls = 0
 		} else if stalls == maxStalls {
 			return 0, 0, fmt.Errorf("a client has received nothing for %v: try fewer players", maxStalls*patience)

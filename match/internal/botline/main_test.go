@@ -110,7 +110,8 @@ func (s script) run() {
 		for _, e := range v.Entities {
 			if string(e.Owner) == string(hello.Peer) {
 				answer, me = cmp.Or(s.Answer, `{"tick":$TICK,`+walk+`,"calls":[`+strings.Repeat(shout+",", max(0, s.Shouts-1))+shout+`]}`), e.ID
-				if ticks++; ticks == 3 && !s.AtStart {
+				ticks++
+				if ticks == 3 && !s.AtStart {
 					s.playTrick()
 				}
 			}

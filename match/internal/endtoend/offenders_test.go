@@ -88,7 +88,8 @@ func (p *rawPeer) await(want wire.Type) (string, error) {
 	for deadline := time.Now().Add(patience); time.Now().Before(deadline); {
 		p.stream = p.ReadStream(p.stream)
 		kind, body, size, err := wire.SplitMessage(p.stream, 1<<20)
-		if p.stream = p.stream[size:]; err != nil || kind == want {
+		p.stream = p.stream[size:]
+		if err != nil || kind == want {
 			return string(body), err
 		}
 		if size == 0 {

@@ -47,7 +47,8 @@ func start(t *testing.T, as role, line string, more ...string) *process {
 	}()
 	t.Cleanup(func() {
 		_ = p.cmd.Process.Kill() // it may have ended
-		if <-p.done; t.Failed() {
+		<-p.done
+		if t.Failed() {
 			t.Logf("%s\n%s%s", line, &p.stdout, &p.stderr)
 		}
 	})

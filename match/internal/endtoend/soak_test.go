@@ -72,7 +72,8 @@ func (s *server) churn(length time.Duration) {
 				p := player.New(g.Game, kind.Name, seat, tickwire.ClientConfig{Seed: random.Uint64(), Setup: kind.Setup, Logger: log})
 				p.OnJoin = func() { time.AfterFunc(time.Duration(random.Int64N(int64(min(3*time.Second, length/2)))), leave) }
 				p.Play(s.t.Context(), visit, route)
-				if leave(); !assert.NoError(s.t, p.Err) {
+				leave()
+				if !assert.NoError(s.t, p.Err) {
 					return
 				}
 			}

@@ -24,7 +24,8 @@ func profileCPU(w http.ResponseWriter, r *http.Request) {
 	}
 	length := time.Duration(seconds) * time.Second
 	control, deadline := http.NewResponseController(w), time.Now().Add(length+maxHTTPWait)
-	if err = cmp.Or(control.SetReadDeadline(deadline), control.SetWriteDeadline(deadline)); err == nil {
+	err = cmp.Or(control.SetReadDeadline(deadline), control.SetWriteDeadline(deadline))
+	if err == nil {
 		err = pprof.StartCPUProfile(w)
 	}
 	if err != nil {

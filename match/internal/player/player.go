@@ -54,13 +54,15 @@ func (p *Player) Converged() bool { return p.joined && p.Client.Converged() }
 
 // Connect makes the player's client.
 func (p *Player) Connect(conn netsys.Conn) (err error) {
-	if p.Client, err = tickwire.NewClient(p.game, conn, p.config); err != nil {
+	p.Client, err = tickwire.NewClient(p.game, conn, p.config)
+	if err != nil {
 		return err
 	}
 	host := ecs.Resource[Host](p.Client.World)
 	*host, p.Host = *p.Host, host
 	p.Client.OnJoin(func() error {
-		if p.joined = true; p.OnJoin != nil {
+		p.joined = true
+		if p.OnJoin != nil {
 			p.OnJoin()
 		}
 		return nil
@@ -96,7 +98,8 @@ func (p *Player) ended(err error) {
 		return
 	}
 	over := why.Reason == netsys.MatchEnded || why.Reason == netsys.Shutdown
-	if p.Err = why; why.Reason == netsys.Left || over && p.joined {
+	p.Err = why
+	if why.Reason == netsys.Left || over && p.joined {
 		p.Err = nil
 	}
 }

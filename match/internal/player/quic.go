@@ -51,7 +51,8 @@ func (p *Player) Play(dialing, playing context.Context, r Route) {
 		}
 		return
 	}
-	if p.Err = p.Connect(conn); p.Err != nil {
+	p.Err = p.Connect(conn)
+	if p.Err != nil {
 		conn.Close()
 		return
 	}
@@ -70,14 +71,17 @@ func (p *Player) resume(dialing, playing context.Context, patience time.Duration
 	lost, before := p.Err, p.Resumes
 	for ; ctx.Err() == nil && linkLost(p.Err); pause(ctx, redialPause) {
 		var conn netsys.Conn
-		if conn, p.Err = dial(ctx); p.Err != nil {
+		conn, p.Err = dial(ctx)
+		if p.Err != nil {
 			continue
 		}
-		if p.Err = p.Client.Resume(conn); p.Err != nil {
+		p.Err = p.Client.Resume(conn)
+		if p.Err != nil {
 			conn.Close()
 			return false
 		}
-		if p.ended(p.Client.Run(playing)); p.Resumes > before || p.Err == nil {
+		p.ended(p.Client.Run(playing))
+		if p.Resumes > before || p.Err == nil {
 			return true
 		}
 	}

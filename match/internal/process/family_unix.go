@@ -21,7 +21,8 @@ func startFamily(cmd *exec.Cmd, log *slog.Logger) (kill func(), err error) {
 	// As a member, the guard also keeps the group's number from being reused before the kill.
 	group, guard := cmd.Process.Pid, exec.Command("/bin/sh", "-c", guardScript)
 	guard.SysProcAttr, guard.Env = &syscall.SysProcAttr{Setpgid: true, Pgid: group}, []string{}
-	if _, err = guard.StdinPipe(); err == nil {
+	_, err = guard.StdinPipe()
+	if err == nil {
 		err = guard.Start()
 	}
 	if err != nil {

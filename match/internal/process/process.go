@@ -114,13 +114,16 @@ func (p *Process) readAnswer(from *bufio.Reader) ([]byte, error) {
 	var line []byte
 	for size := 0; ; {
 		part, err := from.ReadSlice('\n')
-		if size += len(part); size > maxAnswer {
+		size += len(part)
+		if size > maxAnswer {
 			return nil, fmt.Errorf("it wrote more than %d MiB without finishing an answer", maxAnswer>>20)
 		}
-		if line = append(line, part...); errors.Is(err, bufio.ErrBufferFull) {
+		line = append(line, part...)
+		if errors.Is(err, bufio.ErrBufferFull) {
 			continue
 		}
-		if line = bytes.Trim(line, " \t\r\n"+byteOrderMark); len(line) > 0 {
+		line = bytes.Trim(line, " \t\r\n"+byteOrderMark)
+		if len(line) > 0 {
 			return line, nil
 		}
 		if err != nil {

@@ -122,7 +122,8 @@ func (p *Pool) Next(ctx context.Context) (tournament.Result, error) {
 		wait, cancel := context.WithTimeout(ctx, silence)
 		msg, err := p.inbox.Next(jetstream.NextContext(wait))
 		cancel()
-		if p.last = msg; err != nil {
+		p.last = msg
+		if err != nil {
 			p.repair(undated{ctx}, errors.Is(err, context.DeadlineExceeded))
 			continue
 		}
@@ -173,7 +174,8 @@ func (p *Pool) inspect(ctx context.Context) error {
 	if consumer.CachedInfo().NumWaiting == 0 {
 		return errors.New("the request for results was lost")
 	}
-	if consumer, err = p.stream.Consumer(ctx, matches); err != nil {
+	consumer, err = p.stream.Consumer(ctx, matches)
+	if err != nil {
 		return err
 	}
 	taken := consumer.CachedInfo().NumAckPending

@@ -11,7 +11,8 @@ import (
 func ValidURL(list string) bool {
 	login := strings.Contains(list, "@")
 	for text := range strings.SplitSeq(list, ",") {
-		if text = strings.TrimSpace(text); !strings.Contains(text, "://") {
+		text = strings.TrimSpace(text)
+		if !strings.Contains(text, "://") {
 			text = "nats://" + text
 		}
 		u, err := url.Parse(text)

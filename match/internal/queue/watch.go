@@ -43,11 +43,13 @@ func (w *Worker) survey(ctx context.Context, before map[string]*offer) map[strin
 		o, seen := before[name]
 		if !seen {
 			var err error
-			if o, err = w.consider(ctx, name); err != nil {
+			o, err = w.consider(ctx, name)
+			if err != nil {
 				continue // it is just being made or deleted
 			}
 		}
-		if known[name] = o; o != nil {
+		known[name] = o
+		if o != nil {
 			offers = append(offers, *o)
 		}
 	}
@@ -65,11 +67,13 @@ func (w *Worker) consider(ctx context.Context, name string) (*offer, error) {
 		return nil, err
 	}
 	o := &offer{id: strings.TrimPrefix(name, streamPrefix)}
-	if o.spec, err = w.accept(stream.CachedInfo().Config.Metadata); err != nil {
+	o.spec, err = w.accept(stream.CachedInfo().Config.Metadata)
+	if err != nil {
 		w.Found(o.id, err)
 		return nil, nil
 	}
-	if o.matches, err = stream.Consumer(ctx, matches); err != nil {
+	o.matches, err = stream.Consumer(ctx, matches)
+	if err != nil {
 		return nil, err
 	}
 	o.lease = o.matches.CachedInfo().Config.AckWait

@@ -83,7 +83,8 @@ func (w *Worker) handle(ctx context.Context, o offer, msg jetstream.Msg) {
 	r, whole := w.play(ctx, o, msg, index)
 	sent := whole && w.report(ctx, o, r)
 	// If either answer is lost, the lease runs out and the match is played again.
-	if release(); sent {
+	release()
+	if sent {
 		w.played.Add(1)
 		_ = msg.Ack()
 	} else {

@@ -124,7 +124,8 @@ func (c *camera) run(first, last components.Tick) error {
 	}
 	for {
 		t := c.reader.Tick()
-		if c.noteEffects(t); int(t.Number-first)%c.stride == 0 || t.Number == last {
+		c.noteEffects(t)
+		if int(t.Number-first)%c.stride == 0 || t.Number == last {
 			if err := c.takeFrame(t.Number); err != nil {
 				return err
 			}
@@ -153,9 +154,11 @@ func (c *camera) takeFrame(tick components.Tick) error {
 	c.crowded = c.crowded || len(entities) > maxEntities
 	now, size := map[components.NetID]*replay.Entity{}, 0
 	for _, e := range entities[:min(len(entities), maxEntities)] {
-		if now[e.ID] = e; c.before[e.ID] != e {
+		now[e.ID] = e
+		if c.before[e.ID] != e {
 			text, err := json.Marshal(changed(c.before[e.ID], e))
-			if f.Set, size = append(f.Set, text), size+len(text); err != nil || size > maxFilm {
+			f.Set, size = append(f.Set, text), size+len(text)
+			if err != nil || size > maxFilm {
 				return cmp.Or(err, errTooMuch)
 			}
 		}
@@ -195,7 +198,8 @@ func changed(was, now *replay.Entity) actor {
 		}
 	}
 	for _, v := range now.Components() {
-		if a.Components[v.Name()] = (shown{v}); v.Equal(old[v.Name()]) {
+		a.Components[v.Name()] = shown{v}
+		if v.Equal(old[v.Name()]) {
 			delete(a.Components, v.Name())
 		}
 	}

@@ -59,7 +59,8 @@ func (s *Survey) Page() ([]byte, error) {
 		p.Settings = string(settings)
 	}
 	p.listScores()
-	if p.Film, err = pack(f); err != nil {
+	p.Film, err = pack(f)
+	if err != nil {
 		return nil, err
 	}
 	return render("match.html", p)

@@ -52,11 +52,13 @@ func Read(r *replay.Reader) (*Survey, error) {
 		if len(t.Players) > 0 && (len(roster) == 0 || &roster[0] != &t.Players[0]) {
 			s.meet(t.Players)
 		}
-		if roster, s.last = t.Players, t.Number; r.Played() == 0 {
+		roster, s.last = t.Players, t.Number
+		if r.Played() == 0 {
 			continue
 		}
 		s.first = cmp.Or(s.first, t.Number)
-		if s.costs.add(r); t.Played {
+		s.costs.add(r)
+		if t.Played {
 			s.load.add(t)
 		}
 	}

@@ -60,7 +60,8 @@ func Open(dir string, spec Spec, found func(Result)) (*Folder, error) {
 		return nil, fmt.Errorf("another run is writing to %s: wait for it, or choose another folder", dir)
 	}
 	var err error
-	if f.ID, err = claim(dir, spec); err == nil {
+	f.ID, err = claim(dir, spec)
+	if err == nil {
 		f.log, f.Torn, err = openLog(filepath.Join(dir, ResultsFile), spec, found)
 	}
 	if err != nil {

@@ -83,7 +83,8 @@ func (l *Ledger) count(r Result) {
 		l.seedGames++
 		l.seedHalves += halves
 	}
-	if l.counted++; seat == 0 {
+	l.counted++
+	if seat == 0 {
 		return
 	}
 	l.addSeed(l.records)
@@ -107,7 +108,8 @@ func (l *Ledger) addSeed(records []rating.Record) {
 func (l *Ledger) noteIncidents(r Result) {
 	l.faults += r.Faults
 	if r.Outcome == Failed {
-		if l.failed++; l.failed <= maxIncidents {
+		l.failed++
+		if l.failed <= maxIncidents {
 			l.failures = append(l.failures, r)
 		}
 		return

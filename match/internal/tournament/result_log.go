@@ -33,7 +33,8 @@ func openLog(path string, spec Spec, found func(Result)) (_ *resultLog, torn boo
 		return nil, false, err
 	}
 	l := &resultLog{file: file}
-	if torn, err = l.read(spec, found); err != nil {
+	torn, err = l.read(spec, found)
+	if err != nil {
 		return nil, false, errors.Join(err, file.Close())
 	}
 	return l, torn, nil
@@ -60,7 +61,8 @@ func (l *resultLog) read(spec Spec, found func(Result)) (torn bool, err error) {
 			}
 			found(r)
 		}
-		if start += int64(len(line)); last {
+		start += int64(len(line))
+		if last {
 			_, err := l.file.WriteString("\n")
 			return false, err
 		}

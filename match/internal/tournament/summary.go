@@ -106,7 +106,8 @@ func (l *Ledger) standings(ratings []rating.Rating) []Standing {
 
 // round keeps so many parts of one, and gives no negative zero.
 func round(x, parts float64) float64 {
-	if x = math.Round(x*parts) / parts; x != 0 {
+	x = math.Round(x*parts) / parts
+	if x != 0 {
 		return x
 	}
 	return 0

@@ -40,7 +40,8 @@ func (b *broker) losing(subject string) (flag string) {
 		go func() { _, _ = io.Copy(client, upstream) }()
 		for lines := bufio.NewReader(client); err == nil; {
 			var line []byte
-			if line, err = lines.ReadBytes('\n'); doomed.Match(line) && lost.CompareAndSwap(false, true) {
+			line, err = lines.ReadBytes('\n')
+			if doomed.Match(line) && lost.CompareAndSwap(false, true) {
 				_, err = lines.ReadBytes('\n') // its payload
 			} else {
 				_, _ = upstream.Write(line)
