@@ -36,7 +36,7 @@ func Command(name string, argv []string, c CommandConfig) Bot {
 
 // Forfeit is why a [Command] left the match: its program crashed, hung, flooded or talked nonsense.
 type Forfeit struct {
-	// Tick is the client's when that was found.
+	// Tick is the client's tick when the failure was found.
 	Tick components.Tick
 	// Cause is one line for the bot's author.
 	Cause string

@@ -50,7 +50,7 @@ type Config struct {
 	// Record, if set, is where the match is written, for package replay to read. See [Result.RecordErr].
 	Record io.Writer
 
-	// Progress, if set, hears the number of ticks played. It runs in each of them.
+	// Progress, if set, is called in each tick of play with the number of ticks played so far.
 	Progress func(ticks int)
 	// Logger is by default slog's.
 	Logger *slog.Logger
@@ -67,8 +67,8 @@ type Link struct {
 	Drift float64
 }
 
-// fill checks the configuration and puts in its defaults.
-func (c *Config) fill() error {
+// applyDefaults fills in the zero fields, and then checks the configuration.
+func (c *Config) applyDefaults() error {
 	c.Net, c.Players, c.Logger = cmp.Or(c.Net, QUIC), cmp.Or(c.Players, len(c.Bots)), cmp.Or(c.Logger, slog.Default())
 	if len(c.Links) == 0 {
 		c.Links = []Link{{}}

@@ -24,10 +24,10 @@ const (
 	maxCause = 2 << 10
 )
 
-// program plays one client by a process.
+// program is a bot that runs as a child process and plays one client.
 type program struct {
 	client    *tickwire.Client
-	host      *player.Host
+	external  *player.External
 	talk      *botline.Talk
 	timeLimit time.Duration
 	// process is nil once it has ended, or if it could not start.
@@ -37,19 +37,19 @@ type program struct {
 	// askedAt is zero unless an answer is due.
 	askedAt time.Time
 	greeted bool
-	// loaded makes the client ready, if that waits for the program.
+	// loaded tells the server that the client is ready. It is nil unless loading waits for the program.
 	loaded func()
 }
 
-// startProgram keeps a failure for the first tick. A player that left sooner would leave the server
-// waiting for it.
+// startProgram starts a client's program. If that fails, the player forfeits only in its first tick,
+// since the server would go on waiting for a player that left sooner.
 func startProgram(c *tickwire.Client, argv []string, timeLimit time.Duration) {
-	p := &program{client: c, host: ecs.Resource[player.Host](c.World), talk: botline.New(c.World), timeLimit: timeLimit}
+	p := &program{client: c, external: ecs.Resource[player.External](c.World), talk: botline.New(c.World), timeLimit: timeLimit}
 	p.startErr = p.start(argv)
-	p.host.Release = p.close
+	p.external.Release = p.close
 	c.World.AddSystem("match.Command", p.tick)
 	c.OnDisconnect(p.disconnected)
-	if p.host.RealTime {
+	if p.external.RealTime {
 		c.OnLoad(func(_ string, done func()) { p.loaded = done })
 	}
 }
@@ -70,15 +70,15 @@ func (p *program) tick(*ecs.World) error {
 	if err := p.play(); err != nil {
 		p.forfeit(err)
 	}
-	return p.host.Forfeit
+	return p.external.Forfeit
 }
 
-// play shows the program this tick, unless it is still busy with an earlier one.
+// play sends the program this tick's view, unless the program has yet to answer an earlier one.
 func (p *program) play() error {
 	if p.process == nil {
 		return p.startErr
 	}
-	if err := p.listen(0); err != nil {
+	if err := p.awaitAnswer(0); err != nil {
 		return err
 	}
 	if p.loaded != nil && (p.greeted || time.Since(p.askedAt) > maxLoading) {
@@ -94,7 +94,7 @@ func (p *program) play() error {
 	}
 	p.ask(view)
 	// A quick answer counts in its own tick, as on the simulated network.
-	return p.listen(time.Second / time.Duration(4*p.client.World.TickRate()))
+	return p.awaitAnswer(time.Second / time.Duration(4*p.client.World.TickRate()))
 }
 
 func (p *program) ask(line []byte) {
@@ -102,8 +102,9 @@ func (p *program) ask(line []byte) {
 	p.askedAt = time.Now()
 }
 
-// listen acts on the answer that is due, if any. In real time it waits only so long for it.
-func (p *program) listen(patience time.Duration) error {
+// awaitAnswer acts on the answer that is due, if any. In real time it waits no longer than timeout,
+// and otherwise up to the program's time limit.
+func (p *program) awaitAnswer(timeout time.Duration) error {
 	if p.askedAt.IsZero() {
 		return nil
 	}
@@ -111,19 +112,19 @@ func (p *program) listen(patience time.Duration) error {
 	if !p.greeted {
 		limit *= startFactor
 	}
-	if !p.host.RealTime {
-		patience = limit - time.Since(p.askedAt)
+	if !p.external.RealTime {
+		timeout = limit - time.Since(p.askedAt)
 	}
 	select {
 	case answer := <-p.process.Answers:
-		return p.take(answer)
-	case <-p.host.Stop:
+		return p.handleAnswer(answer)
+	case <-p.external.Stop:
 		return nil
-	case <-time.After(patience):
+	case <-time.After(timeout):
 	}
 	switch {
 	case len(p.process.Answers) > 0:
-		return p.take(<-p.process.Answers)
+		return p.handleAnswer(<-p.process.Answers)
 	case time.Since(p.askedAt) >= limit:
 		return fmt.Errorf("it did not answer within %v (does it end each answer with a newline, and flush?)", limit)
 	default:
@@ -131,7 +132,7 @@ func (p *program) listen(patience time.Duration) error {
 	}
 }
 
-func (p *program) take(answer process.Answer) error {
+func (p *program) handleAnswer(answer process.Answer) error {
 	p.askedAt = time.Time{}
 	switch {
 	case answer.Err != nil:
@@ -149,7 +150,7 @@ func (p *program) forfeit(cause error) {
 	if p.process != nil {
 		f.Stderr = p.process.Kill()
 	}
-	p.process, p.startErr, p.host.Forfeit = nil, nil, f
+	p.process, p.startErr, p.external.Forfeit = nil, nil, f
 }
 
 func (p *program) disconnected(why *netsys.Disconnect) {
@@ -157,7 +158,7 @@ func (p *program) disconnected(why *netsys.Disconnect) {
 	case p.process == nil:
 	case why.Reason == netsys.OverLimit || why.Reason == netsys.InvalidCall:
 		p.forfeit(fmt.Errorf("the server sent it away: %s", why.Detail))
-	case !p.host.RealTime:
+	case !p.external.RealTime:
 		p.close()
 	}
 }
@@ -165,7 +166,7 @@ func (p *program) disconnected(why *netsys.Disconnect) {
 func (p *program) close() {
 	switch {
 	case p.process == nil:
-	case !p.host.RealTime && !p.askedAt.IsZero():
+	case !p.external.RealTime && !p.askedAt.IsZero():
 		p.process.Kill() // the match was stopped, and each player's grace would add to the wait
 	default:
 		p.process.Close()

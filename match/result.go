@@ -14,7 +14,8 @@ type Result struct {
 	tickwire.Outcome
 	// Interrupted is set if the context ended before the match did.
 	Interrupted bool
-	// Converged is true only if it is for every player that did not forfeit, and there is one.
+	// Converged is true if every player that did not forfeit converged, and at least one did not
+	// forfeit.
 	Converged bool
 	// RecordErr is why the recording is incomplete, if it is. That does not disturb the match.
 	RecordErr error
@@ -40,7 +41,7 @@ type Player struct {
 	Name string
 	// Kind is the name of its [Bot].
 	Kind string
-	// Peer is as in tickwire.Standing.
+	// Peer is the player's id, which finds its tickwire.Standing.
 	Peer components.PeerID
 	// Converged reports whether its replica ended equal to the server's view for it.
 	Converged bool

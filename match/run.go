@@ -22,7 +22,7 @@ const maxJoinSeconds = 60
 // The error is for a match that could not be played: a bad Config, a bot that could not join, or
 // an error of the server's systems. A match that did not converge has none: see [Result.Converged].
 func Run(ctx context.Context, game tickwire.Game, c Config) (Result, error) {
-	if err := c.fill(); err != nil {
+	if err := c.applyDefaults(); err != nil {
 		return Result{}, err
 	}
 	m, start := newMatch(game, c), time.Now()
@@ -40,7 +40,7 @@ func Run(ctx context.Context, game tickwire.Game, c Config) (Result, error) {
 	return result, nil
 }
 
-// match is what both nets share.
+// match is the state of one [Run], on either network.
 type match struct {
 	game   tickwire.Game
 	config Config
@@ -51,9 +51,9 @@ type match struct {
 
 	played      int
 	interrupted bool
-	// firstTick and joining are the tick and the server's traffic when play began.
-	firstTick components.Tick
-	joining   netsys.Stats
+	// firstTick is the tick in which play began, and joinTraffic the server's traffic until then.
+	firstTick   components.Tick
+	joinTraffic netsys.Stats
 }
 
 type seat struct {
@@ -99,7 +99,7 @@ func (m *match) awaitBots(w *ecs.World) error {
 func (m *match) countTick(w *ecs.World) error {
 	m.played++
 	if m.played == 1 {
-		m.firstTick, m.joining = w.Tick(), m.server.Stats().Traffic
+		m.firstTick, m.joinTraffic = w.Tick(), m.server.Stats().Traffic
 	}
 	if m.config.Progress != nil {
 		m.config.Progress(m.played)
@@ -107,7 +107,7 @@ func (m *match) countTick(w *ecs.World) error {
 	return nil
 }
 
-// result is for when the server and every player have stopped.
+// result may be called only once the server and every player have stopped.
 func (m *match) result() Result {
 	r := Result{Server: m.server.Stats()}
 	r.Outcome, _ = m.server.Outcome()
@@ -121,8 +121,8 @@ func (m *match) result() Result {
 	r.sum()
 	if w := m.server.World; m.played > 0 {
 		playerSeconds := float64(len(m.seats)) * float64(w.Tick()-m.firstTick+1) / float64(w.TickRate())
-		r.BytesDown = float64(r.Server.Traffic.BytesSent-m.joining.BytesSent) / playerSeconds
-		r.BytesUp = float64(r.Server.Traffic.BytesReceived-m.joining.BytesReceived) / playerSeconds
+		r.BytesDown = float64(r.Server.Traffic.BytesSent-m.joinTraffic.BytesSent) / playerSeconds
+		r.BytesUp = float64(r.Server.Traffic.BytesReceived-m.joinTraffic.BytesReceived) / playerSeconds
 	}
 	return r
 }

@@ -13,9 +13,9 @@ import (
 // simSeat is a player on the simulated network.
 type simSeat struct {
 	seat
-	wire *simnet.Link
-	// owed is the fraction of a step that the player's clock has run up.
-	owed float64
+	simLink *simnet.Link
+	// stepsDue is the fraction of a step by which the player's clock is ahead of its last step.
+	stepsDue float64
 	// outageEnds is 0 until the link has been cut.
 	outageEnds time.Duration
 }
@@ -28,9 +28,9 @@ func (m *match) playSim(ctx context.Context) error {
 	defer m.server.Close()
 	seats := make([]simSeat, len(m.seats))
 	for i, s := range m.seats {
-		seats[i] = simSeat{seat: s, wire: network.Dial(s.link.Conditions), owed: 0.5}
-		s.Host.Stop = ctx.Done()
-		if err := s.Connect(seats[i].wire.Conn()); err != nil {
+		seats[i] = simSeat{seat: s, simLink: network.Dial(s.link.Conditions), stepsDue: 0.5}
+		s.External.Stop = ctx.Done()
+		if err := s.Connect(seats[i].simLink.Conn()); err != nil {
 			return err
 		}
 		defer s.Client.Close()
@@ -71,15 +71,15 @@ func (s *simSeat) cutOrRestore(played int, now time.Duration) {
 	case s.link.Outage == 0:
 	case s.outageEnds == 0 && played >= max(1, s.link.OutageAt):
 		s.outageEnds = now + s.link.Outage
-		s.wire.Cut()
+		s.simLink.Cut()
 	case s.outageEnds != 0 && now >= s.outageEnds:
 		s.link.Outage = 0
-		s.wire.Restore()
+		s.simLink.Restore()
 	}
 }
 
 func (s *simSeat) step() {
-	for s.owed += 1 + s.link.Drift; s.owed >= 1; s.owed-- {
+	for s.stepsDue += 1 + s.link.Drift; s.stepsDue >= 1; s.stepsDue-- {
 		s.Step()
 	}
 }

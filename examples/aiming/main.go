@@ -9,7 +9,7 @@ import (
 	"github.com/tickwire/tickwire"
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
-	"github.com/tickwire/tickwire/examples/internal/stage"
+	"github.com/tickwire/tickwire/examples/internal/demo"
 	"github.com/tickwire/tickwire/netsys/replica"
 	"github.com/tickwire/tickwire/netsys/rpc"
 	"github.com/tickwire/tickwire/netsys/schema"
@@ -42,8 +42,8 @@ func server(s *tickwire.Server) error {
 // press is what the owner does when the button goes down or up.
 func press(w *ecs.World, on bool) {
 	me, _ := soldier.One(w)
-	stage.Check(setAim.Call(w, me, Aim{On: on}))
-	stage.Check(aim.Assume(w, me, Aim{On: on}))
+	demo.Check(setAim.Call(w, me, Aim{On: on}))
+	demo.Check(aim.Assume(w, me, Aim{On: on}))
 }
 
 func aiming(w *ecs.World) bool {
@@ -53,7 +53,7 @@ func aiming(w *ecs.World) bool {
 }
 
 func main() {
-	s := stage.New(tickwire.Game{Schema: proto, Server: server}, 60*time.Millisecond)
+	s := demo.New(tickwire.Game{Schema: proto, Server: server}, 60*time.Millisecond)
 	owner, other := s.Join("owner"), s.Join("other")
 	e := soldier.Spawn(s.Server.World, components.OwnedBy(owner.ID()), ecs.With(Aim{}))
 	s.Step(10)

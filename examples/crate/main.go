@@ -10,7 +10,7 @@ import (
 	"github.com/tickwire/tickwire"
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
-	"github.com/tickwire/tickwire/examples/internal/stage"
+	"github.com/tickwire/tickwire/examples/internal/demo"
 	"github.com/tickwire/tickwire/netsys/replica"
 	"github.com/tickwire/tickwire/netsys/schema"
 )
@@ -45,7 +45,7 @@ func push(c *tickwire.Client, x float32) {
 }
 
 func main() {
-	s := stage.New(tickwire.Game{Schema: proto, Server: server}, 40*time.Millisecond)
+	s := demo.New(tickwire.Game{Schema: proto, Server: server}, 40*time.Millisecond)
 	clients := []*tickwire.Client{s.Join("first"), s.Join("second"), s.Join("third")}
 	show := func(afterTicks int) {
 		s.Step(afterTicks)
@@ -63,7 +63,7 @@ func main() {
 	var winner *tickwire.Client
 	for _, c := range clients {
 		e, _ := theCrate(c)
-		stage.Check(replica.TakeControl(c.World, e, func(won bool) {
+		demo.Check(replica.TakeControl(c.World, e, func(won bool) {
 			if won {
 				winner = c
 			}
@@ -82,6 +82,6 @@ func main() {
 	fmt.Println("The winner puts it down at x=5.")
 	push(winner, 5)
 	e, _ := theCrate(winner)
-	stage.Check(replica.ReleaseControl(winner.World, e))
+	demo.Check(replica.ReleaseControl(winner.World, e))
 	show(15)
 }

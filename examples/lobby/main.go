@@ -7,7 +7,7 @@ import (
 
 	"github.com/tickwire/tickwire"
 	"github.com/tickwire/tickwire/components"
-	"github.com/tickwire/tickwire/examples/internal/stage"
+	"github.com/tickwire/tickwire/examples/internal/demo"
 	"github.com/tickwire/tickwire/netsys/replica"
 	"github.com/tickwire/tickwire/netsys/rpc"
 	"github.com/tickwire/tickwire/netsys/schema"
@@ -49,11 +49,11 @@ func client(c *tickwire.Client) error {
 
 func pinNote(c *tickwire.Client, note string) {
 	e, _ := board.One(c.World)
-	stage.Check(pin.Call(c.World, e, rpc.Others, note))
+	demo.Check(pin.Call(c.World, e, rpc.Others, note))
 }
 
 func main() {
-	s := stage.New(tickwire.Game{Schema: proto, Server: server, Client: client}, 0)
+	s := demo.New(tickwire.Game{Schema: proto, Server: server, Client: client}, 0)
 
 	fmt.Println("Peers 1 and 2 join, and each pins a note.")
 	first, second := s.Join("first"), s.Join("second")
@@ -66,10 +66,10 @@ func main() {
 	third := s.Join("third")
 
 	fmt.Println("Peers 1 and 3 join the red team, and the server whispers to it.")
-	stage.Check(replica.JoinGroup(first.World, redTeam))
-	stage.Check(replica.JoinGroup(third.World, redTeam))
+	demo.Check(replica.JoinGroup(first.World, redTeam))
+	demo.Check(replica.JoinGroup(third.World, redTeam))
 	s.Step(3)
-	stage.Check(whisper.SendToGroup(s.Server.World, "you start in the north", redTeam))
+	demo.Check(whisper.SendToGroup(s.Server.World, "you start in the north", redTeam))
 	s.Step(3)
 
 	fmt.Println("Peer 1 leaves, and its note with it. Peer 4 joins.")

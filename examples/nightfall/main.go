@@ -9,7 +9,7 @@ import (
 
 	"github.com/tickwire/tickwire"
 	"github.com/tickwire/tickwire/components"
-	"github.com/tickwire/tickwire/examples/internal/stage"
+	"github.com/tickwire/tickwire/examples/internal/demo"
 	"github.com/tickwire/tickwire/netsys/replica"
 	"github.com/tickwire/tickwire/netsys/rpc"
 	"github.com/tickwire/tickwire/netsys/schema"
@@ -53,7 +53,7 @@ func main() {
 		return nil
 	}
 
-	s := stage.New(tickwire.Game{Schema: proto, Server: server, Client: client}, 0)
+	s := demo.New(tickwire.Game{Schema: proto, Server: server, Client: client}, 0)
 	for range players {
 		s.Join("sleeper")
 	}
@@ -67,14 +67,14 @@ func main() {
 
 	w := s.Server.World
 	for e := range player.All(w) {
-		stage.Check(lightTorch.Call(w, e, struct{}{}))
+		demo.Check(lightTorch.Call(w, e, struct{}{}))
 	}
 	tally("a call on every player", "Player.LightTorch")
 
 	scene, _ := sky.One(w)
-	stage.Check(darken.Call(w, scene, struct{}{}))
+	demo.Check(darken.Call(w, scene, struct{}{}))
 	tally("a call on the sky", "Sky.Darken")
 
-	stage.Check(night.Broadcast(w, struct{}{}))
+	demo.Check(night.Broadcast(w, struct{}{}))
 	tally("a message", "Night")
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/tickwire/tickwire"
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
-	"github.com/tickwire/tickwire/examples/internal/stage"
+	"github.com/tickwire/tickwire/examples/internal/demo"
 	"github.com/tickwire/tickwire/netsys/replica"
 	"github.com/tickwire/tickwire/netsys/rpc"
 	"github.com/tickwire/tickwire/netsys/schema"
@@ -89,7 +89,7 @@ func shoot(w *ecs.World, direction components.Vec3) {
 	for me := range player.Mine(w) {
 		from := position(w, me)
 		hit, _ := systems.Trace(w, systems.Line{From: from, To: from.Add(direction.Scale(100))})
-		stage.Check(fire.Call(w, me, Shot{Target: hit.Point}))
+		demo.Check(fire.Call(w, me, Shot{Target: hit.Point}))
 	}
 }
 
@@ -99,7 +99,7 @@ func position(w *ecs.World, e ecs.Entity) components.Vec3 {
 }
 
 func main() {
-	s := stage.New(tickwire.Game{Schema: proto, Server: server, Client: client}, 0)
+	s := demo.New(tickwire.Game{Schema: proto, Server: server, Client: client}, 0)
 	shooter := s.Join("shooter")
 	s.Join("bystander")
 

@@ -14,9 +14,9 @@ import (
 )
 
 const (
-	// maxBots is as many as a server admits by default. More is a wrong call.
+	// maxBots is as many as a server admits by default. More is a usage error.
 	maxBots = 4096
-	// maxBotName leaves room for a player's number in 64 bytes. A longer one is a wrong call.
+	// maxBotName leaves room for a player's number in 64 bytes. A longer one is a usage error.
 	maxBotName = 59
 )
 
@@ -56,7 +56,7 @@ func (a *app) chooseBots(specs []string) ([]match.Bot, error) {
 			return nil, err
 		}
 		if other, taken := specOf[kind.Name]; taken && other != spec {
-			return nil, wrongCall("--bot gives the name %q to two commands: give each its own", kind.Name)
+			return nil, usagef("--bot gives the name %q to two commands: give each its own", kind.Name)
 		}
 		kinds, specOf[kind.Name] = append(kinds, kind), spec
 	}
@@ -75,7 +75,8 @@ func splitLists(specs []string) (single []string) {
 	return single
 }
 
-// isCommand passes over the first character, which is always the name's.
+// isCommand reports whether a value of --bot is NAME=COMMAND. The first character always belongs to
+// the name.
 func isCommand(spec string) bool { return strings.LastIndexByte(spec, '=') > 0 }
 
 // parseBot turns NAME or NAME=COMMAND into a bot.
@@ -84,7 +85,7 @@ func (a *app) parseBot(spec string) (match.Bot, error) {
 		return a.bots[at], nil
 	}
 	if !isCommand(spec) {
-		return match.Bot{}, wrongCall("--bot takes %s, not %q; for a program, give NAME=COMMAND", oneOf(a.botNames()), spec)
+		return match.Bot{}, usagef("--bot takes %s, not %q; for a program, give NAME=COMMAND", oneOf(a.botNames()), spec)
 	}
 	name, command, err := a.cutCommand(spec)
 	if err != nil {
@@ -92,7 +93,7 @@ func (a *app) parseBot(spec string) (match.Bot, error) {
 	}
 	argv, err := splitCommand(command)
 	if err != nil {
-		return match.Bot{}, wrongCall("--bot %s: %w", name, err)
+		return match.Bot{}, usagef("--bot %s: %w", name, err)
 	}
 	return match.Command(name, argv, a.command), nil
 }
@@ -102,10 +103,10 @@ func (a *app) cutCommand(spec string) (name, command string, _ error) {
 	name, command, _ = strings.Cut(spec[1:], "=")
 	name = spec[:1] + name
 	if len(name) > maxBotName || printable(name) != name {
-		return "", "", wrongCall("--bot takes a NAME of at most %d bytes of printable text, not %q", maxBotName, name)
+		return "", "", usagef("--bot takes a NAME of at most %d bytes of printable text, not %q", maxBotName, name)
 	}
 	if first, _, _ := strings.Cut(name, ","); slices.Contains(a.botNames(), first) {
-		return "", "", wrongCall("--bot %s: %s is one of the game's bots, so give the command a name and a --bot of its own", name, first)
+		return "", "", usagef("--bot %s: %s is one of the game's bots, so give the command a name and a --bot of its own", name, first)
 	}
 	return name, command, nil
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/tickwire/tickwire/match/internal/swarm"
 )
 
-type botsCall struct {
+type botsOptions struct {
 	swarm  swarm.Config
 	kinds  []string
 	caFile string
@@ -25,7 +25,7 @@ type botsCall struct {
 
 func (a *app) botsCommand() *cobra.Command {
 	// The two times add up to how long a dead server goes unreported.
-	c := &botsCall{swarm: swarm.Config{
+	c := &botsOptions{swarm: swarm.Config{
 		Players: 16, Client: tickwire.ClientConfig{Timeout: 5 * time.Second}, Route: player.Route{ResumeFor: 7 * time.Second},
 	}}
 	cmd := &cobra.Command{
@@ -47,12 +47,12 @@ func (a *app) botsCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) runBots(ctx context.Context, c *botsCall) (err error) {
+func (a *app) runBots(ctx context.Context, c *botsOptions) (err error) {
 	switch {
 	case c.swarm.Route.Addr == "":
-		return wrongCall("--connect is required: it takes the server's address, such as 127.0.0.1:7777")
+		return usagef("--connect is required: it takes the server's address, such as 127.0.0.1:7777")
 	case c.swarm.Route.QUIC.Fingerprint != "" && c.caFile != "":
-		return wrongCall("--fingerprint and --ca are two ways to trust the server: give one")
+		return usagef("--fingerprint and --ca are two ways to trust the server: give one")
 	}
 	c.swarm.Kinds, err = a.chooseBots(c.kinds)
 	if err != nil {
@@ -78,20 +78,20 @@ func (a *app) runBots(ctx context.Context, c *botsCall) (err error) {
 	return errors.Join(err, swarmFailure(players, report.Interrupted))
 }
 
-// swarmFailure explains the first bot that did not converge. One that left at Ctrl-C had no
-// digest to compare with, and has not failed.
+// swarmFailure explains the first bot that did not converge. A bot that left at Ctrl-C had no digest
+// to compare with, and has not failed.
 func swarmFailure(players []*player.Player, interrupted bool) error {
-	var astray []*player.Player
+	var diverged []*player.Player
 	for _, p := range players {
 		if p.Err != nil || !interrupted && !p.Converged() {
-			astray = append(astray, p)
+			diverged = append(diverged, p)
 		}
 	}
-	if len(astray) == 0 {
+	if len(diverged) == 0 {
 		return nil
 	}
-	if first := astray[0]; first.JoinError() != nil {
-		return fmt.Errorf("%d of %d bots failed: %w", len(astray), len(players), first.JoinError())
+	if first := diverged[0]; first.JoinError() != nil {
+		return fmt.Errorf("%d of %d bots failed: %w", len(diverged), len(players), first.JoinError())
 	}
-	return notConverged(len(astray), len(players), astray[0].Name(), astray[0].Err)
+	return notConverged(len(diverged), len(players), diverged[0].Name(), diverged[0].Err)
 }

@@ -33,7 +33,7 @@ func newBotsReport(players []*player.Player, wall time.Duration, interrupted boo
 	for _, p := range players {
 		r.Converged = r.Converged && p.Converged()
 		r.Resumes += p.Resumes
-		for _, reason := range p.Endings {
+		for _, reason := range p.Disconnects {
 			r.Disconnects[reason]++
 		}
 		if !p.Joined() {

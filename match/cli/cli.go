@@ -3,7 +3,7 @@
 //	func main() { cli.Main(game, cli.Bots(hunter, camper)) }
 //
 // Results go to standard output, progress and logs to standard error. The exit status is 0 for
-// success, 1 for a failed run and 2 for a wrong call.
+// success, 1 for a failed run and 2 for a usage error.
 package cli
 
 import (
@@ -27,12 +27,13 @@ import (
 type app struct {
 	game tickwire.Game
 	bots []match.Bot
-	// command is for the bots that --bot gives as commands.
+	// command configures the bots that --bot gives as NAME=COMMAND.
 	command match.CommandConfig
 	// controls are those of the live page.
 	controls []live.Control
-	// mistake is one in the game's own set-up. It fails every command, so that its author meets it first.
-	mistake error
+	// setupErr is a mistake in the game's own set-up. It fails every command, so that the game's author
+	// meets it first.
+	setupErr error
 
 	stdout, stderr io.Writer
 	logLevel       slog.LevelVar
@@ -86,8 +87,8 @@ func Run(ctx context.Context, game tickwire.Game, args []string, stdout, stderr 
 		return a.exitStatus(programName(), errors.New("the game has no Schema: make one with schema.New"))
 	}
 	root := a.rootCommand()
-	if a.mistake != nil {
-		return a.exitStatus(programName(), a.mistake)
+	if a.setupErr != nil {
+		return a.exitStatus(programName(), a.setupErr)
 	}
 	root.SetArgs(append([]string{}, args...)) // cobra takes nil to mean os.Args
 	return a.exitStatus(programName(), root.ExecuteContext(ctx))

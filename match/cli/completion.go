@@ -17,7 +17,7 @@ func (a *app) completionCommand() *cobra.Command {
 		ValidArgs: shells,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 || !slices.Contains(shells, args[0]) {
-				return wrongCall("completion takes one shell, %s, not %q", oneOf(shells), strings.Join(args, " "))
+				return usagef("completion takes one shell, %s, not %q", oneOf(shells), strings.Join(args, " "))
 			}
 			return nil
 		},
@@ -44,7 +44,7 @@ func (a *app) completeFlags(cmd *cobra.Command) {
 	})
 }
 
-// flagValues goes by the word that stands for the value in the help.
+// flagValues chooses a flag's completions by the word that stands for its value in the help.
 func (a *app) flagValues(f *pflag.Flag) ([]string, cobra.ShellCompDirective) {
 	switch kind, _ := pflag.UnquoteUsage(f); {
 	case kind == "FILE":

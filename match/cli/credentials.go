@@ -43,7 +43,7 @@ func (a *app) tokenKey(file string) (*token.Key, error) {
 	}
 	key, err := token.NewKey(a.game.Schema.Game(), bytes.TrimSpace(secret))
 	if err != nil {
-		return nil, wrongCall("%s: %w", source, err)
+		return nil, usagef("%s: %w", source, err)
 	}
 	return key, nil
 }
@@ -54,7 +54,7 @@ func loadCertificate(certFile, keyFile string) (*tls.Certificate, error) {
 		return nil, nil
 	}
 	if certFile == "" || keyFile == "" {
-		return nil, wrongCall("--cert and --key go together: give both PEM files, or neither for a self-signed certificate")
+		return nil, usagef("--cert and --key go together: give both PEM files, or neither for a self-signed certificate")
 	}
 	chain, err := readText("cert", certFile)
 	if err != nil {
@@ -66,7 +66,7 @@ func loadCertificate(certFile, keyFile string) (*tls.Certificate, error) {
 	}
 	certificate, err := tls.X509KeyPair(chain, key)
 	if err != nil {
-		return nil, wrongCall("--cert and --key take a certificate and its private key, in PEM: %w", err)
+		return nil, usagef("--cert and --key take a certificate and its private key, in PEM: %w", err)
 	}
 	return &certificate, nil
 }
@@ -82,7 +82,7 @@ func loadAuthorities(file string) (*x509.CertPool, error) {
 	}
 	pool := x509.NewCertPool()
 	if !pool.AppendCertsFromPEM(text) {
-		return nil, wrongCall("--ca takes a file of certificates in PEM, and %s has none", file)
+		return nil, usagef("--ca takes a file of certificates in PEM, and %s has none", file)
 	}
 	return pool, nil
 }

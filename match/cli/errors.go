@@ -10,15 +10,15 @@ import (
 )
 
 const (
-	exitFailed    = 1
-	exitWrongCall = 2
+	exitFailed = 1
+	exitUsage  = 2
 )
 
-// usageError is a wrong call. Any other error from a command is a failed run.
+// usageError is a mistake in the command line. Any other error from a command is a failed run.
 type usageError struct{ error }
 
-// wrongCall reports a mistake in the command line. Its text names the flag and what that accepts.
-func wrongCall(format string, args ...any) error {
+// usagef makes a usageError. Its text names the flag and what the flag accepts.
+func usagef(format string, args ...any) error {
 	return usageError{fmt.Errorf(format, args...)}
 }
 
@@ -29,7 +29,7 @@ func (a *app) exitStatus(program string, err error) int {
 	}
 	fmt.Fprintf(a.stderr, "%s: %s\n", program, printable(strings.ReplaceAll(err.Error(), "\n", "; ")))
 	if _, wrong := errors.AsType[usageError](err); wrong {
-		return exitWrongCall
+		return exitUsage
 	}
 	return exitFailed
 }
@@ -37,10 +37,10 @@ func (a *app) exitStatus(program string, err error) int {
 // explainFlagError rewords pflag's errors to say what is accepted.
 func explainFlagError(cmd *cobra.Command, err error) error {
 	if bad, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
-		return wrongCall("--%s takes %s, not %q", bad.GetFlag().Name, accepts(bad.GetFlag()), bad.GetValue())
+		return usagef("--%s takes %s, not %q", bad.GetFlag().Name, accepts(bad.GetFlag()), bad.GetValue())
 	}
 	if bare, ok := errors.AsType[*pflag.ValueRequiredError](err); ok {
-		return wrongCall("--%s needs a value: %s", bare.GetFlag().Name, accepts(bare.GetFlag()))
+		return usagef("--%s needs a value: %s", bare.GetFlag().Name, accepts(bare.GetFlag()))
 	}
 	var names []string
 	cmd.Flags().VisitAll(func(f *pflag.Flag) {
@@ -48,7 +48,7 @@ func explainFlagError(cmd *cobra.Command, err error) error {
 			names = append(names, "--"+f.Name)
 		}
 	})
-	return wrongCall("%w; %s takes %s", err, cmd.Name(), strings.Join(names, ", "))
+	return usagef("%w; %s takes %s", err, cmd.Name(), strings.Join(names, ", "))
 }
 
 func accepts(f *pflag.Flag) string {
@@ -79,12 +79,12 @@ func knownCommand(root *cobra.Command, args []string) error {
 			names = append(names, cmd.Name())
 		}
 	}
-	return wrongCall("unknown command %q; the commands are %s", args[0], strings.Join(names, ", "))
+	return usagef("unknown command %q; the commands are %s", args[0], strings.Join(names, ", "))
 }
 
 func noArguments(cmd *cobra.Command, args []string) error {
 	if len(args) > 0 {
-		return wrongCall("%s takes only flags, not %q; see %s --help", cmd.Name(), args[0], cmd.CommandPath())
+		return usagef("%s takes only flags, not %q; see %s --help", cmd.Name(), args[0], cmd.CommandPath())
 	}
 	return nil
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/tickwire/tickwire/internal/tools/fanoutbench"
 )
 
-// maxFanoutRuns is far more than a median needs. More is a wrong call.
+// maxFanoutRuns is far more than a median needs. More is a usage error.
 const maxFanoutRuns = 100
 
 type fanoutOptions struct {
@@ -77,7 +77,7 @@ func parsePlayerCounts(text string) (playerCounts, bool) {
 
 func (a *app) runFanout(ctx context.Context, o fanoutOptions) error {
 	if err := probeFile(o.plot); err != nil {
-		return wrongCall("--plot takes a file that can be written: %w", err)
+		return usagef("--plot takes a file that can be written: %w", err)
 	}
 	if err := checkReport(o.report, ""); err != nil {
 		return err

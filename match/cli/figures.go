@@ -43,7 +43,7 @@ type score struct {
 // scores is best first.
 type scores []score
 
-// newScores takes from known the name and kind of the peers that the caller knows.
+// newScores makes the table of scores. A peer that is in known gets its name and kind from there.
 func newScores(standings []tickwire.Standing, known map[components.PeerID]score) scores {
 	list := make(scores, len(standings))
 	for i, standing := range standings {

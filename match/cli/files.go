@@ -10,7 +10,7 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// maxTextFile holds the largest manifest that a client accepts. A longer file is a wrong call.
+// maxTextFile holds the largest manifest that a client accepts. A longer file is a usage error.
 const maxTextFile = 64 << 20
 
 // readText reads the file that a flag names. It follows a byte-order mark, which is what Windows
@@ -18,15 +18,15 @@ const maxTextFile = 64 << 20
 func readText(flag, path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, wrongCall("--%s takes a readable file: %w", flag, err)
+		return nil, usagef("--%s takes a readable file: %w", flag, err)
 	}
 	defer file.Close()
 	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxTextFile+1))
 	if err != nil {
-		return nil, wrongCall("--%s takes a readable file: %w", flag, err)
+		return nil, usagef("--%s takes a readable file: %w", flag, err)
 	}
 	if len(text) > maxTextFile {
-		return nil, wrongCall("--%s takes a file of up to %d MiB, and %s is longer", flag, maxTextFile>>20, path)
+		return nil, usagef("--%s takes a file of up to %d MiB, and %s is longer", flag, maxTextFile>>20, path)
 	}
 	return text, nil
 }

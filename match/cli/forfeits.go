@@ -31,14 +31,14 @@ func newForfeitList(players []match.Player) forfeitList {
 
 // print tells each kind's first forfeit in full, and names the players that repeat it.
 func (list forfeitList) print(w io.Writer) {
-	told := map[forfeit]string{}
+	firstBot := map[forfeit]string{}
 	for _, f := range list {
-		story := forfeit{Kind: f.Kind, Cause: f.Cause, Stderr: f.Stderr}
-		if first, ok := told[story]; ok {
+		key := forfeit{Kind: f.Kind, Cause: f.Cause, Stderr: f.Stderr}
+		if first, ok := firstBot[key]; ok {
 			fmt.Fprintf(w, "%s forfeited at tick %d, as %s did\n", printable(f.Bot), f.Tick, printable(first))
 			continue
 		}
-		told[story] = f.Bot
+		firstBot[key] = f.Bot
 		fmt.Fprintf(w, "\n%s forfeited at tick %d: %s\n", printable(f.Bot), f.Tick, printable(f.Cause))
 		for line := range strings.Lines(f.Stderr) {
 			fmt.Fprintf(w, "  | %s\n", printable(strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "    ")))

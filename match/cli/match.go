@@ -13,7 +13,7 @@ import (
 	"github.com/tickwire/tickwire/match"
 )
 
-type matchCall struct {
+type matchOptions struct {
 	config   match.Config
 	kinds    []string
 	link     match.Link
@@ -23,7 +23,7 @@ type matchCall struct {
 }
 
 func (a *app) matchCommand() *cobra.Command {
-	c := &matchCall{config: match.Config{Players: 16, Ticks: 300, Net: match.QUIC, TickRate: defaults.TickRate}}
+	c := &matchOptions{config: match.Config{Players: 16, Ticks: 300, Net: match.QUIC, TickRate: defaults.TickRate}}
 	cmd := &cobra.Command{
 		Use:   "match",
 		Short: "Play a match between bots, and check that every replica converges",
@@ -44,7 +44,7 @@ func (a *app) matchCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) runMatch(ctx context.Context, c *matchCall) (err error) {
+func (a *app) runMatch(ctx context.Context, c *matchOptions) (err error) {
 	config := c.config
 	config.Bots, err = a.chooseBots(c.kinds)
 	if err != nil {
@@ -76,13 +76,13 @@ func (a *app) runMatch(ctx context.Context, c *matchCall) (err error) {
 }
 
 // links gives every other bot the opposite drift.
-func (c *matchCall) links() ([]match.Link, error) {
+func (c *matchOptions) links() ([]match.Link, error) {
 	switch {
 	case c.config.Net == match.Sim:
 	case c.link.Outage != 0:
-		return nil, wrongCall("--outage works only with --net sim")
+		return nil, usagef("--outage works only with --net sim")
 	case c.link.Drift != 0:
-		return nil, wrongCall("--drift works only with --net sim")
+		return nil, usagef("--drift works only with --net sim")
 	}
 	c.link.OutageAt = c.config.Ticks / 3
 	opposite := c.link
@@ -90,22 +90,22 @@ func (c *matchCall) links() ([]match.Link, error) {
 	return []match.Link{c.link, opposite}, nil
 }
 
-// divergence is the error of a match that did not converge. One that was stopped before it began
+// divergence returns an error if a match did not converge. A match that was stopped before it began
 // has nothing to compare.
 func divergence(r match.Result) error {
-	astray := slices.DeleteFunc(slices.Clone(r.Players), func(p match.Player) bool { return p.Converged || p.Forfeit() != nil })
+	diverged := slices.DeleteFunc(slices.Clone(r.Players), func(p match.Player) bool { return p.Converged || p.Forfeit() != nil })
 	if len(newForfeitList(r.Players)) == len(r.Players) {
 		return fmt.Errorf("every bot forfeited; %s: %s", r.Players[0].Name, r.Players[0].Forfeit().Cause)
 	}
-	if len(astray) == 0 || r.Interrupted && r.Ticks == 0 {
+	if len(diverged) == 0 || r.Interrupted && r.Ticks == 0 {
 		return nil
 	}
-	return notConverged(len(astray), len(r.Players), astray[0].Name, astray[0].Err)
+	return notConverged(len(diverged), len(r.Players), diverged[0].Name, diverged[0].Err)
 }
 
-func notConverged(astray, of int, first string, cause error) error {
+func notConverged(diverged, of int, first string, cause error) error {
 	if cause == nil {
-		return fmt.Errorf("%d of %d bots did not converge: the replica of %s differs from the server's view for it", astray, of, first)
+		return fmt.Errorf("%d of %d bots did not converge: the replica of %s differs from the server's view for it", diverged, of, first)
 	}
-	return fmt.Errorf("%d of %d bots did not converge: %s dropped out: %w", astray, of, first, cause)
+	return fmt.Errorf("%d of %d bots did not converge: %s dropped out: %w", diverged, of, first, cause)
 }

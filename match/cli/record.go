@@ -23,16 +23,17 @@ func reportFlag(f *pflag.FlagSet, p *string) {
 	pathFlag(f, p, "report", "write a self-contained HTML report here")
 }
 
-// checkReport finds a bad path before the work starts. The recording may be empty, for none.
+// checkReport finds a bad --report path before the work starts. The recording's path is empty if there
+// is none.
 func checkReport(path, recording string) error {
 	if path == "" {
 		return nil
 	}
 	if recording != "" && samePath(path, recording) {
-		return wrongCall("--report takes another file than the recording, not %s", path)
+		return usagef("--report takes another file than the recording, not %s", path)
 	}
 	if err := probeFile(path); err != nil {
-		return wrongCall("--report takes a file that can be written: %w", err)
+		return usagef("--report takes a file that can be written: %w", err)
 	}
 	return nil
 }
@@ -51,7 +52,7 @@ func samePath(a, b string) bool {
 func createRecording(path string) (*os.File, error) {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666)
 	if err != nil {
-		return nil, wrongCall("--record takes a file that can be written: %w", err)
+		return nil, usagef("--record takes a file that can be written: %w", err)
 	}
 	return file, nil
 }
@@ -74,7 +75,7 @@ func (m *matchFiles) open() (_ io.Writer, err error) {
 		return nil, err
 	}
 	if info, err := os.Stat(m.record); err == nil && m.report != "" && !info.Mode().IsRegular() {
-		return nil, wrongCall("--record takes an ordinary file when --report is to be made from it, not %s", m.record)
+		return nil, usagef("--record takes an ordinary file when --report is to be made from it, not %s", m.record)
 	}
 	switch {
 	case m.record != "":
@@ -101,7 +102,7 @@ func (m *matchFiles) finish(recordErr error) error {
 		return errors.Join(err, openErr)
 	}
 	defer file.Close()
-	_, survey, readErr := survey(file)
+	_, survey, readErr := readSurvey(file)
 	if readErr != nil {
 		return errors.Join(err, readErr)
 	}

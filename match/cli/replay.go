@@ -25,7 +25,7 @@ func (a *app) replayCommand() *cobra.Command {
 		Short: "Check a recording by playing it through, and make its report",
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 {
-				return wrongCall("replay takes one FILE, which --record wrote, and got %d", len(args))
+				return usagef("replay takes one FILE, which --record wrote, and got %d", len(args))
 			}
 			return nil
 		},
@@ -39,7 +39,7 @@ func (a *app) replayCommand() *cobra.Command {
 func (a *app) replay(ctx context.Context, path, page string, asJSON bool) error {
 	file, err := os.Open(path)
 	if err != nil {
-		return wrongCall("replay takes a readable file: %w", err)
+		return usagef("replay takes a readable file: %w", err)
 	}
 	defer file.Close()
 	if err := checkReport(page, path); err != nil {
@@ -47,7 +47,7 @@ func (a *app) replay(ctx context.Context, path, page string, asJSON bool) error 
 	}
 	// Ctrl-C fails the next read.
 	defer context.AfterFunc(ctx, func() { file.Close() })()
-	header, found, err := survey(file)
+	header, found, err := readSurvey(file)
 	if err != nil && ctx.Err() != nil {
 		return fmt.Errorf("%s: stopped before the end of the recording", path)
 	} else if err != nil {
@@ -64,7 +64,7 @@ func (a *app) replay(ctx context.Context, path, page string, asJSON bool) error 
 	return errors.Join(err, writeReport(page, found.Page))
 }
 
-func survey(file *os.File) (replay.Header, *report.Survey, error) {
+func readSurvey(file *os.File) (replay.Header, *report.Survey, error) {
 	r, err := replay.NewReader(file)
 	var found *report.Survey
 	if err == nil {

@@ -44,7 +44,7 @@ func (a *app) checkSchema(path string, asJSON bool) error {
 	}
 	breaks, err := a.game.Schema.Check(old)
 	if err != nil {
-		return wrongCall("--check takes a file that schema printed for this game; %s: %w", path, err)
+		return usagef("--check takes a file that schema printed for this game; %s: %w", path, err)
 	}
 	switch {
 	case asJSON:

@@ -16,7 +16,7 @@ import (
 	"github.com/tickwire/tickwire/netsys/quicnet"
 )
 
-type serveCall struct {
+type serveOptions struct {
 	host     hosting.Config
 	settings *settingFlags
 
@@ -25,7 +25,7 @@ type serveCall struct {
 }
 
 func (a *app) serveCommand() *cobra.Command {
-	c := &serveCall{host: hosting.Config{
+	c := &serveOptions{host: hosting.Config{
 		Addr: "127.0.0.1:7777", Server: tickwire.ServerConfig{TickRate: defaults.TickRate, ResumeGrace: 15 * time.Second},
 	}}
 	cmd := &cobra.Command{
@@ -56,7 +56,7 @@ func (a *app) serveCommand() *cobra.Command {
 }
 
 // limitFlags starts each limit at its default instead of zero, so that the help shows them.
-func (c *serveCall) limitFlags(f *pflag.FlagSet) {
+func (c *serveOptions) limitFlags(f *pflag.FlagSet) {
 	l, q := &c.host.Server.Limits, &c.host.QUIC
 	*l = tickwire.Limits{
 		Peers: defaults.Peers, CallsPerSecond: defaults.CallsPerSecond, BytesPerSecond: defaults.BytesPerSecond,
@@ -75,12 +75,12 @@ func (c *serveCall) limitFlags(f *pflag.FlagSet) {
 }
 
 // prepareServe checks the flags against each other, and reads the files that they name.
-func (a *app) prepareServe(c *serveCall) (err error) {
+func (a *app) prepareServe(c *serveOptions) (err error) {
 	if room := min(c.host.Server.Limits.Peers, c.host.QUIC.MaxConns); c.host.Server.WaitFor > room {
-		return wrongCall("--wait-for takes at most the %d that --max-peers and --max-conns admit, not %d", room, c.host.Server.WaitFor)
+		return usagef("--wait-for takes at most the %d that --max-peers and --max-conns admit, not %d", room, c.host.Server.WaitFor)
 	}
 	if c.host.Profiles && c.host.HTTPAddr == "" {
-		return wrongCall("--pprof needs --http, with an address such as 127.0.0.1:9090")
+		return usagef("--pprof needs --http, with an address such as 127.0.0.1:9090")
 	}
 	c.host.QUIC.Certificate, err = loadCertificate(c.certFile, c.keyFile)
 	if err != nil {
@@ -95,7 +95,7 @@ func (a *app) prepareServe(c *serveCall) (err error) {
 	return err
 }
 
-func (a *app) serve(ctx context.Context, c *serveCall) (err error) {
+func (a *app) serve(ctx context.Context, c *serveOptions) (err error) {
 	if err := a.prepareServe(c); err != nil {
 		return err
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 // announce tells scripts and people how to reach the server.
-func (a *app) announce(c *serveCall, host *hosting.Host) error {
+func (a *app) announce(c *serveOptions, host *hosting.Host) error {
 	where := host.Addresses()
 	if c.readyFile != "" {
 		text, err := json.Marshal(where)

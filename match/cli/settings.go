@@ -31,7 +31,7 @@ func (a *app) settingFlags(cmd *cobra.Command) *settingFlags {
 	}
 	for _, field := range s.fields {
 		if cmd.Flags().Lookup(field.flag) != nil || field.flag == "help" || field.flag == logLevelFlag {
-			a.mistake = cmp.Or(a.mistake, fmt.Errorf(`the game's setting %s would be --%s, which %s has already: rename the field, or tag it flag:"another-name"`,
+			a.setupErr = cmp.Or(a.setupErr, fmt.Errorf(`the game's setting %s would be --%s, which %s has already: rename the field, or tag it flag:"another-name"`,
 				strings.Join(field.path, "."), field.flag, cmd.Name()))
 			continue
 		}

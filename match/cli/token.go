@@ -7,17 +7,17 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// maxTokenLife is a year, since a token cannot be withdrawn. Longer is a wrong call.
+// maxTokenLife is a year, since a token cannot be withdrawn. Longer is a usage error.
 const maxTokenLife = 365 * 24 * time.Hour
 
-type tokenCall struct {
+type tokenOptions struct {
 	identity, secretFile string
 	life                 time.Duration
 	asJSON               bool
 }
 
 func (a *app) tokenCommand() *cobra.Command {
-	c := &tokenCall{life: time.Hour}
+	c := &tokenOptions{life: time.Hour}
 	cmd := &cobra.Command{
 		Use:   "token",
 		Short: "Issue a join token, for a server that has the same secret",
@@ -31,18 +31,18 @@ func (a *app) tokenCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) issueToken(c *tokenCall) error {
+func (a *app) issueToken(c *tokenOptions) error {
 	key, err := a.tokenKey(c.secretFile)
 	if err != nil {
 		return err
 	}
 	if key == nil {
-		return wrongCall("token needs the server's secret: give --%s, or set $%s", secretFileFlag, secretVariable)
+		return usagef("token needs the server's secret: give --%s, or set $%s", secretFileFlag, secretVariable)
 	}
 	expires := time.Now().Add(c.life).UTC().Truncate(time.Second)
 	text, err := key.Issue(c.identity, expires)
 	if err != nil {
-		return wrongCall("--identity: %w", err)
+		return usagef("--identity: %w", err)
 	}
 	if c.asJSON {
 		return a.printJSON(struct {

@@ -14,7 +14,7 @@ import (
 	"github.com/tickwire/tickwire/match/internal/tournament"
 )
 
-type tournamentCall struct {
+type tournamentOptions struct {
 	spec     tournament.Spec
 	bots     []string
 	settings *settingFlags
@@ -32,7 +32,7 @@ type tournamentCall struct {
 }
 
 func (a *app) tournamentCommand() *cobra.Command {
-	c := &tournamentCall{}
+	c := &tournamentOptions{}
 	cmd := &cobra.Command{
 		Use:   "tournament",
 		Short: "Play many one-on-one matches, and rate the bots",
@@ -52,13 +52,13 @@ func (a *app) tournamentCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) runTournament(ctx context.Context, c *tournamentCall, referee tournament.Referee) (err error) {
+func (a *app) runTournament(ctx context.Context, c *tournamentOptions, referee tournament.Referee) (err error) {
 	var test *rating.Test
 	if c.sequential() {
 		test = &c.test
 	}
 	ledger := tournament.NewLedger(c.spec, c.matches, test)
-	id, keep := tournament.NewID(), func(tournament.Result) error { return nil }
+	id, store := tournament.NewID(), func(tournament.Result) error { return nil }
 	if c.out != "" {
 		var folder *tournament.Folder
 		folder, err = a.openFolder(c, ledger)
@@ -66,7 +66,7 @@ func (a *app) runTournament(ctx context.Context, c *tournamentCall, referee tour
 			return err
 		}
 		defer func() { err = errors.Join(err, folder.Close()) }()
-		id, keep = folder.ID, folder.Append
+		id, store = folder.ID, folder.Append
 	}
 	if err := c.checkOutputs(); err != nil {
 		return err
@@ -82,17 +82,17 @@ func (a *app) runTournament(ctx context.Context, c *tournamentCall, referee tour
 	bar.unit = "match"
 	err = tournament.Run(ctx, ledger, pool, func(r tournament.Result) error {
 		bar.set(ledger.Known() + 1)
-		return keep(r)
+		return store(r)
 	})
 	closePool()
 	bar.finish()
 	return errors.Join(err, a.reportTournament(c, ledger))
 }
 
-func (a *app) openFolder(c *tournamentCall, ledger *tournament.Ledger) (*tournament.Folder, error) {
+func (a *app) openFolder(c *tournamentOptions, ledger *tournament.Ledger) (*tournament.Folder, error) {
 	folder, err := tournament.Open(c.out, c.spec, ledger.Add)
 	if errors.Is(err, tournament.ErrOtherTournament) {
-		return nil, wrongCall("--out %w", err)
+		return nil, usagef("--out %w", err)
 	} else if err != nil {
 		return nil, fmt.Errorf("--out: %w", err)
 	}
@@ -105,7 +105,7 @@ func (a *app) openFolder(c *tournamentCall, ledger *tournament.Ledger) (*tournam
 	return folder, nil
 }
 
-func (a *app) startPool(ctx context.Context, c *tournamentCall, referee tournament.Referee, id string) (_ tournament.Pool, stop func(), _ error) {
+func (a *app) startPool(ctx context.Context, c *tournamentOptions, referee tournament.Referee, id string) (_ tournament.Pool, stop func(), _ error) {
 	if c.nats.URL == "" {
 		pool := tournament.NewLocal(ctx, referee, c.spec, c.jobs)
 		return pool, pool.Close, nil

@@ -24,7 +24,7 @@ func shellLine(words []string) string {
 	return strings.Join(quoted, " ")
 }
 
-func (a *app) showMatch(c *tournamentCall) error {
+func (a *app) showMatch(c *tournamentOptions) error {
 	command := c.rerunCommand(c.showMatch)
 	if c.asJSON {
 		return a.printJSON(struct {
@@ -36,8 +36,8 @@ func (a *app) showMatch(c *tournamentCall) error {
 	return err
 }
 
-// rerunCommand plays a match again, with a recording.
-func (c *tournamentCall) rerunCommand(index int) string {
+// rerunCommand returns the command line that plays a match again, with a recording.
+func (c *tournamentOptions) rerunCommand(index int) string {
 	words := []string{programName(), "match", "--net", "sim", "--bots", "2"}
 	for _, place := range c.spec.Seats(index) {
 		words = append(words, "--bot", c.spec.Bots[place].String())
@@ -66,8 +66,8 @@ func (s *setting) argument() string {
 	return string(text)
 }
 
-// workerCommand starts a worker for this tournament, but for its login.
-func (c *tournamentCall) workerCommand() string {
+// workerCommand returns the command line of a worker for this tournament, without the NATS login.
+func (c *tournamentOptions) workerCommand() string {
 	words := []string{programName(), "worker", "--nats", c.nats.Address()}
 	for _, e := range c.spec.Bots {
 		if e.External {

@@ -14,10 +14,10 @@ import (
 	"github.com/tickwire/tickwire/match/internal/tournament"
 )
 
-// maxLead is a lead, in Elo, that wins all but one match in 300. A test of more is a wrong call.
+// maxLead is a lead, in Elo, that wins all but one match in 300. A test of more is a usage error.
 const maxLead = 1000
 
-func (a *app) tournamentFlags(f *pflag.FlagSet, c *tournamentCall) {
+func (a *app) tournamentFlags(f *pflag.FlagSet, c *tournamentOptions) {
 	c.matches, c.spec.Ticks, c.spec.TickRate, c.test.Risk, c.lease = 100, 900, defaults.TickRate, 0.05, 10*time.Second
 	a.botFlag(f, &c.bots, "give two or more (default all)")
 	countFlag(f, &c.matches, "matches", 1, math.MaxInt32, "how many matches to play in all")
@@ -48,7 +48,7 @@ func jobsFlag(f *pflag.FlagSet, p *int) {
 	countFlag(f, p, "jobs", 1, tournament.Window, "how many matches to play at once")
 }
 
-func (c *tournamentCall) parseLeads(text string) bool {
+func (c *tournamentOptions) parseLeads(text string) bool {
 	first, second, _ := strings.Cut(text, ",")
 	low, errLow := strconv.ParseFloat(strings.TrimSpace(first), 64)
 	high, errHigh := strconv.ParseFloat(strings.TrimSpace(second), 64)
@@ -56,13 +56,13 @@ func (c *tournamentCall) parseLeads(text string) bool {
 	return errLow == nil && errHigh == nil && -maxLead <= low && low < high && high <= maxLead
 }
 
-func (c *tournamentCall) sequential() bool { return c.test.Elo1 > c.test.Elo0 }
+func (c *tournamentOptions) sequential() bool { return c.test.Elo1 > c.test.Elo0 }
 
 // prepareTournament completes the spec. The referee is for a tournament that is played here.
-func (a *app) prepareTournament(c *tournamentCall, f *pflag.FlagSet) (referee tournament.Referee, err error) {
+func (a *app) prepareTournament(c *tournamentOptions, f *pflag.FlagSet) (referee tournament.Referee, err error) {
 	for _, rule := range [][2]string{{"nats-creds", "nats"}, {"nats-ca", "nats"}, {"nats-lease", "nats"}, {"sprt-risk", "sprt"}} {
 		if f.Changed(rule[0]) && !f.Changed(rule[1]) {
-			return referee, wrongCall("--%s works only with --%s", rule[0], rule[1])
+			return referee, usagef("--%s works only with --%s", rule[0], rule[1])
 		}
 	}
 	c.spec.Bots, err = a.entries(c.bots)
@@ -103,17 +103,17 @@ func (a *app) entries(specs []string) (list []tournament.Entry, _ error) {
 			return nil, err
 		}
 		if slices.ContainsFunc(list, func(other tournament.Entry) bool { return other.Name == e.Name }) {
-			return nil, wrongCall("--bot names %q twice: give each bot once", e.Name)
+			return nil, usagef("--bot names %q twice: give each bot once", e.Name)
 		}
 		list = append(list, e)
 	}
 	if len(list) < 2 || len(list) > tournament.MaxBots {
-		return nil, wrongCall("--bot must name from 2 to %d bots, not %d: repeat it with NAME or NAME=COMMAND", tournament.MaxBots, len(list))
+		return nil, usagef("--bot must name from 2 to %d bots, not %d: repeat it with NAME or NAME=COMMAND", tournament.MaxBots, len(list))
 	}
 	return list, nil
 }
 
-// newReferee has the game's own bots, and the programs among the values of --bot.
+// newReferee makes a referee with the game's own bots, and the programs among the values of --bot.
 func (a *app) newReferee(specs []string) (tournament.Referee, error) {
 	r := tournament.Referee{Game: a.game, BuiltIn: a.bots, Logger: a.log}
 	bots, err := a.chooseBots(specs)

@@ -24,20 +24,20 @@ type tournamentReport struct {
 }
 
 // checkOutputs finds a mistyped path before the matches are played.
-func (c *tournamentCall) checkOutputs() error {
+func (c *tournamentOptions) checkOutputs() error {
 	for _, output := range [][2]string{{"csv", c.csv}, {"report", c.report}} {
 		flag, path := output[0], output[1]
 		if info, err := os.Stat(filepath.Dir(path)); err != nil || !info.IsDir() {
-			return wrongCall("--%s takes a file in a folder that exists, not %s", flag, path)
+			return usagef("--%s takes a file in a folder that exists, not %s", flag, path)
 		}
 		if info, err := os.Stat(path); err == nil && info.IsDir() {
-			return wrongCall("--%s takes a file, and %s is a folder", flag, path)
+			return usagef("--%s takes a file, and %s is a folder", flag, path)
 		}
 	}
 	return nil
 }
 
-func (a *app) reportTournament(c *tournamentCall, ledger *tournament.Ledger) error {
+func (a *app) reportTournament(c *tournamentOptions, ledger *tournament.Ledger) error {
 	s, err := ledger.Summary()
 	if err != nil {
 		return err
@@ -58,7 +58,7 @@ func (a *app) reportTournament(c *tournamentCall, ledger *tournament.Ledger) err
 	return errors.Join(err, saved)
 }
 
-func (c *tournamentCall) save(report tournamentReport, page standings.Report) (err error) {
+func (c *tournamentOptions) save(report tournamentReport, page standings.Report) (err error) {
 	write := func(path string, render func(io.Writer) error) {
 		var content bytes.Buffer
 		failure := render(&content)
@@ -84,7 +84,7 @@ func (c *tournamentCall) save(report tournamentReport, page standings.Report) (e
 	return err
 }
 
-func (c *tournamentCall) headline(s tournament.Summary) string {
+func (c *tournamentOptions) headline(s tournament.Summary) string {
 	format := "round robin"
 	if c.spec.Gauntlet {
 		format = "gauntlet"

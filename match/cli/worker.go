@@ -13,7 +13,7 @@ import (
 	"github.com/tickwire/tickwire/match/internal/queue"
 )
 
-type workerCall struct {
+type workerOptions struct {
 	nats   queue.Server
 	bots   []string
 	jobs   int
@@ -21,7 +21,7 @@ type workerCall struct {
 }
 
 func (a *app) workerCommand() *cobra.Command {
-	c := &workerCall{}
+	c := &workerOptions{}
 	cmd := &cobra.Command{
 		Use:   "worker",
 		Short: "Play matches for this game's tournaments on a NATS server, until stopped",
@@ -35,9 +35,9 @@ func (a *app) workerCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) runWorker(ctx context.Context, c *workerCall) error {
+func (a *app) runWorker(ctx context.Context, c *workerOptions) error {
 	if c.nats.URL == "" {
-		return wrongCall("--nats is required: give %s", natsURL)
+		return usagef("--nats is required: give %s", natsURL)
 	}
 	referee, err := a.newReferee(c.bots)
 	if err != nil {
@@ -75,7 +75,7 @@ func natsFlags(f *pflag.FlagSet, s *queue.Server, usage string) {
 
 func (a *app) connectNATS(ctx context.Context, s queue.Server) (*queue.Conn, error) {
 	if !queue.ValidURL(s.URL) {
-		return nil, wrongCall("--nats takes %s, with any login percent-encoded, or several with commas", natsURL)
+		return nil, usagef("--nats takes %s, with any login percent-encoded, or several with commas", natsURL)
 	}
 	for _, file := range [][2]string{{"nats-creds", s.CredsFile}, {"nats-ca", s.CAFile}} {
 		if file[1] == "" {

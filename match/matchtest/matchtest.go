@@ -29,8 +29,8 @@ import (
 	"github.com/tickwire/tickwire/netsys/simnet"
 )
 
-// patienceSeconds is how long, in simulated time, a match waits for something before the test fails.
-const patienceSeconds = 60
+// maxWaitSeconds is how long, in simulated time, a match waits for something before the test fails.
+const maxWaitSeconds = 60
 
 // Config sets up a match. The zero value is a perfect network.
 type Config struct {
@@ -168,9 +168,9 @@ func (m *Match) stepClients() error {
 // Until steps until done returns true, and fails the test after a simulated minute.
 func (m *Match) Until(done func() bool) {
 	m.t.Helper()
-	for left := patienceSeconds * m.Server.World.TickRate(); !done(); left-- {
+	for left := maxWaitSeconds * m.Server.World.TickRate(); !done(); left-- {
 		if left == 0 {
-			m.t.Fatalf("it did not happen within %d simulated seconds", patienceSeconds)
+			m.t.Fatalf("it did not happen within %d simulated seconds", maxWaitSeconds)
 		}
 		m.Step(1)
 	}

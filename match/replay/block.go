@@ -16,7 +16,8 @@ import (
 //	file  = magic version:u16 block*
 //	block = type:u8 tick:u32 size:u32 crc(body):u32 crc(the 13 bytes before):u32 body
 //
-// The head has a checksum of its own, so that a damaged size is not taken for a cut.
+// The head has a checksum of its own, so that a damaged size is not taken for a file that was cut
+// short.
 
 const (
 	magic      = "\x89TWREC\r\n"
@@ -47,7 +48,8 @@ var (
 	ErrDamaged = errors.New("the recording is damaged")
 )
 
-// block is as it is before compression. Its tick is the first that it holds or, if it holds none, the next.
+// block is one block, uncompressed. Its tick is the first tick in it or, if it holds none, the next
+// tick.
 type block struct {
 	kind byte
 	tick components.Tick

@@ -152,7 +152,7 @@ func (w *world) sorted() []*Entity {
 	return slices.SortedFunc(maps.Values(w.entities), func(a, b *Entity) int { return cmp.Compare(a.ID, b.ID) })
 }
 
-// section is what a keyframe holds and the state hash sums up.
+// section encodes every entity, as a keyframe holds them and as the state hash covers them.
 func (w *world) section() (b []byte) {
 	var record wire.Entity
 	for _, e := range w.sorted() {

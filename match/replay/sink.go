@@ -22,7 +22,7 @@ const (
 type sink struct {
 	queue  chan block
 	queued atomic.Int64
-	// wrote has a value after each block, and is closed after the last.
+	// wrote gets a value after each block that is written, and is closed after the last.
 	wrote chan struct{}
 	// failure, once set, stops the writing.
 	failure atomic.Pointer[error]

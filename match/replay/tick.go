@@ -37,7 +37,7 @@ type Player struct {
 	Spectator bool
 }
 
-// Traffic is the server's, over all its connections.
+// Traffic is what the server sent and received in a tick, over all its connections.
 type Traffic struct {
 	// BytesSent and BytesReceived count UDP payload.
 	BytesSent, BytesReceived uint64
@@ -51,10 +51,10 @@ type Cost struct {
 	Deliveries, Bytes uint64
 }
 
-// Calls yields those that the server received, and then those that it sent, each in their order.
+// Calls yields the calls that the server received, and then those that it sent, each in their order.
 func (t Tick) Calls() iter.Seq[Call] { return items(t.calls, t.game.readCall) }
 
-// Costs yields one for each method that the server sent.
+// Costs yields a cost for each method that the server sent.
 func (t Tick) Costs() iter.Seq[Cost] { return items(t.costs, t.game.readCost) }
 
 // items decodes a section as it is asked for, since a few bytes make an item many times their size.

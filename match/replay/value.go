@@ -21,7 +21,7 @@ type Value struct {
 type layout struct {
 	name string
 	wire *codec.Type
-	// last saves compiling a Go type for each value.
+	// last is the decoder of the latest [Decode], which saves compiling the Go type for each value.
 	last atomic.Pointer[decoder]
 }
 
@@ -55,7 +55,7 @@ func (l *layout) read(c *cursor) Value {
 	return Value{}
 }
 
-// Name returns that of the component or the method.
+// Name returns the name of the component or the method.
 func (v Value) Name() string {
 	if v.layout == nil {
 		return ""

@@ -12,9 +12,9 @@ import (
 // exitWait is how long a child has to exit once its input is closed. After it the child is killed.
 const exitWait = 3 * time.Second
 
-// order is the first line of a child's input. Each later line is the name of a profile to start, or
-// an empty name to stop. The child exits at the end of its input, so it cannot outlive its parent.
-type order struct {
+// childConfig is the first line of a child's input. Each later line is the name of a profile to start,
+// or an empty name to stop. The child exits at the end of its input, so it cannot outlive its parent.
+type childConfig struct {
 	Workload          Workload
 	Addr, Fingerprint string
 	// Plain asks for plain quic-go clients, which answer with Replies.
@@ -29,7 +29,7 @@ type child struct {
 	feed  *feed
 }
 
-func startChild(command []string, o order) (*child, error) {
+func startChild(command []string, o childConfig) (*child, error) {
 	c := &child{cmd: exec.Command(command[0], command[1:]...)}
 	c.cmd.Stderr = os.Stderr
 	var err error

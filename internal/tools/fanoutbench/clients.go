@@ -13,24 +13,25 @@ import (
 
 const (
 	period = time.Second / TickRate
-	// phases spreads the clients' steps over a tick, as real players' are. If they stepped together,
-	// the cost would depend on how their clock happened to line up with the server's.
+	// phases is how many groups the clients step in, spread over a tick as real players' steps are. If
+	// they stepped together, the cost would depend on how their clock happened to line up with the
+	// server's.
 	phases = 8
 	// dialers is how many clients connect at a time. Plain quic-go refuses more than 32.
 	dialers = 16
 )
 
-// player is a client of either side of the comparison.
+// player is one client: the engine's, or the baseline's.
 type player interface {
-	// step does a tick, and returns the client's status without the CPU.
+	// step runs one tick, and returns the client's status with no CPU time in it.
 	step() (status, error)
 }
 
-// RunClients is the child process: it reads its order from in, and reports to out until in ends.
-// A failure of the clients goes to the parent, and is not returned.
+// RunClients is the child process. It reads its configuration from in, and reports to out until in
+// ends. A failure of the clients goes to the parent, and is not returned.
 func RunClients(in io.Reader, out io.Writer) error {
 	lines := json.NewDecoder(in)
-	var o order
+	var o childConfig
 	if err := lines.Decode(&o); err != nil {
 		return fmt.Errorf("this process is for the fanout command to start: %w", err)
 	}
@@ -46,7 +47,7 @@ func RunClients(in io.Reader, out io.Writer) error {
 	return profile.switchTo("")
 }
 
-// reporter sums up the phases for the parent.
+// reporter adds up the statuses of all the phases, and writes the sum to the parent.
 type reporter struct {
 	mu      sync.Mutex
 	out     *json.Encoder
@@ -56,7 +57,7 @@ type reporter struct {
 	failure string
 }
 
-func (r *reporter) play(ctx context.Context, o order) {
+func (r *reporter) play(ctx context.Context, o childConfig) {
 	players, err := dialAll(ctx, o)
 	if err != nil {
 		r.fail(err)
@@ -68,7 +69,7 @@ func (r *reporter) play(ctx context.Context, o order) {
 	}
 }
 
-func dialAll(ctx context.Context, o order) ([]player, error) {
+func dialAll(ctx context.Context, o childConfig) ([]player, error) {
 	game := NewGame(o.Workload)
 	players := make([]player, o.Workload.Players)
 	var errs [dialers]error
@@ -117,7 +118,8 @@ func (s *status) add(other status) {
 	s.Received, s.Wrong = s.Received+other.Received, s.Wrong+other.Wrong
 }
 
-// update reports when a tick has reached everyone, and seldom otherwise: each line wakes the server.
+// update writes a status when a tick has reached every client, and seldom otherwise, since each line
+// wakes the server.
 func (r *reporter) update(phase int, s status) {
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -19,17 +19,17 @@ type engineSender struct {
 	calls  uint64
 }
 
-func listenEngine(w Workload, ticks int) (*engineSender, order, error) {
+func listenEngine(w Workload, ticks int) (*engineSender, childConfig, error) {
 	listener, err := quicnet.Listen(loopback, quicnet.ServerConfig{})
 	if err != nil {
-		return nil, order{}, err
+		return nil, childConfig{}, err
 	}
 	s := &engineSender{tap: &tap{Listener: listener, script: make([]output, 0, warmUpTicks+ticks)}}
 	s.server, err = NewGame(w).Serve(s.tap)
 	if err != nil {
-		return nil, order{}, errors.Join(err, listener.Close())
+		return nil, childConfig{}, errors.Join(err, listener.Close())
 	}
-	return s, order{Workload: w, Addr: listener.Addr().String(), Fingerprint: listener.Fingerprint()}, nil
+	return s, childConfig{Workload: w, Addr: listener.Addr().String(), Fingerprint: listener.Fingerprint()}, nil
 }
 
 func (s *engineSender) admit() (int, error) {
@@ -65,8 +65,8 @@ type output struct {
 	datagrams []int
 }
 
-// tap notes what passes through a listener, for the plain run to repeat. Every player is sent the
-// same calls, so the script is that of the first connection.
+// tap records the sizes of what a listener sends, for the baseline to repeat. Every player is sent the
+// same calls, so the tap records only the first connection.
 type tap struct {
 	*quicnet.Listener
 	accepted            int
@@ -114,7 +114,7 @@ type enginePlayer struct {
 	tally  Tally
 }
 
-func dialEngine(ctx context.Context, o order, game *Game) (*enginePlayer, error) {
+func dialEngine(ctx context.Context, o childConfig, game *Game) (*enginePlayer, error) {
 	conn, err := quicnet.Dial(ctx, o.Addr, quicnet.ClientConfig{Fingerprint: o.Fingerprint})
 	if err != nil {
 		return nil, err

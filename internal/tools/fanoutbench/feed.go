@@ -23,31 +23,31 @@ type status struct {
 	Failure         string `json:",omitempty"`
 }
 
-// feed is what the server's side knows of the clients.
+// feed reads the clients' statuses, in the server's process.
 type feed struct {
-	// news holds the latest status that has not been taken, and is closed when the output ends.
-	news chan status
-	last status
+	// updates holds the latest status that has not been taken, and is closed when the output ends.
+	updates chan status
+	last    status
 }
 
 func newFeed(output io.Reader) *feed {
-	f := &feed{news: make(chan status, 1)}
+	f := &feed{updates: make(chan status, 1)}
 	go f.listen(output)
 	return f
 }
 
 func (f *feed) listen(output io.Reader) {
-	defer close(f.news)
+	defer close(f.updates)
 	for lines := json.NewDecoder(output); ; {
 		var s status
 		if lines.Decode(&s) != nil {
 			return
 		}
 		select {
-		case <-f.news:
+		case <-f.updates:
 		default:
 		}
-		f.news <- s
+		f.updates <- s
 	}
 }
 
@@ -55,9 +55,9 @@ func (f *feed) listen(output io.Reader) {
 func (f *feed) await(ctx context.Context, limit time.Duration, done func(status) bool) (bool, error) {
 	timeout := time.NewTimer(limit)
 	defer timeout.Stop()
-	for len(f.news) > 0 || !done(f.last) {
+	for len(f.updates) > 0 || !done(f.last) {
 		select {
-		case s, open := <-f.news:
+		case s, open := <-f.updates:
 			if !open {
 				return false, errors.New("the clients' process ended in the middle of the run")
 			}

@@ -20,7 +20,7 @@ type localRun struct {
 }
 
 // startRun returns once every client has joined. It closes the sender if it fails.
-func startRun(ctx context.Context, c Config, s localSender, o order) (*localRun, error) {
+func startRun(ctx context.Context, c Config, s localSender, o childConfig) (*localRun, error) {
 	child, err := startChild(c.Clients, o)
 	if err != nil {
 		s.close()
@@ -40,7 +40,8 @@ func (r *localRun) close() {
 	r.child.stop()
 }
 
-// measure warms up, and then samples. If profile is not empty, the names of two profiles start with it.
+// measure warms up, and then takes a sample. If profile is not empty, it is the prefix of the file
+// names of the server's and the clients' CPU profiles.
 func (r *localRun) measure(ctx context.Context, ticks int, profile string) (_ sample, err error) {
 	runtime.GC() // the garbage of joining, and of earlier runs, is not this one's
 	if _, err := r.sample(ctx, warmUpTicks); err != nil {

@@ -85,7 +85,7 @@ func measureEngine(ctx context.Context, c Config) (sample, []output, error) {
 	return ours, s.tap.script[warmUpTicks:][:c.Ticks], nil
 }
 
-func measureSender(ctx context.Context, c Config, name string, s localSender, o order) (sample, error) {
+func measureSender(ctx context.Context, c Config, name string, s localSender, o childConfig) (sample, error) {
 	r, err := startRun(ctx, c, s, o)
 	if err != nil {
 		return sample{}, err

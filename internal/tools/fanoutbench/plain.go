@@ -53,19 +53,19 @@ func plainConfig() *quic.Config {
 	return &quic.Config{EnableDatagrams: true, KeepAlivePeriod: 3 * time.Second}
 }
 
-func listenPlain(w Workload, script []output, answers replies) (*plainSender, order, error) {
+func listenPlain(w Workload, script []output, answers replies) (*plainSender, childConfig, error) {
 	certificate, err := plainCertificate()
 	if err != nil {
-		return nil, order{}, err
+		return nil, childConfig{}, err
 	}
 	socket, err := net.ListenPacket("udp", loopback)
 	if err != nil {
-		return nil, order{}, err
+		return nil, childConfig{}, err
 	}
 	s := &plainSender{transport: &quic.Transport{Conn: socket}, arrivals: make(chan plainPeer, w.Players), script: script, poll: newPoll()}
 	listener, err := s.transport.Listen(&tls.Config{Certificates: []tls.Certificate{certificate}, NextProtos: []string{plainALPN}}, plainConfig())
 	if err != nil {
-		return nil, order{}, errors.Join(err, socket.Close())
+		return nil, childConfig{}, errors.Join(err, socket.Close())
 	}
 	longest := streamHeader
 	for _, out := range script {
@@ -73,7 +73,7 @@ func listenPlain(w Workload, script []output, answers replies) (*plainSender, or
 	}
 	s.stream = make([]byte, longest)
 	go s.accept(listener)
-	return s, order{
+	return s, childConfig{
 		Workload: w, Addr: socket.LocalAddr().String(), Fingerprint: fingerprint(certificate.Certificate[0]),
 		Plain: true, Replies: answers,
 	}, nil
@@ -173,8 +173,8 @@ func (s *plainSender) counters() counters {
 
 func (s *plainSender) close() { _, _ = s.transport.Close(), s.transport.Conn.Close() }
 
-// poll makes ReceiveDatagram return at once. It gives the baseline the same saving as package
-// quicnet has: no goroutine wakes for a datagram.
+// poll is a context that makes ReceiveDatagram return at once. So no goroutine wakes for a datagram,
+// which is a saving that package quicnet has too.
 type poll struct {
 	context.Context
 	done chan struct{}

@@ -16,7 +16,7 @@ import (
 	"github.com/tickwire/tickwire/components"
 )
 
-// replies is the datagrams that each of the engine's clients sent back, on average.
+// replies is the average rate and size of the datagrams that one of the engine's clients sent back.
 type replies struct {
 	PerTick float64
 	Size    int
@@ -35,7 +35,7 @@ type plainPlayer struct {
 	streamBytes atomic.Uint64
 }
 
-func dialPlain(ctx context.Context, o order) (*plainPlayer, error) {
+func dialPlain(ctx context.Context, o childConfig) (*plainPlayer, error) {
 	server, err := net.ResolveUDPAddr("udp", o.Addr)
 	if err != nil {
 		return nil, err

@@ -28,18 +28,18 @@ type Result struct {
 	Traffic          Traffic `json:"traffic_per_tick"`
 
 	PlainCPU float64 `json:"plain_cpu_us_per_tick"`
-	// Ratio is the median, over the runs, of the server's CPU over that of the plain run that followed
-	// it. A machine's speed drifts less within such a pair than between the two medians.
-	// It is 0 if the baseline cost nothing that the clock could show.
+	// Ratio divides the server's CPU in each run by that of the baseline run that followed, and takes
+	// the median. A machine's speed drifts less within such a pair than between two medians. Ratio is 0
+	// if the baseline cost nothing that the clock could show.
 	Ratio float64 `json:"ratio_to_plain"`
-	// RatioRange is the least and the greatest of them.
+	// RatioRange is the least and the greatest of the runs' ratios.
 	RatioRange [2]float64 `json:"ratio_range"`
 	PlainHz    float64    `json:"plain_hz"`
 	// PlainReceived is the share of the baseline's bytes that its clients read, in the worst run.
 	PlainReceived float64 `json:"plain_received"`
 	PlainTraffic  Traffic `json:"plain_traffic_per_tick"`
 
-	// Fit is that of the whole sweep, if the caller sets it.
+	// Fit is the fit of the whole sweep, if the caller sets it.
 	Fit *Fit `json:"fit,omitempty"`
 }
 

@@ -12,15 +12,15 @@ import (
 const (
 	// warmUpTicks lets buffers, congestion windows and packet sizes settle before the measurement.
 	warmUpTicks = 30
-	// maxLead is how many ticks may be on their way to the slowest client. At it the server waits.
+	// maxLead is how many ticks may be on their way to the slowest client. Past it the server waits.
 	maxLead = 4
-	// patience is how long the server waits for ticks that may have been lost. Then it goes on.
-	patience = 5 * time.Second
-	// maxStalls is how often in a row it runs out of patience before the run fails.
+	// stallTimeout is how long the server waits for ticks that may have been lost. Then it goes on.
+	stallTimeout = 5 * time.Second
+	// maxStalls is how many stallTimeouts in a row make the run fail.
 	maxStalls = 6
 )
 
-// sender is the server of either side of the comparison.
+// sender is the server under measurement: the engine, or the baseline.
 type sender interface {
 	// admit lets clients join, and returns how many have.
 	admit() (int, error)
@@ -61,8 +61,8 @@ type run struct {
 	// cpu returns the time that the sender's process has used.
 	cpu    func() time.Duration
 	onTick func()
-	// settled is what the clients had, or had missed for good, when the last sample ended.
-	settled status
+	// lastSampled is what the clients had received, or had missed for good, when the last sample ended.
+	lastSampled status
 }
 
 func (r *run) join(ctx context.Context, players int) error {
@@ -86,13 +86,13 @@ func (r *run) sample(ctx context.Context, ticks int) (s sample, err error) {
 	if err != nil {
 		return s, err
 	}
-	if err := r.drain(ctx, r.settled.Received+r.sender.counters().expected-before.expected); err != nil {
+	if err := r.drain(ctx, r.lastSampled.Received+r.sender.counters().expected-before.expected); err != nil {
 		return s, err
 	}
 	s.serverCPU, s.counters = r.cpu()-startCPU, r.sender.counters().since(before)
 	now := r.feed.last
-	s.received, s.clientCPU = now.Received-r.settled.Received, now.CPU-r.settled.CPU
-	r.settled = now
+	s.received, s.clientCPU = now.Received-r.lastSampled.Received, now.CPU-r.lastSampled.CPU
+	r.lastSampled = now
 	if now.Wrong > 0 {
 		return s, fmt.Errorf("%d calls reached a handler with the wrong arguments", now.Wrong)
 	}
@@ -119,7 +119,7 @@ func (r *run) play(ctx context.Context, ticks int) (wall, waited time.Duration, 
 		time.Sleep(time.Until(next))
 
 		due := time.Now()
-		ok, err := r.feed.await(ctx, patience, func(s status) bool { return sent < maxLead || s.Newest+maxLead > newest })
+		ok, err := r.feed.await(ctx, stallTimeout, func(s status) bool { return sent < maxLead || s.Newest+maxLead > newest })
 		err = errors.Join(err, ctx.Err())
 		if err != nil {
 			return 0, 0, err
@@ -129,17 +129,17 @@ func (r *run) play(ctx context.Context, ticks int) (wall, waited time.Duration, 
 		if ok {
 			stalls = 0
 		} else if stalls == maxStalls {
-			return 0, 0, fmt.Errorf("a client has received nothing for %v: try fewer players", maxStalls*patience)
+			return 0, 0, fmt.Errorf("a client has received nothing for %v: try fewer players", maxStalls*stallTimeout)
 		}
 	}
 	return time.Since(start), waited, nil
 }
 
-// drain waits until the clients have received so much, or no more is coming.
+// drain waits until the clients' Received count reaches a target, or stops growing.
 func (r *run) drain(ctx context.Context, total uint64) error {
 	for r.feed.last.Received < total {
 		had := r.feed.last.Received
-		if more, err := r.feed.await(ctx, patience, func(s status) bool { return s.Received > had }); !more {
+		if more, err := r.feed.await(ctx, stallTimeout, func(s status) bool { return s.Received > had }); !more {
 			return err
 		}
 	}

@@ -35,7 +35,7 @@ const (
 	idle Pattern = "idle"
 )
 
-// Delivery names the calls' promise.
+// Delivery says whether the calls are reliable.
 type Delivery string
 
 // The deliveries.

@@ -68,7 +68,7 @@ func (c Control) valueType(m *manifest.Manifest) (*codec.Type, error) {
 	return nil, fmt.Errorf("%q is no input, server method, relay or message of the game", c.Input+c.Method)
 }
 
-// sample returns the value as it is at one moment of play.
+// sample returns the control's Value with an example in place of each placeholder, such as "$x".
 func (c Control) sample() string {
 	if c.Value == "" {
 		return "{}"

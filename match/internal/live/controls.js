@@ -4,7 +4,7 @@ import { element } from "./dom.js";
 
 /** @import { Client } from "../../../web/client/client.js" */
 /** @import { Value } from "../../../web/client/manifest.js" */
-/** @import { Scene } from "../view/view.js" */
+/** @import { Scene } from "../topdown/topdown.js" */
 
 /** @typedef {{label: string, kind?: string, input?: string, method?: string, key?: string, value?: string}} Control */
 

@@ -10,7 +10,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/tickwire/tickwire/match/internal/view"
+	"github.com/tickwire/tickwire/match/internal/topdown"
 	"github.com/tickwire/tickwire/web"
 )
 
@@ -32,7 +32,7 @@ type Server struct {
 	Controls    []Control `json:"controls,omitempty"`
 }
 
-// Origins returns those that the page has where browsers allow WebTransport without https: on this machine.
+// Origins returns the page's origins on this machine. Only those may use WebTransport without https.
 func Origins(page *net.TCPAddr) []string {
 	hosts := []string{"localhost", "127.0.0.1", "::1"}
 	if page.IP.IsLoopback() {
@@ -61,8 +61,11 @@ func Route(mux *http.ServeMux, s Server) {
 	handle("/{$}", http.FileServerFS(files))
 	handle("/live/{file}", http.StripPrefix("/live", http.FileServerFS(files)))
 	handle("/web/client/{file}", http.StripPrefix("/web/client", http.FileServerFS(web.Client())))
-	handle("/view/view.js", text("text/javascript", view.Script))
-	handle("/view/view.css", text("text/css", view.Style))
+	// Release 1 served these two under /view/, where a game's own page may still load them.
+	for _, path := range []string{"/topdown/topdown", "/view/view"} {
+		handle(path+".js", text("text/javascript", topdown.Script))
+		handle(path+".css", text("text/css", topdown.Style))
+	}
 	handle("/server.json", http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
 		_ = json.NewEncoder(w).Encode(s) // the reader has gone

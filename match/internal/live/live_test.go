@@ -30,6 +30,7 @@ func TestThePageAndItsFilesComeWithAStrictPolicy(t *testing.T) {
 	for path, contentType := range map[string]string{
 		"/": "text/html", "/live/page.js": "text/javascript", "/web/client/index.js": "text/javascript",
 		"/view/view.css": "text/css", "/server.json": "application/json",
+		"/view/view.js": "text/javascript", "/topdown/topdown.js": "text/javascript", "/topdown/topdown.css": "text/css",
 	} {
 		w := httptest.NewRecorder()
 		mux.ServeHTTP(w, httptest.NewRequest(http.MethodGet, path, nil))

@@ -1,6 +1,6 @@
 // The tables beside the stage: the players, and one entity's components.
 
-import { isCollider, ownerColor } from "../view/view.js";
+import { isCollider, ownerColor } from "../topdown/topdown.js";
 import { byId, element } from "./dom.js";
 
 /** @import { Client } from "../../../web/client/client.js" */

@@ -1,12 +1,12 @@
 // Draws one client's replica, frame by frame, with the shots and impacts that it hears of.
 
-import { EFFECT_SECONDS, Scene, yawOf } from "../view/view.js";
+import { EFFECT_SECONDS, Scene, yawOf } from "../topdown/topdown.js";
 import { nameIn, playersOf } from "./panels.js";
 
 /** @import { Client } from "../../../web/client/client.js" */
 /** @import { Manifest } from "../../../web/client/manifest.js" */
 /** @import { Entity } from "../../../web/client/replica.js" */
-/** @import { Effect } from "../view/view.js" */
+/** @import { Effect } from "../topdown/topdown.js" */
 
 /** More could not be told apart. A hidden page draws nothing, so past this the oldest are dropped. */
 const MAX_EFFECTS = 512;

@@ -83,7 +83,7 @@ func (e emitter) traffic(t netsys.Stats) {
 	e.count("sent_bytes", "UDP payload sent to peers.", t.BytesSent, nil)
 	e.count("received_bytes", "UDP payload received from peers.", t.BytesReceived, nil)
 	e.count("sent_packets", "Packets sent to peers.", t.PacketsSent, nil)
-	// It falls when a packet that was given up for lost is acknowledged after all.
+	// The count falls when a packet that was given up for lost is acknowledged after all.
 	e.emit(prometheus.GaugeValue, "lost_packets", "Packets sent to peers and believed lost, since the start.", float64(t.PacketsLost), nil)
 	e.count("sent_datagrams", "Datagrams given to the network.", t.DatagramsSent, nil)
 	e.count("dropped_datagrams", "Datagrams that found no room in a queue at the server.", t.DatagramsDropped, nil)

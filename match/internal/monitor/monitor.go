@@ -28,7 +28,7 @@ type snapshot struct {
 	stats    tickwire.Stats
 	refusals quicnet.Refusals
 	systems  map[string]time.Duration
-	// roundTrips has one for each connected peer, from the shortest.
+	// roundTrips is the round-trip time of each connected peer, shortest first.
 	roundTrips []time.Duration
 }
 

@@ -16,16 +16,16 @@ import (
 type Player struct {
 	// Client is nil until the player has connected.
 	Client *tickwire.Client
-	// Err is why it dropped out before the server ended the match, if it did.
+	// Err is why the player dropped out before the server ended the match, if it did.
 	Err error
-	// Endings is why each of its connections ended, or could not be made.
-	Endings []netsys.Reason
+	// Disconnects is why each of the player's connections ended, or could not be made.
+	Disconnects []netsys.Reason
 	// Resumes counts the times that it came back after a lost link.
 	Resumes int
-	// OnJoin, if set, runs when it has first got into the match.
+	// OnJoin, if set, runs when the player first gets into the match.
 	OnJoin func()
-	// Host is in the client's world once there is one.
-	Host *Host
+	// External points into the client's world once the player has connected.
+	External *External
 
 	game   tickwire.Game
 	config tickwire.ClientConfig
@@ -33,10 +33,10 @@ type Player struct {
 	joined bool
 }
 
-// New makes the player at an index, from 0. It takes the config's seed for the match's, and
-// derives its own, which no other index or match shares.
+// New makes the player at an index, from 0. The config's Seed is that of the match. The player derives
+// its own seed from it, which no other index or match shares.
 func New(game tickwire.Game, kind string, index int, config tickwire.ClientConfig) *Player {
-	p := &Player{game: game, config: config, index: index, Host: &Host{}}
+	p := &Player{game: game, config: config, index: index, External: &External{}}
 	p.config.Name = fmt.Sprintf("%s-%d", cmp.Or(kind, "bot"), index+1)
 	p.config.Seed = rand.NewPCG(config.Seed, uint64(index)).Uint64()
 	p.config.Logger = config.Logger.With("bot", p.config.Name)
@@ -49,7 +49,8 @@ func (p *Player) Name() string { return p.config.Name }
 // Joined reports whether the player ever got into the match.
 func (p *Player) Joined() bool { return p.joined }
 
-// Converged is as for its client.
+// Converged reports whether the player joined, and its replica ended equal to the server's view for
+// it.
 func (p *Player) Converged() bool { return p.joined && p.Client.Converged() }
 
 // Connect makes the player's client.
@@ -58,8 +59,8 @@ func (p *Player) Connect(conn netsys.Conn) (err error) {
 	if err != nil {
 		return err
 	}
-	host := ecs.Resource[Host](p.Client.World)
-	*host, p.Host = *p.Host, host
+	external := ecs.Resource[External](p.Client.World)
+	*external, p.External = *p.External, external
 	p.Client.OnJoin(func() error {
 		p.joined = true
 		if p.OnJoin != nil {
@@ -78,22 +79,23 @@ func (p *Player) Step() {
 	}
 	if err := p.Client.Step(); err != nil {
 		p.Client.Close()
-		p.ended(err)
+		p.noteDisconnect(err)
 	}
 }
 
 // JoinError is [Player.Err] for a player that never got into the match, unless it forfeited.
 func (p *Player) JoinError() error {
-	if p.joined || p.Err == nil || p.Host.Forfeit != nil {
+	if p.joined || p.Err == nil || p.External.Forfeit != nil {
 		return nil
 	}
 	return fmt.Errorf("%s could not join: %w", p.Name(), p.Err)
 }
 
-// ended takes what the client's last step returned.
-func (p *Player) ended(err error) {
+// noteDisconnect records why the client's connection ended, given the error of its last step. It
+// leaves Err nil for an orderly end: the player left, or the match ended after the player had joined.
+func (p *Player) noteDisconnect(err error) {
 	why := p.Client.Disconnected()
-	p.Endings, p.Err = append(p.Endings, why.Reason), cmp.Or(p.Host.Forfeit, err)
+	p.Disconnects, p.Err = append(p.Disconnects, why.Reason), cmp.Or(p.External.Forfeit, err)
 	if p.Err != nil && !errors.Is(p.Err, why) {
 		return
 	}

@@ -18,7 +18,7 @@ const (
 	redialPause = 100 * time.Millisecond
 )
 
-// Route is the way to a server.
+// Route says how to connect to a server.
 type Route struct {
 	Addr string
 	// QUIC's Seed is replaced by the player's.
@@ -27,10 +27,10 @@ type Route struct {
 	ResumeFor time.Duration
 }
 
-// Play connects and runs the player until it is out of the match and its connections are gone. The
-// end of dialing stops it from connecting, and the end of playing makes it leave.
+// Play connects and runs the player until it is out of the match and its connections are gone. Once
+// the context dialing ends, the player makes no new connection. Once playing ends, it leaves.
 func (p *Player) Play(dialing, playing context.Context, r Route) {
-	r.QUIC.Seed, p.Host.RealTime = p.config.Seed, true
+	r.QUIC.Seed, p.External.RealTime = p.config.Seed, true
 	defer p.release()
 	var conns sync.WaitGroup
 	defer conns.Wait()
@@ -47,7 +47,7 @@ func (p *Player) Play(dialing, playing context.Context, r Route) {
 	conn, err := dial(dialing)
 	if err != nil {
 		if why, ok := errors.AsType[*netsys.Disconnect](err); ok && dialing.Err() == nil {
-			p.Endings, p.Err = append(p.Endings, why.Reason), err
+			p.Disconnects, p.Err = append(p.Disconnects, why.Reason), err
 		}
 		return
 	}
@@ -56,7 +56,7 @@ func (p *Player) Play(dialing, playing context.Context, r Route) {
 		conn.Close()
 		return
 	}
-	p.ended(p.Client.Run(playing))
+	p.noteDisconnect(p.Client.Run(playing))
 	for r.ResumeFor > 0 && p.Client.CanResume() && p.joined && linkLost(p.Err) {
 		if !p.resume(dialing, playing, r.ResumeFor, dial) {
 			return
@@ -65,8 +65,8 @@ func (p *Player) Play(dialing, playing context.Context, r Route) {
 }
 
 // resume reports whether the player got back in. If so, it has played until that link ended too.
-func (p *Player) resume(dialing, playing context.Context, patience time.Duration, dial func(context.Context) (netsys.Conn, error)) bool {
-	ctx, cancel := context.WithTimeout(dialing, patience)
+func (p *Player) resume(dialing, playing context.Context, timeout time.Duration, dial func(context.Context) (netsys.Conn, error)) bool {
+	ctx, cancel := context.WithTimeout(dialing, timeout)
 	defer cancel()
 	lost, before := p.Err, p.Resumes
 	for ; ctx.Err() == nil && linkLost(p.Err); pause(ctx, redialPause) {
@@ -80,13 +80,13 @@ func (p *Player) resume(dialing, playing context.Context, patience time.Duration
 			conn.Close()
 			return false
 		}
-		p.ended(p.Client.Run(playing))
+		p.noteDisconnect(p.Client.Run(playing))
 		if p.Resumes > before || p.Err == nil {
 			return true
 		}
 	}
 	if linkLost(p.Err) {
-		p.Err = fmt.Errorf("%w, and the server did not answer again within %v", lost, patience)
+		p.Err = fmt.Errorf("%w, and the server did not answer again within %v", lost, timeout)
 	} else {
 		p.Err = fmt.Errorf("%w, and it could not resume: %w", lost, p.Err)
 	}

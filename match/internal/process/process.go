@@ -19,13 +19,14 @@ import (
 const (
 	// maxAnswer holds thousands of calls. It counts the blank lines before an answer too. More is an error.
 	maxAnswer = 1 << 20
-	// grace is how long a program has to exit by itself, and its pipes to run dry. Then it is killed.
-	grace = time.Second
+	// exitTimeout is how long a program has to exit by itself, and its pipes to empty. Then it is
+	// killed.
+	exitTimeout = time.Second
 
 	byteOrderMark = "\ufeff"
 )
 
-// Answer is a line with no space around it, or why there will be none.
+// Answer is a line of the program's output, trimmed of space, or the reason why no line will come.
 type Answer struct {
 	Line []byte
 	Err  error
@@ -33,7 +34,7 @@ type Answer struct {
 
 // Process is a running program. One goroutine uses it at a time.
 type Process struct {
-	// Answers has one for each [Process.Ask].
+	// Answers delivers one answer for each [Process.Ask].
 	Answers <-chan Answer
 
 	questions             chan []byte
@@ -74,8 +75,7 @@ func Start(argv []string, log *slog.Logger) (*Process, error) {
 	return p, nil
 }
 
-// start makes its own pipes, since those of package exec tie the wait for an exit to their end.
-// isCredential reports whether a variable is one that the commands read a login or a token from.
+// start makes its own pipes. With those of package exec, Wait would not return until the pipes closed.
 func isCredential(variable string) bool {
 	return strings.HasPrefix(variable, "NATS_") || strings.HasPrefix(variable, "TICKWIRE_TOKEN")
 }
@@ -90,7 +90,7 @@ func (p *Process) start(log *slog.Logger) error {
 		return err
 	}
 	p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr = stdin, stdout, stderr
-	kill, err := startFamily(p.cmd, log)
+	kill, err := startGroup(p.cmd, log)
 	p.kill = sync.OnceFunc(kill)
 	return err
 }
@@ -168,7 +168,7 @@ func await(done <-chan struct{}) bool {
 	select {
 	case <-done:
 		return true
-	case <-time.After(grace):
+	case <-time.After(exitTimeout):
 		return false
 	}
 }

@@ -15,17 +15,17 @@ import (
 const (
 	// maxTail holds the end of a stack trace. What came before is forgotten.
 	maxTail = 2 << 10
-	// maxChatter is far more standard error than one answer calls for. A program that writes more is killed.
-	maxChatter = 16 << 20
+	// maxStderrPerAnswer is far more standard error than one answer calls for. A program that writes more is killed.
+	maxStderrPerAnswer = 16 << 20
 )
 
-var errFlood = fmt.Errorf("it wrote more than %d MiB to standard error between two answers", maxChatter>>20)
+var errFlood = fmt.Errorf("it wrote more than %d MiB to standard error between two answers", maxStderrPerAnswer>>20)
 
 // tail is the end of a program's standard error.
 type tail struct {
 	mu   sync.Mutex
 	last []byte
-	// sinceAnswer counts bytes.
+	// sinceAnswer is the bytes written since the program's last answer.
 	sinceAnswer int
 }
 
@@ -52,14 +52,15 @@ func (t *tail) add(text []byte) (withinLimit bool) {
 	t.last = append(t.last, text...)
 	t.last = t.last[max(0, len(t.last)-maxTail):]
 	t.sinceAnswer += len(text)
-	return t.sinceAnswer <= maxChatter
+	return t.sinceAnswer <= maxStderrPerAnswer
 }
 
-// flooded reports whether the limit was passed, and if not starts the count for the next answer.
+// flooded reports whether maxStderrPerAnswer was passed. If not, it starts the count for the next
+// answer.
 func (t *tail) flooded() bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.sinceAnswer <= maxChatter {
+	if t.sinceAnswer <= maxStderrPerAnswer {
 		t.sinceAnswer = 0
 	}
 	return t.sinceAnswer > 0

@@ -1,10 +1,10 @@
 // Package queue plays a tournament's matches on other machines, through NATS JetStream.
 //
 // Each tournament has a work-queue stream, whose metadata holds its spec without any command. The
-// subject tickwire.ID.matches carries the indexes to play, and tickwire.ID.results their results.
-// A worker acknowledges a match only once its result is in the stream, and the tournament a result
-// only once it has kept it. So a match is always in one of the three places, and may be played
-// twice; the ledger counts it once.
+// subject tickwire.ID.matches carries the indexes to play, and tickwire.ID.results their results. A
+// worker acknowledges a match only once its result is in the stream. The tournament acknowledges a
+// result only once it has stored it. So no match is lost: it is queued, or its result is queued or
+// stored. A match may be played twice, and the ledger counts it once.
 package queue
 
 import (
@@ -31,10 +31,10 @@ const (
 	formatKey = "tickwire.format"
 	specKey   = "tickwire.spec"
 
-	// patience is how long a request to the server may take. Past it the request is made again.
-	patience = 5 * time.Second
-	// pause is the time between tries, and between a worker's looks at empty queues.
-	pause = 250 * time.Millisecond
+	// requestTimeout is how long a request to the server may take. Past it the request is made again.
+	requestTimeout = 5 * time.Second
+	// retryInterval is the time between tries, and between a worker's looks at empty queues.
+	retryInterval = 250 * time.Millisecond
 )
 
 func subject(id, kind string) string { return "tickwire." + id + "." + kind }
@@ -48,7 +48,7 @@ type Server struct {
 	User, Password, Token string
 }
 
-// Conn is a connection to NATS, which comes back by itself for as long as the login is good.
+// Conn is a connection to NATS. It reconnects by itself for as long as the login is good.
 type Conn struct {
 	nats *nats.Conn
 	js   jetstream.JetStream
@@ -63,12 +63,12 @@ func Connect(ctx context.Context, s Server, log *slog.Logger) (*Conn, error) {
 		return nil, s.explain(err)
 	}
 	c := &Conn{nats: nc, log: log}
-	c.js, err = jetstream.New(nc, jetstream.WithDefaultTimeout(patience), jetstream.WithPublishAsyncTimeout(patience),
+	c.js, err = jetstream.New(nc, jetstream.WithDefaultTimeout(requestTimeout), jetstream.WithPublishAsyncTimeout(requestTimeout),
 		jetstream.WithPublishAsyncErrHandler(func(_ jetstream.JetStream, _ *nats.Msg, err error) {
 			log.Debug("a match was not queued, and will be again", "error", err)
 		}))
 	if err == nil {
-		_, err = c.js.AccountInfo(undated{ctx})
+		_, err = c.js.AccountInfo(withoutDeadline{ctx})
 	}
 	if err != nil && ctx.Err() == nil {
 		nc.Close()
@@ -83,8 +83,8 @@ func (c *Conn) Close() {
 	c.nats.Close()
 }
 
-// lost is an error once the connection will not come back.
-func (c *Conn) lost() error {
+// closedErr returns an error once the connection has closed for good.
+func (c *Conn) closedErr() error {
 	if !c.nats.IsClosed() {
 		return nil
 	}
@@ -93,8 +93,8 @@ func (c *Conn) lost() error {
 
 func (s Server) options(log *slog.Logger) []nats.Option {
 	options := []nats.Option{
-		nats.Name("tickwire"), nats.MaxReconnects(-1), nats.ReconnectWait(pause), nats.NoCallbacksAfterClientClose(),
-		nats.PingInterval(patience),
+		nats.Name("tickwire"), nats.MaxReconnects(-1), nats.ReconnectWait(retryInterval), nats.NoCallbacksAfterClientClose(),
+		nats.PingInterval(requestTimeout),
 		nats.DisconnectErrHandler(func(_ *nats.Conn, err error) { log.Warn("lost NATS, and trying again", "error", err) }),
 		nats.ReconnectHandler(func(*nats.Conn) { log.Warn("NATS is back") }),
 		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { log.Warn("NATS reports an error", "error", err) }),
@@ -134,16 +134,16 @@ func adviceFor(err error) string {
 	return "check that nats-server runs there"
 }
 
-// undated hides a context's deadline. JetStream would wait until then for a request that was
-// lost, instead of for patience.
-type undated struct{ context.Context }
+// withoutDeadline hides a context's deadline. Given one, JetStream would wait until then for a request
+// that was lost, instead of for requestTimeout.
+type withoutDeadline struct{ context.Context }
 
-func (undated) Deadline() (time.Time, bool) { return time.Time{}, false }
+func (withoutDeadline) Deadline() (time.Time, bool) { return time.Time{}, false }
 
-// rest waits for a pause, or until ctx ends.
-func rest(ctx context.Context) {
+// waitToRetry waits for retryInterval, or until ctx ends.
+func waitToRetry(ctx context.Context) {
 	select {
-	case <-time.After(pause):
+	case <-time.After(retryInterval):
 	case <-ctx.Done():
 	}
 }

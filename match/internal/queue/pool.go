@@ -16,11 +16,11 @@ import (
 )
 
 const (
-	// silence is how long without a result the pool waits before it looks at the stream.
-	silence = time.Second
-	// reminder is how often a pool says that it is still waiting.
-	reminder = time.Minute
-	// maxAge empties the stream of a tournament that was killed and never resumed. One that is
+	// resultTimeout is how long the pool waits for a result before it inspects the stream.
+	resultTimeout = time.Second
+	// reminderInterval is how often a pool says that it is still waiting.
+	reminderInterval = time.Minute
+	// maxAge empties the stream of a tournament that was killed and never resumed. A tournament that is
 	// still running queues its matches again.
 	maxAge = 24 * time.Hour
 	// resultBatch is how many results are fetched ahead. The others wait in the stream.
@@ -34,7 +34,8 @@ type PoolConfig struct {
 	Spec tournament.Spec
 	// Lease is how long a worker may be silent before its match goes to another.
 	Lease time.Duration
-	// Waiting hears that no results come, and how many matches workers have taken.
+	// Waiting is called while no results come, with how many matches are queued and how many workers
+	// have taken.
 	Waiting func(queued, taken int)
 }
 
@@ -49,13 +50,13 @@ type Pool struct {
 	last jetstream.Msg
 	// open is the matches that were asked for and have no result.
 	open map[int]bool
-	// heard is when the last result came, and told when Waiting was last called since then.
-	heard, told time.Time
+	// lastResult is when the last result came. lastReminder is when Waiting was last called since then.
+	lastResult, lastReminder time.Time
 }
 
 // NewPool makes the tournament's stream, or takes it up again.
 func (c *Conn) NewPool(ctx context.Context, config PoolConfig) (*Pool, error) {
-	p := &Pool{conn: c, config: config, open: map[int]bool{}, heard: time.Now()}
+	p := &Pool{conn: c, config: config, open: map[int]bool{}, lastResult: time.Now()}
 	// An interrupt must not leave half a stream that nobody will delete.
 	ctx = context.WithoutCancel(ctx)
 	err := p.declare(ctx)
@@ -94,7 +95,7 @@ func (p *Pool) declare(ctx context.Context) error {
 			return err
 		}
 	}
-	inbox, err := consumer.Messages(jetstream.PullMaxMessages(resultBatch), jetstream.PullExpiry(patience))
+	inbox, err := consumer.Messages(jetstream.PullMaxMessages(resultBatch), jetstream.PullExpiry(requestTimeout))
 	if err != nil {
 		return err
 	}
@@ -115,16 +116,16 @@ func (p *Pool) Add(index int) {
 
 // Next implements [tournament.Pool]. It waits out a server that is away.
 func (p *Pool) Next(ctx context.Context) (tournament.Result, error) {
-	for ctx.Err() == nil && p.conn.lost() == nil {
+	for ctx.Err() == nil && p.conn.closedErr() == nil {
 		if p.last != nil {
 			_ = p.last.Ack() // at worst the result comes again
 		}
-		wait, cancel := context.WithTimeout(ctx, silence)
+		wait, cancel := context.WithTimeout(ctx, resultTimeout)
 		msg, err := p.inbox.Next(jetstream.NextContext(wait))
 		cancel()
 		p.last = msg
 		if err != nil {
-			p.repair(undated{ctx}, errors.Is(err, context.DeadlineExceeded))
+			p.repair(withoutDeadline{ctx}, errors.Is(err, context.DeadlineExceeded))
 			continue
 		}
 		r, err := p.config.Spec.ParseResult(msg.Data())
@@ -133,16 +134,16 @@ func (p *Pool) Next(ctx context.Context) (tournament.Result, error) {
 			continue
 		}
 		delete(p.open, r.Index)
-		p.heard, p.told = time.Now(), time.Time{}
+		p.lastResult, p.lastReminder = time.Now(), time.Time{}
 		return r, nil
 	}
-	return tournament.Result{}, errors.Join(ctx.Err(), p.conn.lost())
+	return tournament.Result{}, errors.Join(ctx.Err(), p.conn.closedErr())
 }
 
 // repair makes the stream anew if the server has lost it, or the inbox has broken.
 func (p *Pool) repair(ctx context.Context, inboxWorks bool) {
 	if !p.conn.nats.IsConnected() {
-		rest(ctx)
+		waitToRetry(ctx)
 		return
 	}
 	if inboxWorks && p.inspect(ctx) == nil {
@@ -151,7 +152,7 @@ func (p *Pool) repair(ctx context.Context, inboxWorks bool) {
 	if err := p.declare(ctx); err != nil && ctx.Err() == nil {
 		p.conn.log.Warn("cannot reach the tournament's stream, and trying again", "error", err)
 	}
-	rest(ctx)
+	waitToRetry(ctx)
 }
 
 // inspect finds out why no results come.
@@ -170,7 +171,7 @@ func (p *Pool) inspect(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// The inbox would notice a lost request only in a wait longer than silence.
+	// The inbox would notice a lost request only in a wait longer than resultTimeout.
 	if consumer.CachedInfo().NumWaiting == 0 {
 		return errors.New("the request for results was lost")
 	}
@@ -179,8 +180,8 @@ func (p *Pool) inspect(ctx context.Context) error {
 		return err
 	}
 	taken := consumer.CachedInfo().NumAckPending
-	if (taken == 0 || time.Since(p.heard) > 2*p.config.Lease) && time.Since(p.told) > reminder {
-		p.told = time.Now()
+	if (taken == 0 || time.Since(p.lastResult) > 2*p.config.Lease) && time.Since(p.lastReminder) > reminderInterval {
+		p.lastReminder = time.Now()
 		p.config.Waiting(max(0, len(p.open)-taken), taken)
 	}
 	return nil

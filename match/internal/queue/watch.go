@@ -25,18 +25,18 @@ type offer struct {
 // declining it touches none of its matches.
 func (w *Worker) watch(ctx context.Context) error {
 	var known map[string]*offer // nil for one that was declined
-	for ; ctx.Err() == nil; rest(ctx) {
-		if err := w.conn.lost(); err != nil {
+	for ; ctx.Err() == nil; waitToRetry(ctx) {
+		if err := w.conn.closedErr(); err != nil {
 			return err
 		}
 		if w.conn.nats.IsConnected() {
-			known = w.survey(ctx, known)
+			known = w.refreshOffers(ctx, known)
 		}
 	}
 	return nil
 }
 
-func (w *Worker) survey(ctx context.Context, before map[string]*offer) map[string]*offer {
+func (w *Worker) refreshOffers(ctx context.Context, before map[string]*offer) map[string]*offer {
 	known, offers := map[string]*offer{}, []offer{}
 	names := w.conn.js.StreamNames(ctx, jetstream.WithStreamListSubject(subject("*", matches)))
 	for name := range names.Name() {

@@ -16,16 +16,16 @@ import (
 	"github.com/tickwire/tickwire/match/internal/tournament"
 )
 
-// maxDeliveries keeps a match that brings down its process from doing so for ever. Handed out more
-// often than this, it counts as failed.
+// maxDeliveries keeps a match that crashes its worker from crashing workers for ever. A match that is
+// handed out more often counts as failed.
 const maxDeliveries = 10
 
-// Worker plays the matches of every tournament that its referee can.
+// Worker plays the matches of every tournament that passes its referee's Check.
 type Worker struct {
 	Referee tournament.Referee
 	// Jobs is how many matches it plays at once.
 	Jobs int
-	// Found hears once of each tournament, with the reason if the worker declines it.
+	// Found is called once for each tournament, with the reason if the worker declines it.
 	Found func(id string, declined error)
 
 	conn   *Conn
@@ -38,7 +38,7 @@ func (w *Worker) Run(ctx context.Context, conn *Conn) (played int, err error) {
 	defer tournament.HoldBallast()()
 	w.conn = conn
 	w.offers.Store(new([]offer))
-	ctx, stop := context.WithCancel(undated{ctx})
+	ctx, stop := context.WithCancel(withoutDeadline{ctx})
 	var jobs sync.WaitGroup
 	for range w.Jobs {
 		jobs.Go(func() { w.work(ctx) })
@@ -67,7 +67,7 @@ func (w *Worker) work(ctx context.Context) {
 			}
 		}
 		if !busy {
-			rest(ctx)
+			waitToRetry(ctx)
 		}
 	}
 }
@@ -79,7 +79,7 @@ func (w *Worker) handle(ctx context.Context, o offer, msg jetstream.Msg) {
 		_ = msg.Term() // at worst it is dropped again
 		return
 	}
-	release := hold(msg, o.lease)
+	release := renewLease(msg, o.lease)
 	r, whole := w.play(ctx, o, msg, index)
 	sent := whole && w.report(ctx, o, r)
 	// If either answer is lost, the lease runs out and the match is played again.
@@ -99,14 +99,14 @@ func (w *Worker) play(ctx context.Context, o offer, msg jetstream.Msg, index int
 	return w.Referee.Play(ctx, o.spec, index)
 }
 
-// hold renews the lease on a message until it is released.
-func hold(msg jetstream.Msg, lease time.Duration) (release func()) {
+// renewLease keeps a message from going to another worker, until release is called.
+func renewLease(msg jetstream.Msg, lease time.Duration) (release func()) {
 	done := make(chan struct{})
 	var renewer sync.WaitGroup
 	renewer.Go(func() {
 		for {
 			select {
-			case <-time.After(max(lease/4, pause)):
+			case <-time.After(max(lease/4, retryInterval)):
 				_ = msg.InProgress() // the next one may get through
 			case <-done:
 				return
@@ -127,7 +127,7 @@ func (w *Worker) report(ctx context.Context, o offer, r tournament.Result) bool 
 		if ctx.Err() == nil {
 			w.conn.log.Warn("could not send a result, and trying again", "match", r.Index, "error", err)
 		}
-		rest(ctx)
+		waitToRetry(ctx)
 	}
 	return false
 }

@@ -11,15 +11,15 @@ import (
 const (
 	// maxSteps is several times what the widest spread of ratings needs. Past it the fit fails.
 	maxSteps = 500
-	// settled is a step, in logits, too small to show in a rating.
-	settled = 1e-8
+	// tolerance is a step, in logits, too small to show in a rating. The fit stops at a smaller one.
+	tolerance = 1e-8
 )
 
 // Rating is a strength on the Elo scale, on which the bots' mean is 0, and its 95% interval.
 type Rating struct{ Elo, Low, High float64 }
 
-// Fit rates bots by the Bradley–Terry model. It takes a record, if only an empty one, for each
-// pairing of the schedule, and those must connect all the bots.
+// Fit rates bots by the Bradley–Terry model. It takes a record, even an empty one, for each pairing of
+// the schedule. The pairings must connect all the bots.
 //
 // The intervals come from the sandwich estimate with each seed as a cluster, so they rest on the
 // spread that the seeds really had, whatever the draws and the seats did to it.
@@ -34,7 +34,7 @@ func Fit(bots int, records []Record) ([]Rating, error) {
 		var step mat.VecDense
 		step.MulVec(&inverse, gradient)
 		size := step.Norm(math.Inf(1))
-		if size < settled {
+		if size < tolerance {
 			var covariance mat.Dense
 			covariance.Product(&inverse, spread, &inverse)
 			return m.ratings(&covariance, records), nil
@@ -45,8 +45,8 @@ func Fit(bots int, records []Record) ([]Rating, error) {
 	return nil, errors.New("rating: the fit did not settle")
 }
 
-// withPrior gives each bot half a win and half a loss, shared among its opponents. That keeps the
-// rating of an unbeaten bot finite, and the interval of one that always draws open.
+// withPrior gives each bot half a win and half a loss, shared among its opponents. That keeps an
+// unbeaten bot's rating finite, and gives a bot that always draws an interval wider than zero.
 func withPrior(bots int, records []Record) []Record {
 	opponents := make([]float64, bots)
 	for _, r := range records {
@@ -72,7 +72,7 @@ type model struct {
 func (m model) derive() (gradient *mat.VecDense, information, spread *mat.Dense) {
 	n := m.strength.Len()
 	gradient, information, spread = mat.NewVecDense(n, nil), mat.NewDense(n, n, nil), mat.NewDense(n, n, nil)
-	// Only differences are known. The same constant in every cell holds the mean at 0.
+	// Only differences of strength are known. Adding one constant to every cell holds the mean at 0.
 	information.Apply(func(int, int, float64) float64 { return 1 }, information)
 	for _, r := range m.records {
 		p := expected(m.strength.AtVec(r.A) - m.strength.AtVec(r.B))

@@ -12,7 +12,7 @@ const eloPerLogit = 400 / math.Ln10
 // Record is how bot A has fared against bot B. Its size does not grow with the games.
 type Record struct {
 	A, B int
-	// seeds counts seeds by their number of games less one, and by A's half points in them.
+	// seeds[n-1][h] counts the seeds of n games in which A got h half points.
 	seeds [2][5]float64
 }
 

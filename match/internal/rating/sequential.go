@@ -42,11 +42,13 @@ func (t *Test) Verdict() Verdict {
 	return Undecided
 }
 
-// likelihood is, but for a constant, the log-likelihood of the likeliest distribution of outcomes
-// whose mean fits a lead. That one divides each outcome's frequency by 1 + tilt × (outcome − mean).
+// likelihood returns, up to a constant, the log-likelihood of the likeliest distribution of outcomes
+// whose mean fits a lead. That distribution divides each outcome's frequency by 1 + tilt × (outcome −
+// mean).
 func (t *Test) likelihood(elo float64) (sum float64) {
 	mean := expected(elo / eloPerLogit)
-	// Between these no probability is negative. The tilt ends at one if an extreme was never seen.
+	// Between these bounds no probability is negative. The tilt ends at a bound if an extreme outcome
+	// was never seen.
 	low, high := -1/(1-mean), 1/mean
 	for range 50 {
 		tilt, excess := (low+high)/2, 0.0

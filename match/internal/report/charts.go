@@ -8,7 +8,7 @@ import (
 	"github.com/tickwire/tickwire/match/replay"
 )
 
-// maxBuckets is about what a chart can show. Past it neighbours merge.
+// maxBuckets is about what a chart can show. Past it neighbouring buckets merge.
 const maxBuckets = 240
 
 // load is the server's work over time, in buckets of width ticks.

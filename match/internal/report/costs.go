@@ -17,12 +17,13 @@ type costs struct {
 
 type cost struct {
 	Name string
-	// Received and Sent count calls. Deliveries and Bytes are of those sent.
+	// Received and Sent count calls. Deliveries and Bytes count only the calls that were sent.
 	Received, Sent, Deliveries, Bytes uint64
 	// Share is the percentage of all rows' bytes.
 	Share float64
 
-	// player is the first on whose account the method was broadcast, and many is set by a second.
+	// player is the first player on whose account the method was broadcast. A second such player sets
+	// many.
 	player components.PeerID
 	many   bool
 }
@@ -70,7 +71,7 @@ func (c cost) FanOut() float64 { return float64(c.Deliveries) / float64(max(1, c
 // Quadratic reports whether several players each caused calls that went to several players.
 func (c cost) Quadratic() bool { return c.many && c.FanOut() > 1 }
 
-// rows returns the dearest first.
+// rows returns the rows with the most bytes first.
 func (c *costs) rows() []cost {
 	rows, total := []cost{c.state}, float64(c.state.Bytes)
 	for _, name := range slices.Sorted(maps.Keys(c.methods)) {

@@ -7,7 +7,7 @@ import (
 )
 
 type fanoutPage struct {
-	shell
+	layout
 	First    fanoutbench.Result
 	Rows     []fanoutbench.Result
 	Fit      *fanoutbench.Fit
@@ -18,7 +18,7 @@ type fanoutPage struct {
 // Fanout returns the report of a sweep of at least one result.
 func Fanout(sweep []fanoutbench.Result) ([]byte, error) {
 	p := fanoutPage{
-		shell: newShell("Fan-out report"), First: sweep[0], Rows: sweep, Fit: fanoutbench.FitCost(sweep),
+		layout: newLayout("Fan-out report"), First: sweep[0], Rows: sweep, Fit: fanoutbench.FitCost(sweep),
 		TickRate: fanoutbench.TickRate, Plot: template.HTML(fanoutbench.Plot(sweep)),
 	}
 	return render("fanout.html", p)

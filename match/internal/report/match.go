@@ -12,14 +12,14 @@ import (
 	"slices"
 
 	"github.com/tickwire/tickwire/components"
-	"github.com/tickwire/tickwire/match/internal/view"
+	"github.com/tickwire/tickwire/match/internal/topdown"
 )
 
 // A table leaves out its further rows, and the scores their further details.
 const maxRows, maxDetails = 1000, 8
 
 type matchPage struct {
-	shell
+	layout
 	*Survey
 	Game, Note, Started, Length, Settings string
 	Players, TickRate, Stride, Shown      int
@@ -28,8 +28,8 @@ type matchPage struct {
 	Scores  []scoreRow
 	Charts  []chart
 	Costs   []cost
-	// Film is gzipped JSON in base64, which no text of a player's can break out of.
-	Film string
+	// Playback is gzipped JSON in base64, which no text of a player's can break out of.
+	Playback string
 }
 
 type scoreRow struct {
@@ -41,25 +41,25 @@ type scoreRow struct {
 
 // Page returns the match's report. It goes through the recording again.
 func (s *Survey) Page() ([]byte, error) {
-	f, err := s.shoot()
+	f, err := s.samplePlayback()
 	if err != nil {
 		return nil, err
 	}
 	h := s.reader.Header
 	p := matchPage{
-		shell: newShell(clip(h.Game)+": match report", view.Script, player), Survey: s,
+		layout: newLayout(clip(h.Game)+": match report", topdown.Script, player), Survey: s,
 		Game: clip(h.Game + " " + h.Version), Note: clip(h.Note), Started: h.Started.Format("2006-01-02 15:04 MST"),
 		Length: clock(s.Ticks, h.TickRate), Players: s.peakPlayers, TickRate: h.TickRate, Stride: f.stride,
 		Charts: s.load.charts(h.TickRate), Costs: s.costs.rows(),
 	}
-	if f.crowded {
+	if f.truncated {
 		p.Shown = maxEntities
 	}
-	if settings, _ := (shown{h.Settings}).MarshalJSON(); h.Settings.Size() > 0 {
+	if settings, _ := (boundedValue{h.Settings}).MarshalJSON(); h.Settings.Size() > 0 {
 		p.Settings = string(settings)
 	}
 	p.listScores()
-	p.Film, err = pack(f)
+	p.Playback, err = pack(f)
 	if err != nil {
 		return nil, err
 	}
@@ -87,7 +87,7 @@ func (p *matchPage) listScores() {
 	}
 }
 
-func pack(f *film) (string, error) {
+func pack(f *playback) (string, error) {
 	var packed bytes.Buffer
 	zipper := gzip.NewWriter(&packed)
 	err := errors.Join(json.NewEncoder(zipper).Encode(f), zipper.Close())

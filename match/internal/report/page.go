@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/tickwire/tickwire/internal/base/text"
-	"github.com/tickwire/tickwire/match/internal/view"
+	"github.com/tickwire/tickwire/match/internal/topdown"
 )
 
 var (
@@ -22,8 +22,8 @@ var (
 	player string
 )
 
-// shell is what every page has.
-type shell struct {
+// layout is what every page has.
+type layout struct {
 	Title  string
 	Style  template.CSS
 	Script template.JS
@@ -31,13 +31,13 @@ type shell struct {
 	Policy string
 }
 
-// newShell joins modules into one script, in which their imports of each other have no place.
-func newShell(title string, modules ...string) shell {
+// newLayout joins ES modules into one script, and drops their imports of each other.
+func newLayout(title string, modules ...string) layout {
 	script := strings.ReplaceAll(strings.Join(modules, "\n"), "\r", "") // a browser would drop these before hashing
 	script = regexp.MustCompile(`(?m)^import .*\n`).ReplaceAllString(script, "")
 	sum := sha256.Sum256([]byte(script))
-	return shell{
-		Title: title, Style: template.CSS(view.Style + style), Script: template.JS(script),
+	return layout{
+		Title: title, Style: template.CSS(topdown.Style + style), Script: template.JS(script),
 		Policy: "default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src 'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'",
 	}
 }

@@ -1,12 +1,12 @@
-import { EFFECT_SECONDS, Scene, ownerColor, yawOf } from "../view/view.js";
+import { EFFECT_SECONDS, Scene, ownerColor, yawOf } from "../topdown/topdown.js";
 
 /**
- * @typedef {import("../view/view.js").Entity} Body
+ * @typedef {import("../topdown/topdown.js").Entity} Body
  * @typedef {{id: number, kind: string, owner: number | string, components: Record<string, any>}} Actor
  * @typedef {{tick: number, method?: string, args: any, entity?: Actor}} Happening
  *
  * @typedef {object} Film
- * @property {import("../view/view.js").Manifest & {methods: import("../view/view.js").Method[]}} manifest
+ * @property {import("../topdown/topdown.js").Manifest & {methods: import("../topdown/topdown.js").Method[]}} manifest
  * @property {number} tickRate
  * @property {Record<number, string>} names
  * @property {{tick: number, set?: Actor[], gone?: number[], effects?: Happening[]}[]} frames

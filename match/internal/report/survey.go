@@ -25,9 +25,9 @@ const (
 
 // Survey is what one pass through a recording finds.
 type Survey struct {
-	// Ticks counts those that were played.
+	// Ticks counts the ticks that were played.
 	Ticks int
-	// StateHash is that of the state to which the recording plays.
+	// StateHash is the hash of the recording's last state.
 	StateHash string
 	// Complete is false for a recording that is cut short, which has no Reason and no Standings.
 	Complete  bool

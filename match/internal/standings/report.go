@@ -7,8 +7,8 @@ import (
 	"io"
 	"math"
 
+	"github.com/tickwire/tickwire/match/internal/topdown"
 	"github.com/tickwire/tickwire/match/internal/tournament"
-	"github.com/tickwire/tickwire/match/internal/view"
 )
 
 //go:embed report.html
@@ -27,7 +27,7 @@ type Report struct {
 // WriteHTML writes one page that needs no script and no other file.
 func (r Report) WriteHTML(w io.Writer) error {
 	page, err := template.New("report").Funcs(template.FuncMap{
-		"style": func() template.CSS { return template.CSS(view.Style) },
+		"style": func() template.CSS { return template.CSS(topdown.Style) },
 		"elo":   Elo, "at": r.axis(), "share": share,
 		"rank": func(i int) int { return i + 1 },
 	}).Parse(reportTemplate)

@@ -25,7 +25,8 @@ type Ledger struct {
 
 	pairings []Pairing
 	records  []rating.Record
-	// seedGames and seedHalves are the rated part of the seed that is being counted.
+	// seedGames and seedHalves are the rated games, and their half points, of the seed that is being
+	// counted.
 	seedGames, seedHalves int
 
 	forfeits            []int
@@ -34,8 +35,8 @@ type Ledger struct {
 	forfeited, failures []Result
 }
 
-// NewLedger counts so many matches, or fewer if a test is given and comes to a verdict. The test
-// is of the first bot, and is for a gauntlet.
+// NewLedger makes a ledger for a number of matches. With a test it stops sooner, at the test's
+// verdict. The test is of the first bot, and needs a gauntlet.
 func NewLedger(spec Spec, matches int, test *rating.Test) *Ledger {
 	l := &Ledger{spec: spec, limit: matches, test: test, early: map[int]Result{}, hash: sha256.New(), forfeits: make([]int, len(spec.Bots))}
 	for index := 0; index < spec.Round(); index += 2 {
@@ -75,7 +76,7 @@ func (l *Ledger) Add(r Result) {
 }
 
 func (l *Ledger) count(r Result) {
-	l.hash.Write(r.essence())
+	l.hash.Write(r.hashedFields())
 	l.noteIncidents(r)
 	at, seat := r.Index%l.spec.Round()/2, r.Index%2
 	l.pairings[at].add(r, seat)
@@ -98,7 +99,7 @@ func (l *Ledger) count(r Result) {
 	}
 }
 
-// addSeed puts in the seed of the last match counted.
+// addSeed adds the seed of the last match counted to the records.
 func (l *Ledger) addSeed(records []rating.Record) {
 	if l.seedGames > 0 {
 		records[(l.counted-1)%l.spec.Round()/2].Add(l.seedGames, l.seedHalves)

@@ -79,7 +79,8 @@ func (r Referee) Play(ctx context.Context, s Spec, index int) (Result, bool) {
 	return newResult(m, played), ctx.Err() == nil
 }
 
-// run keeps a panic on one seed from ending the tournament, or every worker in turn.
+// run turns a panic into an error. Otherwise one bad seed would end the tournament, or each worker in
+// turn.
 func (r Referee) run(ctx context.Context, config match.Config) (played match.Result, err error) {
 	defer panics.Catch[matchPanic](&err)
 	return match.Run(ctx, r.Game, config)

@@ -10,7 +10,7 @@ import (
 // Outcome is how a match counts.
 type Outcome string
 
-// The outcomes. Those of the last two kinds say nothing about strength, and are not rated.
+// The outcomes. BothForfeited and Failed say nothing about strength, and are not rated.
 const (
 	FirstWon  Outcome = "first"
 	SecondWon Outcome = "second"
@@ -109,8 +109,9 @@ func (r Result) halfPoints(seat int) (int, bool) {
 	return 0, false
 }
 
-// essence leaves out the causes, whose words may differ from machine to machine.
-func (r Result) essence() []byte {
+// hashedFields is what the results' hash covers. It leaves out the causes of forfeits and failures,
+// whose words may differ from machine to machine.
+func (r Result) hashedFields() []byte {
 	text, _ := json.Marshal([]any{r.Index, r.Seed, r.Bots, r.Outcome, r.Scores, r.StateHash, r.forfeited()}) // scores are finite
 	return append(text, '\n')
 }

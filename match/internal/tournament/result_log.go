@@ -14,7 +14,7 @@ import (
 const (
 	// maxLine holds any result many times over. A longer line is damage, and is refused.
 	maxLine = 1 << 20
-	// syncEvery spares the disk a flush for each short match. Those that a power failure loses are
+	// syncEvery spares the disk a flush for each short match. Matches that a power failure loses are
 	// played again. A kill loses none, since each line is handed to the system at once.
 	syncEvery = time.Second
 
@@ -69,8 +69,8 @@ func (l *resultLog) read(spec Spec, found func(Result)) (torn bool, err error) {
 	}
 }
 
-// cutShort reports whether text is only the start of a line. A power failure may pad it with zeros,
-// even from just where its newline would be.
+// cutShort reports whether text is only the start of a line. A power failure may leave zeros in place
+// of the rest, or of just the newline.
 func cutShort(text []byte) bool {
 	written := bytes.TrimRight(text, "\x00")
 	err := json.NewDecoder(bytes.NewReader(written)).Decode(new(json.RawMessage))

@@ -13,14 +13,14 @@ const Window = 2048
 type Pool interface {
 	// Add asks for a match, without waiting for it. At most [Window] are asked for and unanswered.
 	Add(index int)
-	// Next waits for a result. They come in any order, and perhaps twice. Calling it again says
-	// that the last one has been kept.
+	// Next waits for a result. Results come in any order, and perhaps twice. Calling Next again tells
+	// the pool that the previous result has been stored.
 	Next(ctx context.Context) (Result, error)
 }
 
-// Run has a pool play the matches that a ledger lacks, until it is done or ctx ends. It gives each
-// new result to keep, once, before counting it.
-func Run(ctx context.Context, l *Ledger, pool Pool, keep func(Result) error) error {
+// Run has a pool play the matches that a ledger lacks, until the ledger is done or ctx ends. It calls
+// store once with each new result, before counting the result.
+func Run(ctx context.Context, l *Ledger, pool Pool, store func(Result) error) error {
 	for next := l.counted; !l.Done(); {
 		for ; next < l.limit && next-l.counted < Window; next++ {
 			if l.wants(next) {
@@ -36,7 +36,7 @@ func Run(ctx context.Context, l *Ledger, pool Pool, keep func(Result) error) err
 		if !l.wants(r.Index) {
 			continue
 		}
-		if err := keep(r); err != nil {
+		if err := store(r); err != nil {
 			return err
 		}
 		l.Add(r)

@@ -78,8 +78,8 @@ func (s Spec) Round() int {
 	return len(s.Bots) * (len(s.Bots) - 1)
 }
 
-// Seats returns the places in Bots of those who play a match. An odd match swaps the seats of the
-// one before it.
+// Seats returns the indexes in Bots of the two who play a match. A match with an odd index swaps the
+// seats of the match before it.
 func (s Spec) Seats(index int) [2]int {
 	a, rest := 0, index%s.Round()/2
 	for rest >= len(s.Bots)-1-a {
@@ -100,7 +100,7 @@ func (s Spec) Match(index int) Match {
 	return Match{Index: index, Seed: binary.BigEndian.Uint64(sum[:]) >> 16, Bots: [2]string{s.Bots[seats[0]].Name, s.Bots[seats[1]].Name}}
 }
 
-// differences says how the spec of a folder, there, is not this one.
+// differences says how there, the spec found in a folder, differs from this one.
 func (s Spec) differences(there Spec) (list []string) {
 	ours, theirs := s.facts(), there.facts()
 	all := maps.Clone(ours)

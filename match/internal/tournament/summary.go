@@ -11,7 +11,7 @@ import (
 
 // Summary is where a tournament stands.
 type Summary struct {
-	// Matches counts those from index 0 up to the first that is missing, failed ones too.
+	// Matches counts the matches from index 0 up to the first that is missing, failed ones too.
 	Matches     int    `json:"matches"`
 	ResultsHash string `json:"results_hash"`
 	// Complete is false if more matches were to be played.
@@ -104,7 +104,7 @@ func (l *Ledger) standings(ratings []rating.Rating) []Standing {
 	return list
 }
 
-// round keeps so many parts of one, and gives no negative zero.
+// round rounds x to a multiple of 1/parts, and never returns a negative zero.
 func round(x, parts float64) float64 {
 	x = math.Round(x*parts) / parts
 	if x != 0 {

@@ -11,9 +11,9 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// startFamily starts a program in a job, out of the reach of Ctrl-C. Windows kills the job when its
+// startGroup starts a program in a job, out of the reach of Ctrl-C. Windows kills the job when its
 // handle is closed: by the function that this returns, or by the death of this process.
-func startFamily(cmd *exec.Cmd, _ *slog.Logger) (kill func(), err error) {
+func startGroup(cmd *exec.Cmd, _ *slog.Logger) (kill func(), err error) {
 	job, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
 		return nil, fmt.Errorf("making a job object: %w", err)

@@ -1,6 +1,6 @@
-// Package stage steps a server and its clients on the simulated network, so that an example
+// Package demo steps a server and its clients on the simulated network, so that an example
 // prints the same every time. Any error ends the program.
-package stage
+package demo
 
 import (
 	"log"
@@ -13,8 +13,8 @@ import (
 	"github.com/tickwire/tickwire/netsys/simnet"
 )
 
-// Stage is a server and its clients.
-type Stage struct {
+// Match is a server and its clients.
+type Match struct {
 	Server  *tickwire.Server
 	Clients []*tickwire.Client
 
@@ -24,32 +24,32 @@ type Stage struct {
 }
 
 // New starts a game's server. Each client's link will have the given delay, each way.
-func New(game tickwire.Game, latency time.Duration) *Stage {
+func New(game tickwire.Game, latency time.Duration) *Match {
 	network := simnet.New(1)
 	server, err := tickwire.NewServer(game, network, tickwire.ServerConfig{Logger: warnings()})
 	Check(err)
-	return &Stage{Server: server, game: game, network: network, link: netsys.Conditions{Latency: latency}}
+	return &Match{Server: server, game: game, network: network, link: netsys.Conditions{Latency: latency}}
 }
 
 // Join adds a client, and lets a second pass for it to get the world.
-func (s *Stage) Join(name string) *tickwire.Client {
-	client, err := tickwire.NewClient(s.game, s.network.Dial(s.link).Conn(), tickwire.ClientConfig{Name: name, Logger: warnings()})
+func (m *Match) Join(name string) *tickwire.Client {
+	client, err := tickwire.NewClient(m.game, m.network.Dial(m.link).Conn(), tickwire.ClientConfig{Name: name, Logger: warnings()})
 	Check(err)
-	s.Clients = append(s.Clients, client)
-	s.Step(s.Server.World.TickRate())
+	m.Clients = append(m.Clients, client)
+	m.Step(m.Server.World.TickRate())
 	return client
 }
 
 // Step runs some ticks: in each the server, and then every client that has not left.
-func (s *Stage) Step(ticks int) {
+func (m *Match) Step(ticks int) {
 	for range ticks {
-		Check(s.Server.Step())
-		for _, client := range s.Clients {
+		Check(m.Server.Step())
+		for _, client := range m.Clients {
 			if client.Disconnected() == nil {
 				Check(client.Step())
 			}
 		}
-		s.network.Advance(time.Second / time.Duration(s.Server.World.TickRate()))
+		m.network.Advance(time.Second / time.Duration(m.Server.World.TickRate()))
 	}
 }
 

@@ -16,8 +16,8 @@ import (
 
 // These bound a page, and the memory of the browser that shows it, however long or large the match.
 const (
-	// Past maxFrames, or maxFilm bytes of JSON, the film takes only every few ticks.
-	maxFrames, maxFilm = 5400, 24 << 20
+	// Past maxFrames, or maxPlayback bytes of JSON, the playback takes only every few ticks.
+	maxFrames, maxPlayback = 5400, 24 << 20
 	// A frame leaves out the entities with the highest NetIDs, and its latest effects.
 	maxEntities, maxEffects = 2000, 64
 	// A value of more encoded bytes, or of more JSON, is shown by its size.
@@ -26,19 +26,19 @@ const (
 
 var errTooMuch = errors.New("a single tick's entities hold too much to show in a page")
 
-// film is the data of the page's player.
-type film struct {
+// playback is the frames that the page's script plays.
+type playback struct {
 	Manifest json.RawMessage              `json:"manifest"`
 	TickRate int                          `json:"tickRate"`
 	Names    map[components.PeerID]string `json:"names"`
 	Frames   []json.RawMessage            `json:"frames"`
 
 	stride int
-	// crowded is set if some entities were left out.
-	crowded bool
+	// truncated is set if some entities were left out.
+	truncated bool
 }
 
-// frame is what changed since the one before.
+// frame is what changed since the previous frame.
 type frame struct {
 	Tick    components.Tick    `json:"tick"`
 	Set     []json.RawMessage  `json:"set,omitempty"`
@@ -46,25 +46,25 @@ type frame struct {
 	Effects []effect           `json:"effects,omitempty"`
 }
 
-// actor has the components that changed, with null for one that was removed.
-type actor struct {
-	ID         components.NetID `json:"id"`
-	Kind       string           `json:"kind"`
-	Owner      json.RawMessage  `json:"owner"`
-	Components map[string]shown `json:"components"`
+// entityDelta has an entity's components that changed, with null for one that was removed.
+type entityDelta struct {
+	ID         components.NetID        `json:"id"`
+	Kind       string                  `json:"kind"`
+	Owner      json.RawMessage         `json:"owner"`
+	Components map[string]boundedValue `json:"components"`
 }
 
 // effect is a call that holds a point or, with no method, an entity's destruction.
 type effect struct {
 	Tick   components.Tick `json:"tick"`
 	Method string          `json:"method,omitempty"`
-	Args   shown           `json:"args"`
-	Entity *actor          `json:"entity,omitempty"`
+	Args   boundedValue    `json:"args"`
+	Entity *entityDelta    `json:"entity,omitempty"`
 }
 
-type shown struct{ replay.Value }
+type boundedValue struct{ replay.Value }
 
-func (v shown) MarshalJSON() ([]byte, error) {
+func (v boundedValue) MarshalJSON() ([]byte, error) {
 	if v.Size() <= maxValue {
 		if text, err := v.Value.MarshalJSON(); err == nil && len(text) <= maxValueJSON {
 			return text, nil
@@ -73,36 +73,36 @@ func (v shown) MarshalJSON() ([]byte, error) {
 	return json.Marshal(byteSize(float64(v.Size())) + ", too large to show")
 }
 
-// camera takes one film.
-type camera struct {
-	*film
+// sampler makes one playback, from every stride-th tick of a recording.
+type sampler struct {
+	*playback
 	reader *replay.Reader
-	// aimed names the methods whose arguments hold a point.
-	aimed   map[string]bool
-	before  map[components.NetID]*replay.Entity
-	effects []effect
-	size    int
+	// hasPoint names the methods whose arguments hold a point.
+	hasPoint map[string]bool
+	before   map[components.NetID]*replay.Entity
+	effects  []effect
+	size     int
 }
 
-// shoot takes a thinner film each time, until one fits.
-func (s *Survey) shoot() (*film, error) {
+// samplePlayback tries a longer stride each time, until the playback fits maxPlayback.
+func (s *Survey) samplePlayback() (*playback, error) {
 	header := s.reader.Header
 	m, err := manifest.Parse(header.Manifest)
 	if err != nil {
 		return nil, err
 	}
-	aimed := map[string]bool{}
+	hasPoint := map[string]bool{}
 	for _, method := range m.Methods {
-		aimed[method.Name] = holdsPoint(method.Args)
+		hasPoint[method.Name] = holdsPoint(method.Args)
 	}
 	ticks := int(s.last-s.first) + 1
 	for stride := (ticks + maxFrames - 1) / maxFrames; ; {
-		f := &film{Manifest: header.Manifest, TickRate: header.TickRate, Names: s.names, Frames: []json.RawMessage{}, stride: stride}
-		c := camera{film: f, reader: s.reader, aimed: aimed}
+		f := &playback{Manifest: header.Manifest, TickRate: header.TickRate, Names: s.names, Frames: []json.RawMessage{}, stride: stride}
+		c := sampler{playback: f, reader: s.reader, hasPoint: hasPoint}
 		if s.last == 0 {
 			return f, nil
 		}
-		if err := c.run(s.first, s.last); err != nil || c.size <= maxFilm {
+		if err := c.run(s.first, s.last); err != nil || c.size <= maxPlayback {
 			return f, err
 		}
 		if stride >= ticks {
@@ -117,8 +117,8 @@ func holdsPoint(t *codec.Type) bool {
 	return t.Kind == codec.Vec3 && !t.Unit || slices.ContainsFunc(t.Fields, func(f codec.Field) bool { return holdsPoint(f.Type) })
 }
 
-// run stops early if the film grows too large.
-func (c *camera) run(first, last components.Tick) error {
+// run stops early if the playback grows too large.
+func (c *sampler) run(first, last components.Tick) error {
 	if err := c.reader.SeekTick(first); err != nil {
 		return err
 	}
@@ -130,35 +130,35 @@ func (c *camera) run(first, last components.Tick) error {
 				return err
 			}
 		}
-		if t.Number == last || c.size > maxFilm || !c.reader.Next() {
+		if t.Number == last || c.size > maxPlayback || !c.reader.Next() {
 			return c.reader.Err()
 		}
 	}
 }
 
-func (c *camera) noteEffects(t replay.Tick) {
+func (c *sampler) noteEffects(t replay.Tick) {
 	for _, e := range t.Destroyed {
 		if len(c.effects) < maxEffects {
-			c.effects = append(c.effects, effect{Tick: t.Number, Entity: placed(e)})
+			c.effects = append(c.effects, effect{Tick: t.Number, Entity: transformOnly(e)})
 		}
 	}
 	for call := range t.Calls() {
-		if len(c.effects) < maxEffects && c.aimed[call.Method] && !call.Reply {
-			c.effects = append(c.effects, effect{t.Number, call.Method, shown{call.Args}, placed(c.reader.Entity(call.Entity))})
+		if len(c.effects) < maxEffects && c.hasPoint[call.Method] && !call.Reply {
+			c.effects = append(c.effects, effect{t.Number, call.Method, boundedValue{call.Args}, transformOnly(c.reader.Entity(call.Entity))})
 		}
 	}
 }
 
-func (c *camera) takeFrame(tick components.Tick) error {
+func (c *sampler) takeFrame(tick components.Tick) error {
 	f, entities := frame{Tick: tick, Effects: c.effects}, c.reader.Entities()
-	c.crowded = c.crowded || len(entities) > maxEntities
+	c.truncated = c.truncated || len(entities) > maxEntities
 	now, size := map[components.NetID]*replay.Entity{}, 0
 	for _, e := range entities[:min(len(entities), maxEntities)] {
 		now[e.ID] = e
 		if c.before[e.ID] != e {
 			text, err := json.Marshal(changed(c.before[e.ID], e))
 			f.Set, size = append(f.Set, text), size+len(text)
-			if err != nil || size > maxFilm {
+			if err != nil || size > maxPlayback {
 				return cmp.Or(err, errTooMuch)
 			}
 		}
@@ -170,8 +170,8 @@ func (c *camera) takeFrame(tick components.Tick) error {
 	return err
 }
 
-func newActor(e *replay.Entity) actor {
-	a := actor{ID: e.ID, Kind: e.Kind, Owner: []byte(`"nobody"`), Components: map[string]shown{}}
+func newEntityDelta(e *replay.Entity) entityDelta {
+	a := entityDelta{ID: e.ID, Kind: e.Kind, Owner: []byte(`"nobody"`), Components: map[string]boundedValue{}}
 	if peer, ok := e.Owner.Peer(); ok {
 		a.Owner = strconv.AppendUint(nil, uint64(peer), 10)
 	} else if e.Owner == components.Server() {
@@ -180,25 +180,25 @@ func newActor(e *replay.Entity) actor {
 	return a
 }
 
-// placed returns an entity with only its Transform.
-func placed(e *replay.Entity) *actor {
+// transformOnly returns an entity with only its Transform.
+func transformOnly(e *replay.Entity) *entityDelta {
 	if e == nil {
 		return nil
 	}
-	a, transform := newActor(e), e.Components()[0]
-	a.Components[transform.Name()] = shown{transform}
+	a, transform := newEntityDelta(e), e.Components()[0]
+	a.Components[transform.Name()] = boundedValue{transform}
 	return &a
 }
 
-func changed(was, now *replay.Entity) actor {
-	a, old := newActor(now), map[string]replay.Value{}
+func changed(was, now *replay.Entity) entityDelta {
+	a, old := newEntityDelta(now), map[string]replay.Value{}
 	if was != nil {
 		for _, v := range was.Components() {
-			old[v.Name()], a.Components[v.Name()] = v, shown{}
+			old[v.Name()], a.Components[v.Name()] = v, boundedValue{}
 		}
 	}
 	for _, v := range now.Components() {
-		a.Components[v.Name()] = shown{v}
+		a.Components[v.Name()] = boundedValue{v}
 		if v.Equal(old[v.Name()]) {
 			delete(a.Components, v.Name())
 		}

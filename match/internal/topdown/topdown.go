@@ -1,15 +1,15 @@
-// Package view holds what the report and the live page share: the code that draws a match from
+// Package topdown holds what the report and the live page share: the script that draws a match from
 // above, and the stylesheet.
-package view
+package topdown
 
 import _ "embed"
 
 // Script is an ES module with no imports, so it can be served or inlined.
 //
-//go:embed view.js
+//go:embed topdown.js
 var Script string
 
 // Style is the pages' stylesheet.
 //
-//go:embed view.css
+//go:embed topdown.css
 var Style string

@@ -8,12 +8,13 @@ import (
 	"syscall"
 )
 
-// guardScript kills its process group when its input ends, as that does however this process dies.
+// guardScript kills its process group when its standard input ends. This process holds the other end
+// of that pipe, so the input ends however this process dies.
 const guardScript = `trap '' HUP INT TERM; read -r line; kill -s KILL 0`
 
-// startFamily starts a program in a process group of its own, which Ctrl-C does not reach. The
+// startGroup starts a program in a process group of its own, which Ctrl-C does not reach. The
 // function that it returns kills the group.
-func startFamily(cmd *exec.Cmd, log *slog.Logger) (kill func(), err error) {
+func startGroup(cmd *exec.Cmd, log *slog.Logger) (kill func(), err error) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if err := cmd.Start(); err != nil {
 		return nil, err
@@ -29,7 +30,7 @@ func startFamily(cmd *exec.Cmd, log *slog.Logger) (kill func(), err error) {
 		log.Warn("the bot may outlive this process if that is killed", slog.String("cause", err.Error()))
 	}
 	return func() {
-		// Each fails only if there is nothing left to end.
+		// Each kill fails only if there is nothing left to end.
 		_, _ = syscall.Kill(-group, syscall.SIGKILL), cmd.Process.Kill()
 		if guard.Process != nil {
 			_, _ = guard.Process.Kill(), guard.Wait()

@@ -1,8 +1,8 @@
 package player
 
-// Host is a resource of a player's world, for a bot that runs outside it. The zero value, which a
-// world that is stepped by hand has, lets the bot take its time.
-type Host struct {
+// External is the world resource that a player shares with a bot in another process. A world that is
+// stepped by hand has the zero value, which lets the bot take its time.
+type External struct {
 	// RealTime is set if ticks come by the clock, so that the bot must not hold them up.
 	RealTime bool
 	// Stop is closed when nobody should wait for the bot any longer.
@@ -14,7 +14,7 @@ type Host struct {
 }
 
 func (p *Player) release() {
-	if p.Host.Release != nil {
-		p.Host.Release()
+	if p.External.Release != nil {
+		p.External.Release()
 	}
 }
