@@ -9,11 +9,11 @@ import (
 
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/internal/base/defaults"
 	"github.com/tickwire/tickwire/internal/base/pace"
-	"github.com/tickwire/tickwire/internal/handshake"
-	"github.com/tickwire/tickwire/internal/netstate"
+	"github.com/tickwire/tickwire/internal/engine"
+	"github.com/tickwire/tickwire/internal/engine/client"
 	"github.com/tickwire/tickwire/internal/protocol/registry"
-	"github.com/tickwire/tickwire/internal/protocol/wire"
 	"github.com/tickwire/tickwire/netsys"
 	"github.com/tickwire/tickwire/systems"
 )
@@ -38,19 +38,9 @@ type ClientConfig struct {
 type Client struct {
 	World *ecs.World
 
-	st      *netstate.State
-	game    Game
-	config  ClientConfig
-	mailbox *mailbox
-	hooks   clientHooks
-	// greeting is set until the server's welcome.
-	greeting *handshake.Greeting
-	secret   string
-	joined   bool
-
-	stepping, closing bool
-	ended             *netsys.Disconnect
-	converged         bool
+	engine *client.Client
+	// inTick is set while the game's code may be running. A Close from there waits for the tick's end.
+	inTick, closeRequested bool
 }
 
 // NewClient starts joining a game's server on a connection, which the client closes from then on.
@@ -63,9 +53,11 @@ func NewClient(g Game, conn netsys.Conn, config ClientConfig) (*Client, error) {
 		return nil, errors.New("tickwire: the client's Timeout is negative")
 	}
 	w := ecs.NewWorld(ecs.Config{Seed: config.Seed})
-	st := netstate.NewClient(w, registry.Of(g.Schema), cmp.Or(config.Logger, slog.Default()))
-	c := &Client{World: w, st: st, game: g, config: config, mailbox: newMailbox()}
-	st.Client.Load = c.load
+	c := &Client{World: w, engine: client.New(w, registry.Of(g.Schema), conn, client.Config{
+		Name: config.Name, Token: config.Token, Spectator: config.Spectator, Timeout: cmp.Or(config.Timeout, defaults.Timeout),
+	}, cmp.Or(config.Logger, slog.Default()))}
+	c.engine.Hooks.SetUp = func() error { return c.setUp(g, config.Setup) }
+	engine.AttachClient(c.engine)
 
 	w.AddSystem("tickwire.Receive", systems.Receive, ecs.In(ecs.Receive))
 	w.AddSystem("tickwire.Dispatch", systems.Dispatch, ecs.In(ecs.Receive))
@@ -74,13 +66,22 @@ func NewClient(g Game, conn netsys.Conn, config ClientConfig) (*Client, error) {
 	w.AddSystem("tickwire.Predict", systems.Predict, ecs.In(ecs.AfterUpdate))
 	w.AddSystem("tickwire.FlushRPCs", systems.FlushRPCs, ecs.In(ecs.Send))
 	w.AddSystem("tickwire.Send", systems.Send, ecs.In(ecs.Send))
-
-	c.greet(conn)
 	return c, nil
 }
 
+func (c *Client) setUp(g Game, last func(*Client) error) error {
+	err := setUp("Game.Shared", g.Shared, c.World)
+	if err == nil {
+		err = setUp("Game.Client", g.Client, c)
+	}
+	if err == nil {
+		err = setUp("ClientConfig.Setup", last, c)
+	}
+	return err
+}
+
 // ID returns the client's PeerID, which is 0 until the server's welcome.
-func (c *Client) ID() components.PeerID { return c.st.Client.ID }
+func (c *Client) ID() components.PeerID { return c.engine.ID() }
 
 // Step does one tick and never waits. In a game with inputs it now and then runs the game's systems
 // twice or not at all, to stay just ahead of the server.
@@ -88,54 +89,27 @@ func (c *Client) ID() components.PeerID { return c.st.Client.ID }
 // Its error is that of the game's set-up, systems or timers or, once the connection has ended for
 // whatever reason, a *netsys.Disconnect.
 func (c *Client) Step() error {
-	if c.ended != nil {
-		return c.ended
+	if why := c.engine.Ended(); why != nil {
+		return why
 	}
-	c.stepping = true
-	err := c.step()
-	c.stepping = false
-	if c.closing {
-		c.Close()
-	}
-	if c.st.Client.Session.Ended() != nil {
-		c.disconnect()
-		return cmp.Or(err, error(c.ended))
-	}
-	return err
-}
-
-func (c *Client) step() error {
-	client := c.st.Client
-	client.Clock.Steps++
-	if c.greeting != nil {
-		if welcomed, err := c.awaitWelcome(); !welcomed {
-			return err
+	c.inTick = true
+	plan, welcomed, err := c.engine.BeginStep()
+	if welcomed {
+		err = c.World.Run(ecs.Receive)
+		for i := 0; i < plan.Ticks && err == nil && c.engine.BeginPlay(plan.First+components.Tick(i)); i++ {
+			err = runPhases(c.World, ecs.BeforeUpdate, ecs.AfterUpdate)
 		}
+		err = errors.Join(err, c.World.Run(ecs.Send))
 	}
-	first, ticks := c.plan()
-	c.World.Advance(first)
-	c.mailbox.run(c.World)
-	err := c.World.Run(ecs.Receive)
-	for i := 0; i < ticks && err == nil && c.playing(); i++ {
-		c.World.Advance(first + components.Tick(i))
-		err = runPhases(c.World, ecs.BeforeUpdate, ecs.AfterUpdate)
+	if c.closeRequested {
+		c.engine.Close()
 	}
-	err = errors.Join(err, c.World.Run(ecs.Send))
-	c.st.Sweep()
+	why := c.engine.EndStep()
+	c.inTick = false
+	if err == nil && why != nil {
+		return why
+	}
 	return err
-}
-
-func (c *Client) plan() (first components.Tick, ticks int) {
-	client := c.st.Client
-	if len(c.st.Inputs) == 0 {
-		return client.Clock.Follow(c.World.Tick()), 1
-	}
-	return client.Clock.Lead(c.World.Tick(), client.Margin())
-}
-
-func (c *Client) playing() bool {
-	client := c.st.Client
-	return client.SceneAt != 0 && !(c.st.Waiting && client.Ready) && !c.st.Ending && client.Session.Ended() == nil
 }
 
 // Run steps the client on a fixed clock until its connection ends. It returns nil if the match ended
@@ -151,7 +125,7 @@ func (c *Client) Run(ctx context.Context) error {
 			continue
 		}
 		c.Close()
-		if errors.Is(err, c.ended) && (c.ended.Reason == netsys.MatchEnded || c.ended.Reason == netsys.Left) {
+		if why := c.engine.Ended(); errors.Is(err, why) && (why.Reason == netsys.MatchEnded || why.Reason == netsys.Left) {
 			return nil
 		}
 		return err
@@ -159,20 +133,16 @@ func (c *Client) Run(ctx context.Context) error {
 }
 
 // Do is as [Server.Do]. The function runs while the client is connected.
-func (c *Client) Do(ctx context.Context, f func(*ecs.World) error) error { return c.mailbox.do(ctx, f) }
+func (c *Client) Do(ctx context.Context, f func(*ecs.World) error) error { return c.engine.Do(ctx, f) }
 
 // Close sends the calls that are still queued, and leaves. Called from inside a tick, it takes
 // effect at the end of that tick.
 func (c *Client) Close() {
-	c.closing = c.stepping
-	if c.closing || c.ended != nil {
+	if c.inTick {
+		c.closeRequested = true
 		return
 	}
-	if c.greeting == nil {
-		c.st.Client.Clock.Steps++
-		// Neither fails, and the game's own systems of that phase have had their last turn.
-		_, _ = systems.FlushRPCs(c.World), systems.Send(c.World)
-	}
-	c.st.Client.Session.Close(wire.Goodbye{Reason: netsys.Left})
-	c.disconnect()
+	c.inTick = true
+	c.engine.Close()
+	c.inTick = false
 }

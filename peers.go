@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/tickwire/tickwire/components"
-	"github.com/tickwire/tickwire/internal/netstate"
+	"github.com/tickwire/tickwire/internal/engine/server"
 	"github.com/tickwire/tickwire/internal/transport/pipe"
 	"github.com/tickwire/tickwire/netsys"
 )
@@ -22,39 +22,35 @@ type Peer struct {
 	RTT time.Duration
 }
 
-func describePeer(p *netstate.Peer) Peer {
-	peer := Peer{ID: p.ID, Name: p.Name, Identity: p.Identity, Ready: p.Ready}
-	if p.Session != nil {
-		peer.RTT = p.Session.Stats().RTT
-	}
-	return peer
+func describePeer(p server.PeerInfo) Peer {
+	return Peer{ID: p.ID, Name: p.Name, Identity: p.Identity, Ready: p.Ready, RTT: p.RTT()}
 }
 
 // OnJoin adds a callback for when a peer is first ready. Its error or panic, like that of any
 // callback, is counted and logged.
 func (s *Server) OnJoin(f func(Peer) error) {
-	hooks := &s.st.Server.Hooks
-	hooks.OnJoin = append(hooks.OnJoin, func(p *netstate.Peer) error { return f(describePeer(p)) })
+	hooks := &s.engine.Hooks
+	hooks.OnJoin = append(hooks.OnJoin, func(p server.PeerInfo) error { return f(describePeer(p)) })
 }
 
 // OnReady adds a callback for each time that a peer is ready: after OnJoin, after each change of
 // scene, and after it resumes.
 func (s *Server) OnReady(f func(Peer) error) {
-	hooks := &s.st.Server.Hooks
-	hooks.OnReady = append(hooks.OnReady, func(p *netstate.Peer) error { return f(describePeer(p)) })
+	hooks := &s.engine.Hooks
+	hooks.OnReady = append(hooks.OnReady, func(p server.PeerInfo) error { return f(describePeer(p)) })
 }
 
 // OnLeave adds a callback for when a peer that had joined is gone for good, which at the end of the
 // match is every peer. Its entities can still be read, and go or pass to the server afterwards.
 func (s *Server) OnLeave(f func(Peer, *netsys.Disconnect) error) {
-	hooks := &s.st.Server.Hooks
-	hooks.OnLeave = append(hooks.OnLeave, func(p *netstate.Peer, why *netsys.Disconnect) error { return f(describePeer(p), why) })
+	hooks := &s.engine.Hooks
+	hooks.OnLeave = append(hooks.OnLeave, func(p server.PeerInfo, why *netsys.Disconnect) error { return f(describePeer(p), why) })
 }
 
 // Peers returns the peers that have joined, from the longest connected. Spectators are not among them.
 func (s *Server) Peers() []Peer {
 	var peers []Peer
-	for _, p := range s.st.Server.Peers {
+	for p := range s.engine.Peers() {
 		if p.Joined && !p.Spectator {
 			peers = append(peers, describePeer(p))
 		}
@@ -64,19 +60,12 @@ func (s *Server) Peers() []Peer {
 
 // Kick sends a peer away. None of its calls run from now on; it still gets this tick's commit, and
 // then the reason. Kicking a peer that has gone does nothing.
-func (s *Server) Kick(id components.PeerID, reason string) {
-	if p := s.st.Server.Peer(id); p != nil {
-		p.Part(netsys.Kicked, reason)
-	}
-}
+func (s *Server) Kick(id components.PeerID, reason string) { s.engine.Kick(id, reason) }
 
 // LocalConn returns a connection to this server within the process, for the host's own client.
 // That client is like any other, and may run on another goroutine.
 func (s *Server) LocalConn() netsys.Conn {
 	ours, theirs := pipe.New()
-	s.door.Knock(ours)
-	if s.course.outcome != nil {
-		s.door.Shut(s.course.goodbye.Reason, s.course.goodbye.Detail)
-	}
+	s.engine.AddConn(ours)
 	return theirs
 }

@@ -10,8 +10,8 @@ import (
 	"math"
 	"time"
 
-	"github.com/tickwire/tickwire/internal/handshake"
-	"github.com/tickwire/tickwire/internal/netstate"
+	"github.com/tickwire/tickwire/internal/base/defaults"
+	"github.com/tickwire/tickwire/internal/engine/server"
 	"github.com/tickwire/tickwire/internal/protocol/wire"
 )
 
@@ -67,53 +67,34 @@ type Limits struct {
 	Rewind time.Duration
 }
 
-const (
-	defaultTimeout = 10 * time.Second
-	// maxClientCommit holds a client's calls of one tick and as much again of writes.
-	// A peer that claims a longer one is disconnected at once.
-	maxClientCommit = 2 << 20
-	// maxRate keeps sums of a rate from overflowing. A higher one counts as this.
-	maxRate = math.MaxInt / 256
-)
+// maxRate keeps sums of a rate from overflowing. A higher one counts as this.
+const maxRate = math.MaxInt / 256
 
-func (c *ServerConfig) check() error {
+// resolve checks the configuration and fills in the defaults.
+func (c *ServerConfig) resolve() (server.Config, error) {
 	l := c.Limits
-	switch {
-	case c.TickRate < 0 || c.TickRate > handshake.MaxTickRate:
-		return fmt.Errorf("tickwire: the tick rate is %d: it must be from 1 to %d", c.TickRate, handshake.MaxTickRate)
-	case min(c.WaitFor, c.Ticks, l.Peers, l.CallsPerSecond, l.BytesPerSecond) < 0 || min(c.ResumeGrace, l.Timeout, l.Loading, l.Rewind) < 0:
-		return errors.New("tickwire: a count, time or limit in the ServerConfig is negative")
-	case c.WaitFor > c.maxPeers():
-		return fmt.Errorf("tickwire: the server would wait for %d peers and admit only %d", c.WaitFor, c.maxPeers())
-	default:
-		return nil
+	config := server.Config{
+		WaitFor: c.WaitFor, Ticks: c.Ticks, Spectators: c.Spectators, ResumeGrace: c.ResumeGrace,
+		MaxPeers:       cmp.Or(l.Peers, defaults.Peers),
+		CallsPerSecond: min(cmp.Or(l.CallsPerSecond, defaults.CallsPerSecond), maxRate),
+		BytesPerSecond: min(cmp.Or(l.BytesPerSecond, defaults.BytesPerSecond), maxRate),
+		Timeout:        cmp.Or(l.Timeout, defaults.Timeout),
+		MaxLoading:     cmp.Or(l.Loading, defaults.Loading),
+		MaxRewind:      cmp.Or(l.Rewind, defaults.Rewind),
 	}
-}
-
-func (c *ServerConfig) maxPeers() int { return cmp.Or(c.Limits.Peers, 4096) }
-
-func (c *ServerConfig) timeout() time.Duration { return cmp.Or(c.Limits.Timeout, defaultTimeout) }
-
-func (c *ServerConfig) limits(tickRate int) netstate.Limits {
-	return netstate.Limits{
-		CallsPerSecond: min(cmp.Or(c.Limits.CallsPerSecond, 2000), maxRate),
-		BytesPerSecond: min(cmp.Or(c.Limits.BytesPerSecond, 1<<20), maxRate),
-		ResumeGrace:    handshake.Ticks(c.ResumeGrace, tickRate),
-		MaxLoading:     handshake.Ticks(cmp.Or(c.Limits.Loading, 2*time.Minute), tickRate),
-		MaxRewind:      handshake.Ticks(cmp.Or(c.Limits.Rewind, 500*time.Millisecond), tickRate),
-	}
-}
-
-func (c *ServerConfig) door(tickRate int) handshake.Config {
-	door := handshake.Config{
-		MaxPeers: c.maxPeers(), Spectators: c.Spectators,
-		Session: handshake.SessionConfig(tickRate, maxClientCommit, c.timeout()),
-	}
-	door.Session.FromClient = true
 	if auth := c.Auth; auth != nil {
-		door.Auth = func(ctx context.Context, h wire.Hello) (string, error) {
+		config.Auth = func(ctx context.Context, h wire.Hello) (string, error) {
 			return auth(ctx, JoinRequest{Name: h.Name, Token: h.Token, Spectator: h.Spectator})
 		}
 	}
-	return door
+	switch {
+	case c.TickRate < 0 || c.TickRate > defaults.MaxTickRate:
+		return config, fmt.Errorf("tickwire: the tick rate is %d: it must be from 1 to %d", c.TickRate, defaults.MaxTickRate)
+	case min(c.WaitFor, c.Ticks, l.Peers, l.CallsPerSecond, l.BytesPerSecond) < 0 || min(c.ResumeGrace, l.Timeout, l.Loading, l.Rewind) < 0:
+		return config, errors.New("tickwire: a count, time or limit in the ServerConfig is negative")
+	case c.WaitFor > config.MaxPeers:
+		return config, fmt.Errorf("tickwire: the server would wait for %d peers and admit only %d", c.WaitFor, config.MaxPeers)
+	default:
+		return config, nil
+	}
 }

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"time"
 
-	"github.com/tickwire/tickwire/internal/netstate"
+	"github.com/tickwire/tickwire/internal/engine/core"
 	"github.com/tickwire/tickwire/netsys"
 )
 
@@ -48,29 +48,25 @@ type Percentiles struct{ P50, P99, Max time.Duration }
 
 // Stats returns a copy of the server's counters.
 func (s *Server) Stats() Stats {
-	stats, sv := worldStats(s.st), s.st.Server
-	stats.Traffic, stats.Peers, stats.Joined = sv.Traffic(), len(sv.Peers), sv.Joined
-	stats.Disconnects = maps.Clone(sv.Disconnects)
-	stats.Ticks, stats.SkippedTicks = s.course.ticks, s.skipped
-	stats.TickTime = Percentiles{s.tickTimes.Quantile(0.5), s.tickTimes.Quantile(0.99), s.tickTimes.Max}
+	stats, n, times := worldStats(s.engine.State), s.engine.Counts(), s.engine.TickTimes()
+	stats.Traffic, stats.Peers, stats.Joined = s.engine.Traffic(), s.engine.PeerCount(), n.Joined
+	stats.Disconnects = maps.Clone(n.Disconnects)
+	stats.Updates, stats.UpdateBytes, stats.RefusedWrites = n.Updates, n.UpdateBytes, n.RefusedWrites
+	stats.Inputs, stats.GuessedInputs, stats.LateInputs = n.Inputs, n.GuessedInputs, n.LateInputs
+	stats.Ticks, stats.SkippedTicks = n.Ticks, s.skipped
+	stats.TickTime = Percentiles{times.Quantile(0.5), times.Quantile(0.99), times.Max}
 	return stats
 }
 
 // Stats returns a copy of the client's counters.
 func (c *Client) Stats() Stats {
-	stats := worldStats(c.st)
-	stats.Traffic = c.st.Client.Session.Stats()
+	stats, n := worldStats(c.engine.State), c.engine.Counts()
+	stats.Traffic, stats.PredictedTicks, stats.Corrections = c.engine.Traffic(), n.Predicted, n.Corrections
 	return stats
 }
 
-func worldStats(st *netstate.State) Stats {
-	n := st.Counts
-	stats := Stats{
-		Calls: map[string]netsys.CallStats{}, UnknownCalls: n.UnknownCalls, Faults: st.Faults,
-		Updates: n.Updates, UpdateBytes: n.UpdateBytes, RefusedWrites: n.RefusedWrites,
-		Inputs: n.Inputs, GuessedInputs: n.GuessedInputs, LateInputs: n.LateInputs,
-		PredictedTicks: n.Predicted, Corrections: n.Corrections,
-	}
+func worldStats(st *core.State) Stats {
+	stats := Stats{Calls: map[string]netsys.CallStats{}, UnknownCalls: st.UnknownCalls, Faults: st.Faults}
 	for i := range st.Kinds {
 		stats.Entities += st.Kinds[i].Len()
 	}

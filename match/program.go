@@ -7,7 +7,7 @@ import (
 	"github.com/tickwire/tickwire"
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/internal/base/text"
-	"github.com/tickwire/tickwire/internal/netstate"
+	"github.com/tickwire/tickwire/internal/engine/inspect"
 	"github.com/tickwire/tickwire/match/internal/botline"
 	"github.com/tickwire/tickwire/match/internal/player"
 	"github.com/tickwire/tickwire/match/internal/process"
@@ -57,7 +57,7 @@ func startProgram(c *tickwire.Client, argv []string, timeLimit time.Duration) {
 func (p *program) start(argv []string) error {
 	hello, err := p.talk.Hello()
 	if err == nil {
-		p.process, err = process.Start(argv, netstate.Of(p.client.World).Log)
+		p.process, err = process.Start(argv, inspect.Of(p.client.World).Log())
 	}
 	if err != nil {
 		return fmt.Errorf("it could not be started: %w", err)

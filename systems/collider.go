@@ -1,6 +1,11 @@
 package systems
 
-import "github.com/tickwire/tickwire/components"
+import (
+	"unsafe"
+
+	"github.com/tickwire/tickwire/components"
+	"github.com/tickwire/tickwire/internal/spatial"
+)
 
 // Layers is a set of up to 32 layers, a bit each, which a game names for itself.
 type Layers uint32
@@ -26,17 +31,8 @@ func Box(size components.Vec3, layers Layers) Collider {
 	return Collider{HalfSize: size.Scale(0.5), Layers: layers}
 }
 
-// in reports whether a query of these layers finds the collider. No layers stands for all.
-func (c *Collider) in(layers Layers) bool { return layers == 0 || c.Layers&layers != 0 }
+// shape returns the same memory as package spatial sees it, which differs only in the type of Layers.
+func (c *Collider) shape() *spatial.Collider { return (*spatial.Collider)(unsafe.Pointer(c)) }
 
-// reach is a quick upper bound on the distance from the centre to the surface.
-func (c *Collider) reach() float32 {
-	return abs(c.HalfSize.X) + abs(c.HalfSize.Y) + abs(c.HalfSize.Z) + abs(c.Radius)
-}
-
-// bounds returns the upright box around the collider.
-func (c *Collider) bounds(at *components.Transform) bounds {
-	h, q := c.HalfSize, at.Rotation.Unit()
-	extent := absVec(q.Rotate(vec{X: h.X})).Add(absVec(q.Rotate(vec{Y: h.Y}))).Add(absVec(q.Rotate(vec{Z: h.Z})))
-	return bounds{at.Position.Sub(extent), at.Position.Add(extent)}.grown(abs(c.Radius))
-}
+// This fails to compile if the two colliders come to differ in size.
+var _ [unsafe.Sizeof(spatial.Collider{})]byte = [unsafe.Sizeof(Collider{})]byte{}

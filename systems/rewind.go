@@ -3,9 +3,12 @@ package systems
 import (
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/internal/engine"
+	"github.com/tickwire/tickwire/internal/engine/core"
+	"github.com/tickwire/tickwire/internal/engine/server"
 	"github.com/tickwire/tickwire/internal/engine/timeline"
-	"github.com/tickwire/tickwire/internal/netstate"
 	"github.com/tickwire/tickwire/internal/protocol/registry"
+	"github.com/tickwire/tickwire/internal/spatial"
 	"github.com/tickwire/tickwire/internal/spatial/grid"
 )
 
@@ -27,23 +30,23 @@ type pastTick struct {
 
 type pastMove struct {
 	body     *body
-	collider Collider
+	collider spatial.Collider
 	from, to timeline.Sample
 }
 
 // RecordColliders notes on the server where the colliders of interpolated kinds end the tick, for [TraceAs].
 func RecordColliders(w *ecs.World) error {
-	st, x, h := netstate.Of(w), indexOf(w), ecs.Resource[colliderHistory](w)
+	sv, x, h := engine.Of(w).NeedServer("RecordColliders"), bodiesOf(w), ecs.Resource[colliderHistory](w)
 	if h.ticks == nil {
-		h.ticks = make([]pastTick, st.Server.Limits.MaxRewind+1)
+		h.ticks = make([]pastTick, sv.MaxRewind()+1)
 	}
-	past := h.at(st.Server.Now)
-	past.tick, past.moves, past.arrivals, past.indexed = st.Server.Now, past.moves[:0], past.arrivals[:0], false
-	for i, kind := range st.Registry.Kinds {
+	past := h.at(sv.Now())
+	past.tick, past.moves, past.arrivals, past.indexed = sv.Now(), past.moves[:0], past.arrivals[:0], false
+	for i, kind := range sv.Registry.Kinds {
 		if !kind.Interpolated || len(x.byEntity) == 0 {
 			continue
 		}
-		for e := range st.Kinds[i].All() {
+		for e := range sv.Kinds[i].All() {
 			if b := x.byEntity[e.Handle]; b != nil {
 				past.record(w, b, e)
 			}
@@ -56,17 +59,17 @@ func (h *colliderHistory) at(tick components.Tick) *pastTick {
 	return &h.ticks[int(tick%components.Tick(len(h.ticks)))]
 }
 
-func (t *pastTick) record(w *ecs.World, b *body, e *netstate.Entity) {
-	now := timeline.Sample{Time: timeline.At(t.tick), Transform: *b.transform}
-	if teleports, ok := ecs.Get[registry.Teleports](w, b.entity); ok {
+func (t *pastTick) record(w *ecs.World, b *body, e *core.Entity) {
+	now := timeline.Sample{Time: timeline.At(t.tick), Transform: *b.Transform}
+	if teleports, ok := ecs.Get[registry.Teleports](w, b.Owner.entity); ok {
 		now.Teleports = teleports.Count
 	}
-	if b.net == nil {
-		t.arrivals = append(t.arrivals, pastMove{b, *b.collider, now, now})
+	if b.Owner.net == nil {
+		t.arrivals = append(t.arrivals, pastMove{b, *b.Collider, now, now})
 	} else {
-		t.moves = append(t.moves, pastMove{b, *b.collider, b.last, now})
+		t.moves = append(t.moves, pastMove{b, *b.Collider, b.Owner.last, now})
 	}
-	b.net, b.last = e, now
+	b.Owner.net, b.Owner.last = e, now
 }
 
 // TraceAs is [Trace] against the world as a peer saw it when it made the call or input that is
@@ -76,19 +79,21 @@ func (t *pastTick) record(w *ecs.World, b *body, e *netstate.Entity) {
 //
 // On a client, and for a peer that is not in the match, it is Trace.
 func TraceAs(w *ecs.World, peer components.PeerID, line Line) (Hit, bool) {
-	sv, h := ecs.Resource[netstate.State](w).Server, ecs.Resource[colliderHistory](w)
-	if sv == nil || sv.Peer(peer) == nil || h.ticks == nil {
+	sv, h := engine.Peek(w).Server, ecs.Resource[colliderHistory](w)
+	if sv == nil || h.ticks == nil {
 		return Trace(w, line)
 	}
-	// The view was clamped when it was set, which for a trace from a system may be long ago.
-	view := max(sv.Peer(peer).ViewTime, timeline.At(sv.Now)-timeline.Time(sv.Limits.MaxRewind)*timeline.Fraction, 0)
+	view, inMatch := sv.ViewTime(peer)
+	if !inMatch {
+		return Trace(w, line)
+	}
 	p := newProbe(w, line)
 	if !p.valid {
 		return p.result()
 	}
 	// A client has the end of the last tick at best, so a later view shows that.
-	tick := min(components.Tick(view/timeline.Fraction)+1, sv.Now-1)
-	p.tryPresent(func(b *body) bool { return !b.rewinds(peer) })
+	tick := min(components.Tick(view/timeline.Fraction)+1, sv.Now()-1)
+	p.tryPresent(func(b *body) bool { return !shownInPast(b, peer) })
 	if past := h.at(tick); past.tick == tick {
 		h.ids = past.index().Along(p.From, p.To, p.Radius, h.ids[:0])
 		for _, id := range h.ids {
@@ -96,7 +101,7 @@ func TraceAs(w *ecs.World, peer components.PeerID, line Line) (Hit, bool) {
 		}
 	}
 	// Until its view reaches a spawn, a client shows the entity where it began.
-	for ; tick < sv.Now; tick++ {
+	for ; tick < sv.Now(); tick++ {
 		for i, past := 0, h.at(tick); past.tick == tick && i < len(past.arrivals); i++ {
 			p.tryPast(&past.arrivals[i], peer, view)
 		}
@@ -104,14 +109,9 @@ func TraceAs(w *ecs.World, peer components.PeerID, line Line) (Hit, bool) {
 	return p.result()
 }
 
-// rewinds reports whether a peer shows the body in the past.
-func (b *body) rewinds(peer components.PeerID) bool {
-	e := b.net
-	if e == nil || b.gone {
-		return false
-	}
-	predicts := e.Kind.Predicted && e.OwnedBy(peer) && len(e.Drives) > 0
-	return !predicts && e.Writer(e.Values[0]) != peer
+// shownInPast reports whether a peer shows a body at its view's time, and the server has its history.
+func shownInPast(b *body, to components.PeerID) bool {
+	return b.Owner.net != nil && !b.Removed() && server.ShownInPast(b.Owner.net, to)
 }
 
 func (p *probe) tryPast(m *pastMove, peer components.PeerID, view timeline.Time) {
@@ -119,7 +119,7 @@ func (p *probe) tryPast(m *pastMove, peer components.PeerID, view timeline.Time)
 	if view < m.to.Time {
 		at = timeline.Between(m.from, m.to, view)
 	}
-	if p.mayTouch(&m.collider, &at) && m.body.rewinds(peer) {
+	if p.MayTouch(&m.collider, &at) && shownInPast(m.body, peer) {
 		p.try(m.body, &m.collider, &at)
 	}
 }
@@ -127,11 +127,11 @@ func (p *probe) tryPast(m *pastMove, peer components.PeerID, view timeline.Time)
 func (t *pastTick) index() *grid.Grid {
 	if !t.indexed {
 		t.indexed = true
-		t.grid.Reset(cellWidth(len(t.moves), func(i int) *Collider { return &t.moves[i].collider }))
+		t.grid.Reset(spatial.CellWidth(len(t.moves), func(i int) *spatial.Collider { return &t.moves[i].collider }))
 		for i := range t.moves {
 			m := &t.moves[i]
-			box := around(m.from.Transform.Position, m.to.Transform.Position).grown(m.collider.reach())
-			t.grid.Add(int32(i), box.lo, box.hi)
+			box := spatial.Around(m.from.Transform.Position, m.to.Transform.Position).Grown(m.collider.Reach())
+			t.grid.Add(int32(i), box.Lo, box.Hi)
 		}
 	}
 	return &t.grid

@@ -6,7 +6,7 @@ import (
 
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
-	"github.com/tickwire/tickwire/netsys/replica"
+	"github.com/tickwire/tickwire/internal/spatial"
 )
 
 // Line is what a trace follows.
@@ -57,85 +57,61 @@ func Overlap(w *ecs.World, ball Ball, into []ecs.Entity) []ecs.Entity {
 		return into
 	}
 	first := len(into)
-	for _, b := range p.index.candidates(w, &p) {
-		center := b.transform.Rotation.Unit().Inverse().Rotate(ball.Center.Sub(b.transform.Position))
-		if b.entity != ball.Ignore && b.collider.padded(p.Radius).contains(center) && p.index.holds(w, b) {
-			into = append(into, b.entity)
+	for _, b := range p.bodies.candidates(w, &p.Sweep) {
+		if b.Owner.entity != ball.Ignore && p.StartsIn(b.Collider, b.Transform) && stillAttached(w, b) {
+			into = append(into, b.Owner.entity)
 		}
 	}
-	if p.index.state.Registry != nil {
-		slices.SortStableFunc(into[first:], func(a, b ecs.Entity) int { return cmp.Compare(replica.IDOf(w, a), replica.IDOf(w, b)) })
-	}
+	slices.SortStableFunc(into[first:], func(a, b ecs.Entity) int { return cmp.Compare(p.bodies.idOf(a), p.bodies.idOf(b)) })
 	return into
 }
 
 // probe is a trace under way.
 type probe struct {
-	Line
-	world *ecs.World
-	index *colliderIndex
-	dir   vec
-	box   bounds
-	valid bool
-	best  Hit
+	spatial.Sweep
+	valid  bool
+	ignore ecs.Entity
+	world  *ecs.World
+	bodies *bodies
+	best   Hit
 }
 
 func newProbe(w *ecs.World, line Line) probe {
-	line.Radius = max(line.Radius, 0)
-	way := line.To.Sub(line.From)
-	length := way.Len()
+	sweep, valid := spatial.NewSweep(line.From, line.To, line.Radius, uint32(line.Layers))
 	return probe{
-		Line: line, world: w, index: indexOf(w), dir: way.Unit(), box: around(line.From, line.To).grown(line.Radius),
-		valid: finite(length) && finite(line.Radius), best: Hit{Point: line.To, Distance: length},
+		Sweep: sweep, valid: valid, ignore: line.Ignore, world: w, bodies: bodiesOf(w),
+		best: Hit{Point: line.To, Distance: sweep.Length},
 	}
 }
 
 func (p *probe) result() (Hit, bool) { return p.best, !p.best.Entity.IsZero() }
-
-// mayTouch rules out most colliders cheaply.
-func (p *probe) mayTouch(c *Collider, at *components.Transform) bool {
-	if !c.in(p.Layers) {
-		return false
-	}
-	reach := c.reach()
-	if !p.box.near(&at.Position, reach) {
-		return false
-	}
-	aside := at.Position.Sub(p.From).Cross(p.dir)
-	reach += p.Radius + touching
-	return aside.Dot(aside) <= reach*reach
-}
 
 // tryPresent tries the chosen bodies where they are now.
 func (p *probe) tryPresent(chosen func(*body) bool) {
 	if !p.valid {
 		return
 	}
-	for _, b := range p.index.candidates(p.world, p) {
+	for _, b := range p.bodies.candidates(p.world, &p.Sweep) {
 		if chosen(b) {
-			p.try(b, b.collider, b.transform)
+			p.try(b, b.Collider, b.Transform)
 		}
 	}
 }
 
 // try keeps a body's hit if it is the nearest so far.
-func (p *probe) try(b *body, c *Collider, at *components.Transform) {
-	if b.entity == p.Ignore {
+func (p *probe) try(b *body, c *spatial.Collider, at *components.Transform) {
+	e := b.Owner.entity
+	if e == p.ignore {
 		return
 	}
-	turn, s := at.Rotation.Unit(), c.padded(p.Radius)
-	from, dir := turn.Inverse().Rotate(p.From.Sub(at.Position)), turn.Inverse().Rotate(p.dir)
-	distance, ok := s.entry(from, dir, p.best.Distance)
-	if !ok || !p.index.holds(p.world, b) || distance == p.best.Distance && !p.winsTie(b.entity) {
+	distance, normal, ok := p.Hit(c, at, p.best.Distance)
+	if !ok || !stillAttached(p.world, b) || distance == p.best.Distance && !p.winsTie(e) {
 		return
 	}
-	p.best = Hit{
-		Entity: b.entity, Point: p.From.Add(p.dir.Scale(distance)),
-		Normal: turn.Rotate(s.normal(from.Add(dir.Scale(distance)))), Distance: distance,
-	}
+	p.best = Hit{Entity: e, Point: p.From.Add(p.Dir.Scale(distance)), Normal: normal, Distance: distance}
 }
 
 // winsTie prefers the lower NetID, since each side has its bodies in an order of its own.
 func (p *probe) winsTie(e ecs.Entity) bool {
-	return p.best.Entity.IsZero() || p.index.state.Registry != nil && replica.IDOf(p.world, e) < replica.IDOf(p.world, p.best.Entity)
+	return p.best.Entity.IsZero() || p.bodies.idOf(e) < p.bodies.idOf(p.best.Entity)
 }

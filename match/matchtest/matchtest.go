@@ -22,7 +22,7 @@ import (
 
 	"github.com/tickwire/tickwire"
 	"github.com/tickwire/tickwire/ecs"
-	"github.com/tickwire/tickwire/internal/netstate"
+	"github.com/tickwire/tickwire/internal/engine/inspect"
 	"github.com/tickwire/tickwire/match/internal/lockstep"
 	"github.com/tickwire/tickwire/netsys"
 	"github.com/tickwire/tickwire/netsys/replica"
@@ -123,18 +123,20 @@ func (m *Match) Connect(game tickwire.Game, config tickwire.ClientConfig) *Clien
 func (m *Match) Await(clients ...*Client) {
 	m.t.Helper()
 	for _, c := range clients {
-		m.Until(func() bool { return c.Disconnected() != nil || c.Ready() && c.peer() != nil && c.peer().Ready })
-		if p := c.peer(); p != nil && p.Session != nil {
-			sent, session := p.Session.Committed(), netstate.Of(c.World).Client.Session
-			m.Until(func() bool { return c.Disconnected() != nil || session.Applied() >= sent })
-		}
+		m.Until(func() bool { return c.Disconnected() != nil || c.Ready() && c.peer().Ready })
+		sent := c.peer().Committed()
+		m.Until(func() bool { return c.Disconnected() != nil || inspect.Of(c.World).Applied() >= sent })
 		if why := c.Disconnected(); why != nil {
 			m.t.Fatalf("the client could not join: %v", why)
 		}
 	}
 }
 
-func (c *Client) peer() *netstate.Peer { return netstate.Of(c.match.Server.World).Server.Peer(c.ID()) }
+// peer returns what the server knows of the client, which is nothing if it is not in the match.
+func (c *Client) peer() inspect.Peer {
+	p, _ := inspect.Of(c.match.Server.World).Peer(c.ID())
+	return p
+}
 
 // Step runs so many ticks: in each the server steps, then every client, and a tick's time passes.
 // On a perfect network a client has the server's output in the same tick, and the server the

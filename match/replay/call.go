@@ -5,8 +5,9 @@ import (
 	"fmt"
 
 	"github.com/tickwire/tickwire/components"
-	"github.com/tickwire/tickwire/internal/netstate"
+	"github.com/tickwire/tickwire/internal/engine/inspect"
 	"github.com/tickwire/tickwire/internal/protocol/manifest"
+	"github.com/tickwire/tickwire/internal/protocol/registry"
 	"github.com/tickwire/tickwire/internal/protocol/wire"
 )
 
@@ -34,8 +35,9 @@ type Call struct {
 }
 
 // received leaves out a call whose bytes are not valid, which the server is about to drop.
-func (t *taker) received(m *netstate.Method, e *netstate.Entity, from components.PeerID, args []byte) {
+func (t *tickEncoder) received(c inspect.Call) {
 	var err error
+	m, args := c.Method, c.Args
 	if m.Kind == manifest.Relay {
 		_, args, err = wire.SplitTarget(args)
 	}
@@ -44,26 +46,26 @@ func (t *taker) received(m *netstate.Method, e *netstate.Entity, from components
 	case err != nil || m.Builtin:
 	case turn == wire.Question && !valid(m.Args.Type(), args), turn == wire.Answer && !valid(m.Reply.Type(), args):
 	default:
-		t.calls = put(put(put(put(t.calls, m.Index), turn<<1|1), idOf(e)), from)
-		t.calls = putSized(append(t.calls, 0, 0), args)
+		t.addCall(c, turn<<1|1, args)
 	}
 }
 
-func (t *taker) sent() {
-	var to []byte
-	for _, q := range t.st.Outbox.Ordered {
-		to = to[:0]
-		for _, peer := range q.To {
-			to = put(to, peer)
-		}
-		turn, args := splitTurn(&t.st.Methods[q.Method], q.Args)
-		t.calls = put(put(put(put(t.calls, q.Method), turn<<1), idOf(q.Entity)), q.Origin)
-		t.calls = putSized(putSized(put(t.calls, q.Skip), to), args)
+func (t *tickEncoder) sent(c inspect.Call) {
+	turn, args := splitTurn(c.Method, c.Args)
+	t.addCall(c, turn<<1, args)
+}
+
+func (t *tickEncoder) addCall(c inspect.Call, flags wire.Turn, args []byte) {
+	t.receivers = t.receivers[:0]
+	for _, peer := range c.To {
+		t.receivers = put(t.receivers, peer)
 	}
+	t.calls = put(put(put(put(t.calls, c.Method.Index), flags), c.Entity), c.From)
+	t.calls = putSized(putSized(put(t.calls, c.Except), t.receivers), args)
 }
 
 // splitTurn takes any call but a request for a question.
-func splitTurn(m *netstate.Method, b []byte) (wire.Turn, []byte) {
+func splitTurn(m *registry.Method, b []byte) (wire.Turn, []byte) {
 	if m.Kind != manifest.Request {
 		return wire.Question, b
 	}

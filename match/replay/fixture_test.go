@@ -11,7 +11,7 @@ import (
 	"github.com/tickwire/tickwire"
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
-	"github.com/tickwire/tickwire/internal/netstate"
+	"github.com/tickwire/tickwire/internal/engine/inspect"
 	"github.com/tickwire/tickwire/match/matchtest"
 	"github.com/tickwire/tickwire/match/replay"
 	"github.com/tickwire/tickwire/netsys/replica"
@@ -98,7 +98,7 @@ func churn(t testing.TB, seed uint64, ticks int) (file []byte, hashes map[compon
 	w, recorder := m.Server.World, record(t, m, &out)
 	hashes = map[components.Tick]string{}
 	w.AddSystem("hash", func(w *ecs.World) error {
-		hashes[w.Tick()] = netstate.Of(w).Hash()
+		hashes[w.Tick()] = inspect.Of(w).Hash()
 		return nil
 	}, ecs.In(ecs.Send))
 	peer := m.Join().ID()

@@ -8,7 +8,7 @@ import (
 
 	"github.com/tickwire/tickwire"
 	"github.com/tickwire/tickwire/components"
-	"github.com/tickwire/tickwire/internal/netstate"
+	"github.com/tickwire/tickwire/internal/engine/inspect"
 )
 
 // Reader goes through a recording a tick at a time, and checks it as it goes. What it returns stays
@@ -165,7 +165,7 @@ func (r *Reader) Entities() []*Entity { return r.world.sorted() }
 func (r *Reader) Entity(id components.NetID) *Entity { return r.world.entities[id] }
 
 // StateHash sums up the present state as a server does its final one.
-func (r *Reader) StateHash() string { return netstate.Digest(r.world.section()) }
+func (r *Reader) StateHash() string { return inspect.Digest(r.world.section()) }
 
 // Outcome returns how the match ended, once [Reader.Next] has reached the end of a whole recording
 // and found that its ticks add up to the outcome's StateHash.

@@ -8,11 +8,13 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"sync"
 	"time"
 
 	"github.com/tickwire/tickwire"
 	"github.com/tickwire/tickwire/components"
-	"github.com/tickwire/tickwire/internal/netstate"
+	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/internal/engine/inspect"
 )
 
 const (
@@ -24,10 +26,11 @@ const (
 
 // Recorder writes a match as it goes.
 type Recorder struct {
-	server *tickwire.Server
-	st     *netstate.State
-	sink   *sink
-	taker  taker
+	server  *tickwire.Server
+	sink    *sink
+	encoder tickEncoder
+	// detach stops the recorder following the match. It may be called twice.
+	detach func()
 
 	// pending is the ticks from first up to next, which have yet to go to the sink.
 	pending          []byte
@@ -38,48 +41,59 @@ type Recorder struct {
 	err    error
 }
 
+// beingRecorded is a resource of a server's world.
+type beingRecorded bool
+
 // Record writes a server's match to w from its next tick on. Call it, and [Recorder.Close], on the
 // server's goroutine and between ticks. A server has one recorder at a time.
 //
 // Another goroutine writes to w, once for each second of the match. If w fails or falls far behind,
 // that is logged and the recording ends there; the match never waits for it.
 func Record(server *tickwire.Server, w io.Writer, about About) (*Recorder, error) {
-	st := netstate.Of(server.World)
-	if st.Server.Witness != nil {
+	world, recorded := inspect.Of(server.World), ecs.Resource[beingRecorded](server.World)
+	if *recorded {
 		return nil, errors.New("replay: the server is being recorded already: use io.MultiWriter for two copies")
 	}
 	if _, over := server.Outcome(); over {
 		return nil, errors.New("replay: the match is over, so there is nothing to record")
 	}
 	body, err := json.Marshal(storedHeader{
-		Manifest: st.Registry.ManifestJSON, Settings: st.Settings, TickRate: server.World.TickRate(),
+		Manifest: world.Registry().ManifestJSON, Settings: world.Settings(), TickRate: server.World.TickRate(),
 		Started: time.Now().UTC().Truncate(time.Second), About: about,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("replay: %w", err)
 	}
-	now := st.Server.Now
-	r := &Recorder{server: server, st: st, taker: newTaker(st), first: now, next: now, key: now}
-	if r.sink, err = newSink(w); err != nil {
+	now := world.Now()
+	r := &Recorder{server: server, encoder: newTickEncoder(world), first: now, next: now, key: now}
+	r.sink, err = newSink(w)
+	if err != nil {
 		return nil, fmt.Errorf("replay: %w", err)
 	}
-	st.Server.Witness = &netstate.Witness{Received: r.taker.received, Sent: r.taker.sent, Ticked: r.ticked}
+	*recorded = true
+	stop := world.Observe(inspect.Observer{OnReceive: r.encoder.received, OnSend: r.encoder.sent, OnTick: r.ticked})
+	r.detach = sync.OnceFunc(func() {
+		stop()
+		*recorded = false
+	})
 	r.add(block{headerBlock, now, body})
 	return r, nil
 }
 
 func (r *Recorder) ticked(played bool, took time.Duration) {
-	r.pending = r.taker.appendTick(r.pending, played, took)
-	if r.next++; played {
+	r.pending = r.encoder.appendTick(r.pending, played, took)
+	r.next++
+	if played {
 		r.played++
 	}
-	rate := r.st.World.TickRate()
+	rate := r.server.World.TickRate()
 	if int(r.next-r.first) < rate && len(r.pending) < flushBytes {
 		return
 	}
-	if r.flush(); int(r.next-r.key) >= keySeconds*rate {
+	r.flush()
+	if int(r.next-r.key) >= keySeconds*rate {
 		r.key = r.next
-		r.add(block{keyBlock, r.next, r.taker.keyframe(r.played)})
+		r.add(block{keyBlock, r.next, r.encoder.keyframe(r.played)})
 	}
 }
 
@@ -94,9 +108,10 @@ func (r *Recorder) add(b block) {
 	if r.err != nil {
 		return
 	}
-	if r.err = r.sink.add(b); r.err != nil {
-		r.st.Server.Witness = nil
-		r.st.Log.Error("the recording has stopped, and the match goes on", slog.Uint64("tick", uint64(b.tick)), slog.Any("error", r.err))
+	r.err = r.sink.add(b)
+	if r.err != nil {
+		r.detach()
+		r.encoder.world.Log().Error("the recording has stopped, and the match goes on", slog.Uint64("tick", uint64(b.tick)), slog.Any("error", r.err))
 	}
 }
 
@@ -105,9 +120,8 @@ func (r *Recorder) add(b block) {
 // five seconds, and does not close the writer.
 func (r *Recorder) Close() error {
 	if !r.closed {
-		if r.closed = true; r.err == nil {
-			r.st.Server.Witness = nil
-		}
+		r.closed = true
+		r.detach()
 		r.flush()
 		if outcome, over := r.server.Outcome(); over {
 			r.add(block{outcomeBlock, r.next, appendOutcome(nil, outcome)})

@@ -2,12 +2,11 @@ package replica
 
 import (
 	"fmt"
-	"unsafe"
 
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
-	"github.com/tickwire/tickwire/internal/netstate"
-	"github.com/tickwire/tickwire/internal/protocol/codec"
+	"github.com/tickwire/tickwire/internal/engine"
+	"github.com/tickwire/tickwire/internal/engine/core"
 	"github.com/tickwire/tickwire/internal/protocol/registry"
 	"github.com/tickwire/tickwire/netsys/schema"
 )
@@ -44,9 +43,9 @@ func (c *Component[T]) Validate(w *ecs.World, f func(Write[T]) error) {
 // that should have the same effect on the server. The copy holds until the client has the entity's
 // state from the tick in which the server handled the call, and is then the server's value again.
 func (c *Component[T]) Assume(w *ecs.World, e ecs.Entity, value T) error {
-	st := c.in(w)
-	st.NeedClient("Assume")
-	entity, err := find(st, e)
+	side := c.in(w)
+	client := side.NeedClient("Assume")
+	entity, err := find(side, e)
 	if err != nil {
 		return err
 	}
@@ -54,7 +53,7 @@ func (c *Component[T]) Assume(w *ecs.World, e ecs.Entity, value T) error {
 	if v == nil {
 		return fmt.Errorf("replica: entity %d has no %s to assume a value for", entity.ID, c.decl.Name)
 	}
-	if err := assume(st, entity, v, nil); err != nil || st.Replaying {
+	if set, err := client.Assume(entity, v); !set {
 		return err
 	}
 	ecs.Set(w, e, value)
@@ -67,8 +66,8 @@ func (c *Component[T]) Latest(w *ecs.World, e ecs.Entity) (T, bool) {
 	return latest[T](c.in(w), e, c.decl)
 }
 
-func (c *Component[T]) in(w *ecs.World) *netstate.State {
-	return netstate.In(w, c.decl.Registry, c.decl.Name)
+func (c *Component[T]) in(w *ecs.World) *engine.Side {
+	return engine.In(w, c.decl.Registry, c.decl.Name)
 }
 
 func (c *Component[T]) declaration() *registry.Component { return c.decl }
@@ -80,38 +79,34 @@ type Write[T any] struct {
 	Was, Now T
 }
 
-func onChange[T any](st *netstate.State, decl *registry.Component, f func(e ecs.Entity, was, now T)) {
-	c := st.NeedClient("A callback for changes of " + decl.Name)
-	c.OnChange(decl, func(e ecs.Entity, was, now []byte) { f(e, decode[T](decl.Codec, was), decode[T](decl.Codec, now)) })
+func onChange[T any](side *engine.Side, decl *registry.Component, f func(e ecs.Entity, was, now T)) {
+	callbacks := side.NeedClient("A callback for changes of " + decl.Name).Hooks.OnChange
+	callbacks[decl] = append(callbacks[decl], func(e ecs.Entity, was, now []byte) {
+		f(e, core.Decode[T](decl.Codec, was), core.Decode[T](decl.Codec, now))
+	})
 }
 
-func validate[T any](st *netstate.State, decl *registry.Component, f func(Write[T]) error) {
-	validators := st.NeedServer("The validator of " + decl.Name).Validators
+func validate[T any](side *engine.Side, decl *registry.Component, f func(Write[T]) error) {
+	validators := side.NeedServer("The validator of " + decl.Name).Hooks.ValidateWrite
 	if validators[decl] != nil {
 		registry.Panicf("%s has a validator already: put both checks in one", decl.Name)
 	}
 	validators[decl] = func(e ecs.Entity, from components.PeerID, was, now []byte) error {
-		return f(Write[T]{e, from, decode[T](decl.Codec, was), decode[T](decl.Codec, now)})
+		return f(Write[T]{e, from, core.Decode[T](decl.Codec, was), core.Decode[T](decl.Codec, now)})
 	}
 }
 
-func latest[T any](st *netstate.State, e ecs.Entity, decl *registry.Component) (value T, ok bool) {
-	entity := st.Entity(e)
+func latest[T any](side *engine.Side, e ecs.Entity, decl *registry.Component) (value T, ok bool) {
+	entity := side.Entity(e)
 	if entity == nil {
 		return value, false
 	}
 	switch v := entity.Value(decl); {
 	case v == nil:
 		return value, false
-	case st.Server != nil:
+	case side.Server != nil:
 		return *(*T)(v.Game), true
 	default:
-		return decode[T](decl.Codec, v.Bytes), true
+		return core.Decode[T](decl.Codec, v.Bytes), true
 	}
-}
-
-// decode takes bytes that the engine has checked.
-func decode[T any](c *codec.Codec, b []byte) (v T) {
-	_, _ = c.Decode(b, unsafe.Pointer(&v))
-	return v
 }

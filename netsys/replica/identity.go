@@ -5,13 +5,16 @@ import (
 
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
-	"github.com/tickwire/tickwire/internal/netstate"
+	"github.com/tickwire/tickwire/internal/engine"
+	"github.com/tickwire/tickwire/internal/engine/client"
+	"github.com/tickwire/tickwire/internal/engine/core"
+	"github.com/tickwire/tickwire/internal/engine/server"
 )
 
 // IDOf returns the NetID by which state and arguments refer to an entity, or 0 if it is not a live,
 // networked one.
 func IDOf(w *ecs.World, e ecs.Entity) components.NetID {
-	if entity := netstate.Of(w).Entity(e); entity != nil {
+	if entity := engine.Of(w).Entity(e); entity != nil {
 		return entity.ID
 	}
 	return 0
@@ -19,7 +22,7 @@ func IDOf(w *ecs.World, e ecs.Entity) components.NetID {
 
 // Resolve returns this world's entity for a NetID, and false if it is gone or not visible here.
 func Resolve(w *ecs.World, id components.NetID) (ecs.Entity, bool) {
-	if entity := netstate.Of(w).Find(id); entity != nil {
+	if entity := engine.Of(w).Find(id); entity != nil {
 		return entity.Handle, true
 	}
 	return ecs.Entity{}, false
@@ -27,14 +30,14 @@ func Resolve(w *ecs.World, id components.NetID) (ecs.Entity, bool) {
 
 // OwnerOf returns an entity's owner, which for one that is not spawned is nobody.
 func OwnerOf(w *ecs.World, e ecs.Entity) components.Owner {
-	if entity := netstate.Of(w).Entity(e); entity != nil {
+	if entity := engine.Of(w).Entity(e); entity != nil {
 		return entity.Owner
 	}
 	return components.Nobody()
 }
 
 // Self returns the owner that a world stands for: the server, or its client.
-func Self(w *ecs.World) components.Owner { return netstate.Of(w).Self() }
+func Self(w *ecs.World) components.Owner { return engine.Of(w).Self }
 
 // Role is what a world is to an entity.
 type Role uint8
@@ -67,13 +70,13 @@ func (r Role) String() string {
 
 // RoleOf returns a world's role for an entity.
 func RoleOf(w *ecs.World, e ecs.Entity) Role {
-	st := netstate.Of(w)
-	switch entity := st.Entity(e); {
+	side := engine.Of(w)
+	switch entity := side.Entity(e); {
 	case entity == nil:
 		return NoRole
-	case st.Server != nil:
+	case side.Server != nil:
 		return Authority
-	case entity.OwnedBy(st.Client.ID):
+	case entity.OwnedBy(side.Client.ID()):
 		return OwningClient
 	default:
 		return SimulatedCopy
@@ -82,40 +85,31 @@ func RoleOf(w *ecs.World, e ecs.Entity) Role {
 
 // Master returns the master client, which is the one that has been connected longest, or 0 if
 // there are no clients.
-func Master(w *ecs.World) components.PeerID { return netstate.Of(w).Master }
+func Master(w *ecs.World) components.PeerID { return engine.Of(w).Master }
 
 // OnMasterChange adds a callback for each new master client, the first included.
 func OnMasterChange(w *ecs.World, f func(master components.PeerID)) {
-	st := netstate.Of(w)
-	st.OnMaster = append(st.OnMaster, f)
+	side := engine.Of(w)
+	side.OnMaster = append(side.OnMaster, f)
 }
 
-func find(st *netstate.State, e ecs.Entity) (*netstate.Entity, error) {
-	if entity := st.Entity(e); entity != nil {
+func find(side *engine.Side, e ecs.Entity) (*core.Entity, error) {
+	if entity := side.Entity(e); entity != nil {
 		return entity, nil
 	}
 	return nil, fmt.Errorf("replica: %v is not spawned: it was despawned, or no kind's Spawn made it", e)
 }
 
-func findPlayer(sv *netstate.Server, id components.PeerID) (*netstate.Peer, error) {
-	if p := sv.Player(id); p != nil {
-		return p, nil
-	}
-	return nil, fmt.Errorf("replica: peer %d is not in the match", id)
-}
-
 // onServer finds an entity for something that only the server may do.
-func onServer(w *ecs.World, what string, e ecs.Entity) (*netstate.State, *netstate.Entity, error) {
-	st := netstate.Of(w)
-	st.NeedServer(what)
-	entity, err := find(st, e)
-	return st, entity, err
+func onServer(w *ecs.World, what string, e ecs.Entity) (*server.Server, *core.Entity, error) {
+	side := engine.Of(w)
+	entity, err := find(side, e)
+	return side.NeedServer(what), entity, err
 }
 
 // onClient finds an entity for something that only a client may do.
-func onClient(w *ecs.World, what string, e ecs.Entity) (*netstate.State, *netstate.Entity, error) {
-	st := netstate.Of(w)
-	st.NeedClient(what)
-	entity, err := find(st, e)
-	return st, entity, err
+func onClient(w *ecs.World, what string, e ecs.Entity) (*client.Client, *core.Entity, error) {
+	side := engine.Of(w)
+	entity, err := find(side, e)
+	return side.NeedClient(what), entity, err
 }

@@ -6,7 +6,8 @@ import (
 
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
-	"github.com/tickwire/tickwire/internal/netstate"
+	"github.com/tickwire/tickwire/internal/engine"
+	"github.com/tickwire/tickwire/internal/engine/core"
 	"github.com/tickwire/tickwire/internal/protocol/registry"
 	"github.com/tickwire/tickwire/netsys/schema"
 )
@@ -40,19 +41,19 @@ func (in *Input[T]) Simulate(w *ecs.World, f func(Step, T)) {
 	if input.Simulate != nil {
 		registry.Panicf("input %q has a step function already: call both from one", in.decl.Name)
 	}
-	input.Simulate = func(s netstate.Step, b []byte) { f(Step(s), decode[T](in.decl.Codec, b)) }
+	input.Simulate = func(s core.Step, b []byte) { f(Step(s), core.Decode[T](in.decl.Codec, b)) }
 }
 
 // Set gives an entity its input for this tick, in place of any set before in it. A client sets
 // those of its own entities, and the server those of entities that no client owns.
 func (in *Input[T]) Set(w *ecs.World, e ecs.Entity, v T) error {
-	st, input := in.in(w)
-	return st.SetInput(e, input, func(b []byte) ([]byte, error) { return in.decl.Codec.Append(b, unsafe.Pointer(&v)) })
+	side, input := in.in(w)
+	return side.SetInput(e, input, func(b []byte) ([]byte, error) { return in.decl.Codec.Append(b, unsafe.Pointer(&v)) })
 }
 
-func (in *Input[T]) in(w *ecs.World) (*netstate.State, *netstate.Input) {
-	st := netstate.In(w, in.decl.Registry, in.decl.Name)
-	return st, &st.Inputs[in.decl.Index]
+func (in *Input[T]) in(w *ecs.World) (*engine.Side, *core.Input) {
+	side := engine.In(w, in.decl.Registry, in.decl.Name)
+	return side, &side.Inputs[in.decl.Index]
 }
 
 // Teleport moves an entity on the server so that no client shows it on the way.
@@ -70,9 +71,9 @@ func Teleport(w *ecs.World, e ecs.Entity, to components.Transform) error {
 
 // LatestTransform is [Component.Latest] for the Transform, which a client may be predicting or interpolating.
 func LatestTransform(w *ecs.World, e ecs.Entity) (components.Transform, bool) {
-	st := netstate.Of(w)
-	if entity := st.Entity(e); entity != nil {
-		return latest[components.Transform](st, e, entity.Kind.Transform)
+	side := engine.Of(w)
+	if entity := side.Entity(e); entity != nil {
+		return latest[components.Transform](side, e, entity.Kind.Transform)
 	}
 	return components.Transform{}, false
 }

@@ -5,7 +5,8 @@ import (
 
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
-	"github.com/tickwire/tickwire/internal/netstate"
+	"github.com/tickwire/tickwire/internal/engine"
+	"github.com/tickwire/tickwire/internal/engine/core"
 	"github.com/tickwire/tickwire/internal/protocol/registry"
 	"github.com/tickwire/tickwire/netsys/schema"
 )
@@ -27,11 +28,11 @@ func DeclareKind(s *schema.Schema, name string, options ...KindOption) *Kind {
 // and the given values. If the owner is a peer that has left, the server owns it instead.
 // The world's Despawn destroys it.
 func (k *Kind) Spawn(w *ecs.World, owner components.Owner, values ...ecs.Value) ecs.Entity {
-	st, _ := k.in(w)
-	if st.Server == nil {
-		st.NeedServer("Spawning a " + k.decl.Name)
+	side, _ := k.in(w)
+	if side.Server == nil { // joining the words would otherwise allocate at every spawn
+		side.NeedServer("Spawning a " + k.decl.Name)
 	}
-	return st.Spawn(k.decl, owner, values...).Handle
+	return side.Server.Spawn(k.decl, owner, values...)
 }
 
 // OnSpawn adds a callback for each entity of the kind that comes to this world. On a client it
@@ -46,9 +47,9 @@ type DespawnReason uint8
 
 // The reasons for a despawn. On the server it is always Destroyed.
 const (
-	Destroyed    = DespawnReason(netstate.Destroyed)
-	OutOfView    = DespawnReason(netstate.OutOfView)
-	Disconnected = DespawnReason(netstate.Disconnected)
+	Destroyed    = DespawnReason(core.Destroyed)
+	OutOfView    = DespawnReason(core.OutOfView)
+	Disconnected = DespawnReason(core.Disconnected)
 )
 
 // String returns "destroyed", "out of view" or "disconnected".
@@ -67,13 +68,13 @@ func (r DespawnReason) String() string {
 // still be read, and if it was destroyed it has its final state.
 func (k *Kind) OnDespawn(w *ecs.World, f func(ecs.Entity, DespawnReason)) {
 	_, kind := k.in(w)
-	kind.OnDespawn = append(kind.OnDespawn, func(e ecs.Entity, why netstate.DespawnReason) { f(e, DespawnReason(why)) })
+	kind.OnDespawn = append(kind.OnDespawn, func(e ecs.Entity, why core.DespawnReason) { f(e, DespawnReason(why)) })
 }
 
 // OnMove is [Component.OnChange] for the kind's Transform.
 func (k *Kind) OnMove(w *ecs.World, f func(e ecs.Entity, was, now components.Transform)) {
-	st, _ := k.in(w)
-	onChange(st, k.decl.Transform, f)
+	side, _ := k.in(w)
+	onChange(side, k.decl.Transform, f)
 }
 
 // ValidateMove is [Component.Validate] for the Transform of a kind that is [Shared] or has [OwnerMoves].
@@ -81,8 +82,8 @@ func (k *Kind) ValidateMove(w *ecs.World, f func(Write[components.Transform]) er
 	if !k.decl.OwnerMoves && !k.decl.Shared {
 		registry.Panicf("no client moves a %s, so its validator would never run: declare it with replica.OwnerMoves or replica.Shared", k.decl.Name)
 	}
-	st, _ := k.in(w)
-	validate(st, k.decl.Transform, f)
+	side, _ := k.in(w)
+	validate(side, k.decl.Transform, f)
 }
 
 // All yields this world's entities of the kind, in the order in which they came. The loop may spawn
@@ -94,9 +95,9 @@ func (k *Kind) Mine(w *ecs.World) iter.Seq[ecs.Entity] { return k.each(w, true) 
 
 func (k *Kind) each(w *ecs.World, mine bool) iter.Seq[ecs.Entity] {
 	return func(yield func(ecs.Entity) bool) {
-		st, kind := k.in(w)
+		side, kind := k.in(w)
 		for e := range kind.All() {
-			if (!mine || e.Owner == st.Self()) && !yield(e.Handle) {
+			if (!mine || e.Owner == side.Self) && !yield(e.Handle) {
 				return
 			}
 		}
@@ -113,12 +114,12 @@ func (k *Kind) One(w *ecs.World) (ecs.Entity, bool) {
 
 // Is reports whether e is a live entity of the kind.
 func (k *Kind) Is(w *ecs.World, e ecs.Entity) bool {
-	st, _ := k.in(w)
-	entity := st.Entity(e)
+	side, _ := k.in(w)
+	entity := side.Entity(e)
 	return entity != nil && entity.Kind == k.decl
 }
 
-func (k *Kind) in(w *ecs.World) (*netstate.State, *netstate.Kind) {
-	st := netstate.In(w, k.decl.Registry, k.decl.Name)
-	return st, &st.Kinds[k.decl.Index]
+func (k *Kind) in(w *ecs.World) (*engine.Side, *core.Kind) {
+	side := engine.In(w, k.decl.Registry, k.decl.Name)
+	return side, &side.Kinds[k.decl.Index]
 }

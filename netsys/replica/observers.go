@@ -6,8 +6,7 @@ import (
 
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
-	"github.com/tickwire/tickwire/internal/calls"
-	"github.com/tickwire/tickwire/internal/netstate"
+	"github.com/tickwire/tickwire/internal/engine"
 	"github.com/tickwire/tickwire/internal/protocol/registry"
 )
 
@@ -17,9 +16,9 @@ type Group uint32
 
 // SetGroup moves an entity to a group. It is for the server.
 func SetGroup(w *ecs.World, e ecs.Entity, g Group) error {
-	st, entity, err := onServer(w, "SetGroup", e)
+	sv, entity, err := onServer(w, "SetGroup", e)
 	if err == nil {
-		st.Server.Visibility.SetGroup(entity, uint32(g))
+		sv.SetGroup(entity, uint32(g))
 	}
 	return err
 }
@@ -35,11 +34,7 @@ func Unsubscribe(w *ecs.World, peer components.PeerID, g Group) error {
 }
 
 func subscribe(w *ecs.World, peer components.PeerID, g Group, on bool) error {
-	p, err := findPlayer(netstate.Of(w).NeedServer("Subscribing a peer"), peer)
-	if err != nil {
-		return err
-	}
-	return p.Subscribe(uint32(g), on)
+	return engine.Of(w).NeedServer("Subscribing a peer").Subscribe(peer, uint32(g), on)
 }
 
 // JoinGroup asks the server to let this client receive a group. See [AllowGroups].
@@ -49,14 +44,12 @@ func JoinGroup(w *ecs.World, g Group) error { return askGroup(w, g, true) }
 func LeaveGroup(w *ecs.World, g Group) error { return askGroup(w, g, false) }
 
 func askGroup(w *ecs.World, g Group, on bool) error {
-	st := netstate.Of(w)
-	st.NeedClient("Asking for a group")
-	return calls.Builtin(st, st.Registry.Builtin.Subscribe, ecs.Entity{}, registry.Subscription{Group: uint32(g), On: on})
+	return engine.Of(w).NeedClient("Asking for a group").RequestGroup(uint32(g), on)
 }
 
 // AllowGroups sets the server's decision on [JoinGroup]. Without one every request is refused.
 func AllowGroups(w *ecs.World, f func(peer components.PeerID, g Group) bool) {
-	hooks := &netstate.Of(w).NeedServer("AllowGroups").Hooks
+	hooks := &engine.Of(w).NeedServer("AllowGroups").Hooks
 	if hooks.AllowGroup != nil {
 		registry.Panicf("the world has an AllowGroups already: put both decisions in one")
 	}
@@ -79,32 +72,27 @@ func ResetVisibility(w *ecs.World, e ecs.Entity, peer components.PeerID) error {
 }
 
 func singleOut(w *ecs.World, e ecs.Entity, peer components.PeerID, shown, hidden bool) error {
-	st, entity, err := onServer(w, "Showing or hiding an entity", e)
+	sv, entity, err := onServer(w, "Showing or hiding an entity", e)
 	if err != nil {
 		return err
 	}
-	p, err := findPlayer(st.Server, peer)
-	if err == nil {
-		p.SingleOut(entity, shown, hidden)
-	}
-	return err
+	return sv.SingleOut(entity, peer, shown, hidden)
 }
 
 // Observes reports whether a peer observed an entity in the last tick. It is for the server.
 func Observes(w *ecs.World, peer components.PeerID, e ecs.Entity) bool {
-	st, entity, err := onServer(w, "Observes", e)
-	p := st.Server.Peer(peer)
-	return err == nil && p != nil && p.View.Visible.Has(entity.Slot)
+	sv, entity, err := onServer(w, "Observes", e)
+	return err == nil && sv.Observes(peer, entity)
 }
 
 // SetViewDistance makes each peer observe only what lies within a distance of its viewpoint. An
 // entity leaves the view a tenth further out. With 0 there is no limit. It is for the server.
 func SetViewDistance(w *ecs.World, distance float32) error {
-	sv := netstate.Of(w).NeedServer("SetViewDistance")
+	sv := engine.Of(w).NeedServer("SetViewDistance")
 	if !(distance >= 0) || math.IsInf(float64(distance), 0) {
 		return fmt.Errorf("replica: the view distance is %v: it must be finite, and 0 or more", distance)
 	}
-	sv.Visibility.Distance = distance
+	sv.SetViewDistance(distance)
 	return nil
 }
 
@@ -112,13 +100,9 @@ func SetViewDistance(w *ecs.World, distance float32) error {
 // was. With the zero Entity the peer observes from every entity that it owns, as it does at first.
 // It is for the server.
 func SetViewpoint(w *ecs.World, peer components.PeerID, e ecs.Entity) error {
-	st, entity, err := onServer(w, "SetViewpoint", e)
+	sv, entity, err := onServer(w, "SetViewpoint", e)
 	if err != nil && !e.IsZero() {
 		return err
 	}
-	p, err := findPlayer(st.Server, peer)
-	if err == nil {
-		p.Viewpoint = entity
-	}
-	return err
+	return sv.SetViewpoint(peer, entity)
 }

@@ -4,7 +4,8 @@ import (
 	"reflect"
 
 	"github.com/tickwire/tickwire/ecs"
-	"github.com/tickwire/tickwire/internal/netstate"
+	"github.com/tickwire/tickwire/internal/engine"
+	"github.com/tickwire/tickwire/internal/engine/core"
 	"github.com/tickwire/tickwire/internal/protocol/registry"
 	"github.com/tickwire/tickwire/netsys/schema"
 )
@@ -22,5 +23,5 @@ func DeclareSettings[T any](s *schema.Schema, defaults T) *Settings[T] {
 
 // Get returns the match's settings. A client has them by the time Game.Shared and Game.Client run.
 func (s *Settings[T]) Get(w *ecs.World) T {
-	return decode[T](s.registry.Settings.Codec, netstate.In(w, s.registry, "the settings").Settings)
+	return core.Decode[T](s.registry.Settings.Codec, engine.In(w, s.registry, "the settings").Settings)
 }

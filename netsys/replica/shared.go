@@ -5,59 +5,42 @@ import (
 
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
-	"github.com/tickwire/tickwire/internal/calls"
-	"github.com/tickwire/tickwire/internal/netstate"
+	"github.com/tickwire/tickwire/internal/engine"
 )
 
 // TakeControl asks for control of a [Shared] entity. Its owner does not change. The client may write the
 // Transform at once, and snaps back if another wins. Unless TakeControl returns an error, answer runs once
 // and says whether the client then holds the entity. Answer may be nil.
 func TakeControl(w *ecs.World, e ecs.Entity, answer func(won bool)) error {
-	st, entity, err := onClient(w, "TakeControl", e)
+	c, entity, err := onClient(w, "TakeControl", e)
 	if err != nil {
 		return err
 	}
 	if !entity.Kind.Shared {
 		return fmt.Errorf("replica: a %s cannot be taken (declare the kind with replica.Shared)", entity.Kind.Name)
 	}
-	if err := calls.Builtin(st, st.Registry.Builtin.Hold, e, true); err != nil {
-		return err
-	}
-	return assume(st, entity, entity.Values[0], func() {
-		if answer != nil {
-			answer(!entity.Dead && entity.Holder == st.Client.ID)
-		}
-	})
+	return c.TakeControl(entity, answer)
 }
 
 // ReleaseControl ends control of a shared entity, which stays where the holder has it now. A client can
 // release what it holds or has asked for, and the server what anyone holds.
 func ReleaseControl(w *ecs.World, e ecs.Entity) error {
-	st := netstate.Of(w)
-	entity, err := find(st, e)
+	side := engine.Of(w)
+	entity, err := find(side, e)
 	switch {
 	case err != nil:
 		return err
-	case st.Server != nil:
-		st.SetHolder(entity, 0)
+	case side.Server != nil:
+		side.Server.ReleaseControl(entity)
 		return nil
-	case entity.Holder != st.Client.ID && entity.Values[0].Assumed == 0:
-		return fmt.Errorf("replica: this client does not hold entity %d, so it cannot release it", entity.ID)
+	default:
+		return side.Client.ReleaseControl(entity)
 	}
-	// While it is still asking, the client's moves have not left as writes.
-	if v := entity.Values[0]; v.Assumed > 0 {
-		if transform, ok := st.Encode(entity, v); ok {
-			if err := calls.Builtin(st, st.Registry.Builtin.Place, e, transform); err != nil {
-				return err
-			}
-		}
-	}
-	return giveUp(st, entity, st.Registry.Builtin.Hold, (*netstate.Value).IsTransform)
 }
 
 // HolderOf returns the client that controls a shared entity, and false if none does.
 func HolderOf(w *ecs.World, e ecs.Entity) (components.PeerID, bool) {
-	if entity := netstate.Of(w).Entity(e); entity != nil {
+	if entity := engine.Of(w).Entity(e); entity != nil {
 		return entity.Holder, entity.Holder != 0
 	}
 	return 0, false
@@ -65,8 +48,8 @@ func HolderOf(w *ecs.World, e ecs.Entity) (components.PeerID, bool) {
 
 // CanTakeControl reports whether, for all this client knows, [TakeControl] would succeed.
 func CanTakeControl(w *ecs.World, e ecs.Entity) bool {
-	st, entity, err := onClient(w, "CanTakeControl", e)
-	return err == nil && entity.Kind.Shared && (entity.Holder == 0 || entity.Holder == st.Client.ID)
+	c, entity, err := onClient(w, "CanTakeControl", e)
+	return err == nil && entity.Kind.Shared && (entity.Holder == 0 || entity.Holder == c.ID())
 }
 
 // OnHolderChange adds a callback for a change of holder, where 0 is none. It runs on the server

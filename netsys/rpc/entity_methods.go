@@ -20,8 +20,8 @@ func (m *ServerMethod[T]) Call(w *ecs.World, e ecs.Entity, v T) error { return m
 
 // Handle sets the handler. It panics on a client, and for a second handler.
 func (m *ServerMethod[T]) Handle(w *ecs.World, f func(Call, T) error) {
-	st, _ := m.m.in(w)
-	st.NeedServer("The handler of " + m.m.decl.Name)
+	side, _ := m.m.in(w)
+	side.NeedServer("The handler of " + m.m.decl.Name)
 	m.m.handle(w, f)
 }
 
@@ -44,8 +44,8 @@ func (m *ClientMethod[T]) Call(w *ecs.World, e ecs.Entity, v T) error { return m
 // CallOn sends the server's call to those of the peers that observe the entity. It returns an error
 // if one is not ready, and still sends to the others.
 func (m *ClientMethod[T]) CallOn(w *ecs.World, e ecs.Entity, v T, peers ...components.PeerID) error {
-	draft := m.m.encode(w, e, v)
-	return draft.OnObservers(e, peers)
+	side, draft := m.m.draft(w, e, v)
+	return side.CallOn(&draft, peers)
 }
 
 // Handle sets this world's handler. A second one panics.

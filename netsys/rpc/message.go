@@ -18,34 +18,30 @@ func Message[T any](s *schema.Schema, name string, d Delivery, options ...Option
 
 // Send sends a client's message to the server.
 func (m *MessageMethod[T]) Send(w *ecs.World, v T) error {
-	draft := m.m.encode(w, ecs.Entity{}, v)
-	return draft.ToServer()
+	side, draft := m.m.draft(w, ecs.Entity{}, v)
+	return side.SendToServer(&draft)
 }
 
 // SendTo sends the server's message to some clients. It returns an error if one is not ready, and
 // still sends to the others.
 func (m *MessageMethod[T]) SendTo(w *ecs.World, v T, peers ...components.PeerID) error {
-	draft := m.m.encode(w, ecs.Entity{}, v)
-	return draft.ToClients(false, peers...)
+	side, draft := m.m.draft(w, ecs.Entity{}, v)
+	return side.SendToClients(&draft, false, peers...)
 }
 
 // SendToGroup sends the server's message to the ready clients that receive a group now.
 func (m *MessageMethod[T]) SendToGroup(w *ecs.World, v T, g replica.Group) error {
 	var members []components.PeerID
-	if st, _ := m.m.in(w); st.Server != nil {
-		for _, p := range st.Server.Peers {
-			if p.Ready && p.Receives(uint32(g)) {
-				members = append(members, p.ID)
-			}
-		}
+	if side, _ := m.m.in(w); side.Server != nil {
+		members = side.Server.GroupMembers(uint32(g))
 	}
 	return m.SendTo(w, v, members...)
 }
 
 // Broadcast sends the server's message to every ready client.
 func (m *MessageMethod[T]) Broadcast(w *ecs.World, v T) error {
-	draft := m.m.encode(w, ecs.Entity{}, v)
-	return draft.ToClients(true)
+	side, draft := m.m.draft(w, ecs.Entity{}, v)
+	return side.SendToClients(&draft, true)
 }
 
 // Handle sets this world's handler. A second one panics.

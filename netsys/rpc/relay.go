@@ -57,8 +57,8 @@ func (m *RelayMethod[T]) Call(w *ecs.World, e ecs.Entity, to Target, v T) error 
 	if to == nil {
 		to = noTarget
 	}
-	draft := m.m.encode(w, e, v)
-	return draft.Relay(e, to.target())
+	side, draft := m.m.draft(w, e, v)
+	return side.Relay(&draft, to.target())
 }
 
 // Handle sets this world's handler. A second one panics.
@@ -70,8 +70,8 @@ func (m *RelayMethod[T]) Validate(w *ecs.World, f func(Call, T) error) { m.m.val
 // Veto sets the server's say on clients' calls. One for which f returns an error is not passed on,
 // and its sender stays connected.
 func (m *RelayMethod[T]) Veto(w *ecs.World, f func(Call, T) error) {
-	st, state := m.m.in(w)
-	st.NeedServer("The veto of " + m.m.decl.Name)
+	side, state := m.m.in(w)
+	side.NeedServer("The veto of " + m.m.decl.Name)
 	m.m.register(&state.Veto, "veto", f)
 }
 

@@ -7,8 +7,7 @@ import (
 
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
-	"github.com/tickwire/tickwire/internal/calls"
-	"github.com/tickwire/tickwire/internal/netstate"
+	"github.com/tickwire/tickwire/internal/engine/core"
 	"github.com/tickwire/tickwire/internal/protocol/manifest"
 	"github.com/tickwire/tickwire/internal/protocol/registry"
 	"github.com/tickwire/tickwire/netsys/schema"
@@ -33,15 +32,15 @@ func (m *RequestMethod[Q, R]) Ask(w *ecs.World, q Q, timeoutTicks int, done func
 
 // AskPeer is Ask for the server's question to a client.
 func (m *RequestMethod[Q, R]) AskPeer(w *ecs.World, peer components.PeerID, q Q, timeoutTicks int, done func(R, error)) error {
-	st, state := m.m.in(w)
-	*(*Q)(state.Scratch) = q
-	return calls.Ask(st, state, peer, timeoutTicks, func(b []byte, err error) {
+	side, state := m.m.in(w)
+	draft := core.NewQuestion(side.State, state, q)
+	return side.Ask(&draft, core.Request{Peer: peer, TicksLeft: timeoutTicks, Done: func(b []byte, err error) {
 		var reply R
 		if err == nil {
-			_, _ = state.Reply.Decode(b, unsafe.Pointer(&reply)) // it was checked on arrival
+			reply = core.Decode[R](state.Reply, b)
 		}
 		done(reply, err)
-	})
+	}})
 }
 
 // Handle sets this world's handler. Of its errors only the reason of a [Refuse] reaches the asker.
@@ -49,14 +48,12 @@ func (m *RequestMethod[Q, R]) AskPeer(w *ecs.World, peer components.PeerID, q Q,
 func (m *RequestMethod[Q, R]) Handle(w *ecs.World, f func(Call, Q) (R, error)) {
 	_, state := m.m.in(w)
 	m.m.mustBeFirst(state.Answer == nil, "handler")
-	state.Answer = func(c netstate.Call, args, b []byte) ([]byte, error) {
-		var q Q
-		_, _ = state.Args.Decode(args, unsafe.Pointer(&q)) // it was checked on arrival
-		reply, err := f(Call(c), q)
+	state.Answer = func(c core.Call, args []byte) ([]byte, error) {
+		reply, err := f(Call(c), core.Decode[Q](state.Args, args))
 		if err != nil {
 			return nil, err
 		}
-		return state.Reply.Append(b, unsafe.Pointer(&reply))
+		return state.Reply.Append(nil, unsafe.Pointer(&reply))
 	}
 }
 
@@ -64,4 +61,4 @@ func (m *RequestMethod[Q, R]) Handle(w *ecs.World, f func(Call, Q) (R, error)) {
 func (m *RequestMethod[Q, R]) Validate(w *ecs.World, f func(Call, Q) error) { m.m.validate(w, f) }
 
 // TimedOut reports whether a request ended because no reply came in time.
-func TimedOut(err error) bool { return errors.Is(err, netstate.ErrTimeout) }
+func TimedOut(err error) bool { return errors.Is(err, core.ErrTimeout) }

@@ -3,6 +3,7 @@ package pace
 
 import (
 	"context"
+	"math"
 	"time"
 )
 
@@ -37,3 +38,6 @@ func (c *Clock) Wait(ctx context.Context, tickRate int) (skipped int, ok bool) {
 	}
 	return skipped, ctx.Err() == nil
 }
+
+// Ticks converts a time to ticks, rounding up.
+func Ticks(d time.Duration, tickRate int) int { return int(math.Ceil(d.Seconds() * float64(tickRate))) }

@@ -16,12 +16,13 @@ type Pack struct {
 	Chunks     []wire.Chunk
 	ChunkBytes int
 
-	selection       bitset.Set
-	reliable, loose []*wire.Call
-	// runs has the commit's, then from firstLoose the datagrams'.
-	runs       []run
-	firstLoose int
-	// Of the users, some got trimmed datagrams, which held trimmedRuns between them.
+	selection            bitset.Set
+	reliable, unreliable []*wire.Call
+	// runs lists the commit's runs and then, from firstUnreliable on, those of the datagrams.
+	runs            []run
+	firstUnreliable int
+	// users counts the connections that got the pack. Of those, trimmed got only a part of its
+	// datagrams, and trimmedRuns lists what they got.
 	users, trimmed int
 	trimmedRuns    []run
 }
@@ -34,7 +35,7 @@ type run struct {
 func (p *Pack) tally(count func(method uint32, calls, bytes int)) {
 	for i, r := range p.runs {
 		senders := p.users
-		if i >= p.firstLoose {
+		if i >= p.firstUnreliable {
 			senders -= p.trimmed
 		}
 		count(r.method, r.calls*p.users, r.bytes*senders)
@@ -47,12 +48,12 @@ func (p *Pack) tally(count func(method uint32, calls, bytes int)) {
 func (p *Pack) fill(calls []Call, selection bitset.Set) {
 	p.selection.Assign(selection)
 	p.Called.Clear()
-	p.reliable, p.loose, p.runs, p.trimmedRuns = p.reliable[:0], p.loose[:0], p.runs[:0], p.trimmedRuns[:0]
+	p.reliable, p.unreliable, p.runs, p.trimmedRuns = p.reliable[:0], p.unreliable[:0], p.runs[:0], p.trimmedRuns[:0]
 	p.users, p.trimmed = 0, 0
 	for index := range selection.All() {
 		c := &calls[index]
 		if !c.InCommit {
-			p.loose = append(p.loose, &c.Call)
+			p.unreliable = append(p.unreliable, &c.Call)
 			continue
 		}
 		p.reliable = append(p.reliable, &c.Call)
@@ -61,18 +62,18 @@ func (p *Pack) fill(calls []Call, selection bitset.Set) {
 		}
 	}
 	p.Commit, _ = p.appendRuns(p.Commit[:0], p.reliable, math.MaxInt)
-	p.firstLoose = len(p.runs)
-	p.chunk(p.loose, math.MaxInt, math.MaxInt)
+	p.firstUnreliable = len(p.runs)
+	p.chunk(p.unreliable, math.MaxInt, math.MaxInt)
 }
 
 // Trim fills p with as many of from's unreliable calls as fit in so many bytes and chunks. It
 // starts turn/2³² of the way through them, so that no call is always the one left out. It returns
 // the calls that did not fit.
 func (p *Pack) Trim(from *Pack, turn uint32, bytes, chunks int) (dropped []*wire.Call) {
-	position := int(uint64(turn) * uint64(len(from.loose)) >> 32)
-	p.loose = append(append(p.loose[:0], from.loose[position:]...), from.loose[:position]...)
+	position := int(uint64(turn) * uint64(len(from.unreliable)) >> 32)
+	p.unreliable = append(append(p.unreliable[:0], from.unreliable[position:]...), from.unreliable[:position]...)
 	p.runs = p.runs[:0]
-	dropped = p.chunk(p.loose, bytes, chunks)
+	dropped = p.chunk(p.unreliable, bytes, chunks)
 	from.trimmed++
 	from.trimmedRuns = append(from.trimmedRuns, p.runs...)
 	return dropped

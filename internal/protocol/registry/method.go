@@ -66,6 +66,10 @@ func (m *Method) check(r *Registry) {
 	}
 }
 
+// OutlastsScene reports whether a call still counts after a change of scene. Only asking for a group
+// does, since a peer keeps its groups from scene to scene.
+func (m *Method) OutlastsScene() bool { return m == m.Registry.Builtin.Subscribe }
+
 // Describe returns the method's entry in the manifest.
 func (m *Method) Describe() manifest.Method {
 	d := manifest.Method{

@@ -19,8 +19,8 @@ import (
 const (
 	// builtinPrefix starts the names of the engine's own declarations.
 	builtinPrefix = "tickwire."
-	// maxName keeps names fit for logs and labels. A longer one panics.
-	maxName = 128
+	// MaxName keeps names fit for logs and labels. A longer one panics.
+	MaxName = 128
 )
 
 // Registry is open to declarations until Seal. From then on it never changes, and any number of
@@ -73,8 +73,8 @@ func (r *Registry) declare(what string, names []string, add func()) {
 }
 
 func checkName(what, name string) {
-	if name == "" || len(name) > maxName || !utf8.ValidString(name) {
-		Panicf("%s %q: a name is text of 1 to %d bytes", what, name, maxName)
+	if name == "" || len(name) > MaxName || !utf8.ValidString(name) {
+		Panicf("%s %q: a name is text of 1 to %d bytes", what, name, MaxName)
 	}
 }
 

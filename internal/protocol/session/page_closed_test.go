@@ -25,7 +25,7 @@ func TestAClosedPageCountsAsAGoodbyeAndTheSameWordsDoNot(t *testing.T) {
 		"link_failed: the connection closed without a goodbye": &netsys.Disconnect{Reason: netsys.Left, Detail: "the page was closed"},
 	} {
 		conn := endedConn{simnet.New(1).Dial(netsys.Conditions{}).Conn(), err}
-		s := session.New(conn, session.Config{TickRate: 30, MaxMessage: 1 << 20, Timeout: 30}, new(session.Scratch))
+		s := session.New(conn, session.Config{TickRate: 30, MaxMessage: 1 << 20, Timeout: 30})
 		frames(s)
 		assert.EqualError(t, s.Ended(), want)
 	}

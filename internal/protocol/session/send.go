@@ -16,15 +16,16 @@ const (
 	maxPadding = 24
 )
 
-// Scratch holds one tick's output of one session, from Begin to Flush.
-type Scratch struct {
+// Buffers holds one tick's output of one session, from Begin to Flush. Sessions that one goroutine
+// uses in turn can share them.
+type Buffers struct {
 	stream    []byte
 	datagrams [][]byte
 	storage   [MaxDatagramsPerTick][]byte
 }
 
 type outbox struct {
-	*Scratch
+	*Buffers
 	stamp      components.Tick
 	committed  components.Tick
 	seen       components.Tick
@@ -38,8 +39,8 @@ type outbox struct {
 func (s *Session) SendMessage(message []byte) { s.send(message, nil) }
 
 // Begin starts a tick's output: at most one Commit, then datagrams, then Flush. Stamps must ascend.
-func (s *Session) Begin(stamp components.Tick) {
-	s.out.stamp = stamp
+func (s *Session) Begin(stamp components.Tick, b *Buffers) {
+	s.out.stamp, s.out.Buffers = stamp, b
 	s.out.stream, s.out.datagrams = s.out.stream[:0], s.out.datagrams[:0]
 	s.budget.refill(s.conn.Stats(), s.now, s.Config.TickRate)
 }
@@ -108,7 +109,7 @@ func (s *Session) Flush() {
 	}
 	if len(out.stream) > 0 || len(out.datagrams) > 0 {
 		out.sentAt = s.now
-		s.even()
+		s.padToOneSize()
 		s.send(out.stream, out.datagrams)
 	}
 	if out.seen < out.committed && s.now-out.progressAt > s.Config.StallTimeout {
@@ -116,10 +117,10 @@ func (s *Session) Flush() {
 	}
 }
 
-// even pads all but the last datagram to one size, where that takes only a few bytes. A kernel
+// padToOneSize pads all but the last datagram to one size, where that takes only a few bytes. A kernel
 // passes packets of one size through as one, for about the price of one.
-func (s *Session) even() {
-	out := s.out.Scratch
+func (s *Session) padToOneSize() {
+	out := s.out.Buffers
 	if len(out.datagrams) < 2 {
 		return
 	}

@@ -6,8 +6,10 @@ package session
 import (
 	"encoding/json"
 	"fmt"
+	"time"
 
 	"github.com/tickwire/tickwire/components"
+	"github.com/tickwire/tickwire/internal/base/pace"
 	"github.com/tickwire/tickwire/internal/base/text"
 	"github.com/tickwire/tickwire/internal/protocol/wire"
 	"github.com/tickwire/tickwire/netsys"
@@ -29,6 +31,13 @@ type Config struct {
 	StallTimeout int
 }
 
+// NewConfig gives a stream three times as long to stall as the other side may be silent, since one
+// large commit on a slow link is not a fault.
+func NewConfig(tickRate, maxMessage int, timeout time.Duration) Config {
+	ticks := pace.Ticks(timeout, tickRate)
+	return Config{TickRate: tickRate, MaxMessage: maxMessage, Timeout: ticks, StallTimeout: 3 * ticks}
+}
+
 // Session is one side of a connection.
 type Session struct {
 	// Config may change between ticks, as the handshake settles it.
@@ -45,10 +54,8 @@ type Session struct {
 	digest string
 }
 
-// New starts a session. Sessions that are used by one goroutine can share their scratch.
-func New(conn netsys.Conn, c Config, scratch *Scratch) *Session {
-	return &Session{Config: c, conn: conn, out: outbox{Scratch: scratch}}
-}
+// New starts a session.
+func New(conn netsys.Conn, c Config) *Session { return &Session{Config: c, conn: conn} }
 
 // Ended returns why the session ended, or nil while it lasts.
 func (s *Session) Ended() *netsys.Disconnect { return s.ended }

@@ -28,14 +28,14 @@ func newPair(c netsys.Conditions) *pair {
 	link := network.Dial(c)
 	conn, _ := network.Accept()
 	config := session.Config{TickRate: 30, MaxMessage: 1 << 20, Timeout: 30, StallTimeout: 90}
-	p := &pair{link: link, sender: session.New(conn, config, new(session.Scratch)), receiver: session.New(link.Conn(), config, new(session.Scratch))}
+	p := &pair{link: link, sender: session.New(conn, config), receiver: session.New(link.Conn(), config)}
 	p.sender.Config.FromClient = true
 	return p
 }
 
 func (p *pair) send(commit bool, datagrams int) {
 	p.stamp++
-	p.sender.Begin(p.stamp)
+	p.sender.Begin(p.stamp, new(session.Buffers))
 	if commit {
 		p.sender.Commit(&wire.Sections{wire.Calls: {1}})
 	}
@@ -63,7 +63,7 @@ func frames(s *session.Session) (due []string) {
 // acknowledge returns what the sender hears of its datagrams.
 func (p *pair) acknowledge() (newest uint32, missing uint64) {
 	p.sender.OnAck = func(n uint32, m uint64) { newest, missing = n, m }
-	p.receiver.Begin(p.stamp)
+	p.receiver.Begin(p.stamp, new(session.Buffers))
 	p.receiver.Datagram(&wire.Sections{})
 	p.receiver.Flush()
 	frames(p.sender)
@@ -148,13 +148,13 @@ func TestAnEndingNeverOvertakesACommit(t *testing.T) {
 func TestTheBudgetSavesLittleAndPaysOffALargeCommitInASecond(t *testing.T) {
 	p := newPair(netsys.Conditions{Latency: 50 * time.Millisecond, Bandwidth: 30_000})
 	for range 50 {
-		p.sender.Begin(1)
+		p.sender.Begin(1, new(session.Buffers))
 	}
 	assert.InDelta(t, 1000+2*netsys.MaxDatagram, p.sender.Allowance(), 1)
 	p.sender.Commit(&wire.Sections{wire.State: make([]byte, 500_000)})
 	ticks := 0
 	for ; p.sender.Allowance() == 0; ticks++ {
-		p.sender.Begin(2)
+		p.sender.Begin(2, new(session.Buffers))
 	}
 	assert.InDelta(t, 30, ticks, 1)
 }

@@ -13,8 +13,7 @@ import (
 
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
-	"github.com/tickwire/tickwire/internal/calls"
-	"github.com/tickwire/tickwire/internal/netstate"
+	"github.com/tickwire/tickwire/internal/engine/core"
 )
 
 const (
@@ -101,11 +100,11 @@ func (t *Talk) Act(line []byte) error {
 }
 
 func (t *Talk) setInput(in input) error {
-	at := slices.IndexFunc(t.st.Inputs, func(known netstate.Input) bool { return known.Name == in.Name })
+	at := slices.IndexFunc(t.side.Inputs, func(known core.Input) bool { return known.Name == in.Name })
 	if at < 0 {
 		return fmt.Errorf("no input is named %s; the game has [%s]", quote([]byte(in.Name)), strings.Join(t.inputNames(), ", "))
 	}
-	kind := &t.st.Inputs[at]
+	kind := &t.side.Inputs[at]
 	if in.Entity == 0 || in.Value == nil {
 		return fmt.Errorf(`%s needs an "entity" and a "value"`, in.Name)
 	}
@@ -113,33 +112,33 @@ func (t *Talk) setInput(in input) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w; expected %v", in.Name, err, kind.Codec.Type())
 	}
-	e := t.st.Find(components.NetID(in.Entity))
-	if e == nil || !e.OwnedBy(t.st.Client.ID) {
-		t.st.Limited(slog.LevelWarn, in.Name, "not its own", fmt.Sprintf("input %s dropped: entity %d is gone, or is not the bot's", in.Name, in.Entity))
+	e := t.side.Find(components.NetID(in.Entity))
+	if e == nil || !e.OwnedBy(t.side.Client.ID()) {
+		t.side.LogThrottled(slog.LevelWarn, in.Name, "not its own", fmt.Sprintf("input %s dropped: entity %d is gone, or is not the bot's", in.Name, in.Entity))
 		return nil
 	}
-	return t.st.SetInput(e.Handle, kind, func(b []byte) ([]byte, error) { return append(b, value...), nil })
+	return t.side.SetInput(e.Handle, kind, func(b []byte) ([]byte, error) { return append(b, value...), nil })
 }
 
 func (t *Talk) inputNames() (names []string) {
-	for _, in := range t.st.Inputs {
+	for _, in := range t.side.Inputs {
 		names = append(names, in.Name)
 	}
 	return names
 }
 
 func (t *Talk) makeCall(c call) error {
-	if c.Entity == 0 && slices.ContainsFunc(t.st.Methods, func(m netstate.Method) bool { return m.Name == c.Name && m.OnEntity }) {
+	if c.Entity == 0 && slices.ContainsFunc(t.side.Methods, func(m core.Method) bool { return m.Name == c.Name && m.OnEntity }) {
 		return fmt.Errorf(`%s needs an "entity"`, c.Name)
 	}
 	if c.Args == nil {
 		c.Args = json.RawMessage("{}")
 	}
 	var on ecs.Entity
-	if e := t.st.Find(components.NetID(c.Entity)); e != nil {
+	if e := t.side.Find(components.NetID(c.Entity)); e != nil {
 		on = e.Handle
 	}
-	if err := calls.ByName(t.st, on, c.Name, c.Args); !netstate.IsDrop(err) {
+	if err := t.side.CallByName(on, c.Name, c.Args); !core.IsDrop(err) {
 		return err
 	}
 	return nil

@@ -8,7 +8,8 @@ import (
 
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
-	"github.com/tickwire/tickwire/internal/netstate"
+	"github.com/tickwire/tickwire/internal/engine"
+	"github.com/tickwire/tickwire/internal/engine/inspect"
 	"github.com/tickwire/tickwire/internal/protocol/codec"
 )
 
@@ -54,7 +55,9 @@ type received struct {
 
 // Talk is one client's side of the conversation.
 type Talk struct {
-	st *netstate.State
+	world inspect.World
+	// side is for acting on the answers.
+	side *engine.Side
 	// calls is those received since the last view, and backlog their size.
 	calls   []json.RawMessage
 	backlog int
@@ -64,22 +67,13 @@ type Talk struct {
 
 // New starts noting the calls that a client's world receives. The game's handlers run as before.
 func New(w *ecs.World) *Talk {
-	t := &Talk{st: netstate.Of(w), calls: []json.RawMessage{}}
-	for i := range t.st.Methods {
-		if m := &t.st.Methods[i]; !m.Builtin {
-			m.Overhear = func(c netstate.Call, args []byte) { t.note(m, c, args) }
-		}
-	}
+	t := &Talk{world: inspect.Of(w), side: engine.Of(w), calls: []json.RawMessage{}}
+	t.world.Observe(inspect.Observer{OnCall: t.note})
 	return t
 }
 
-func (t *Talk) note(m *netstate.Method, c netstate.Call, args []byte) {
-	call := received{Name: m.Name, From: c.From, Tick: c.Tick, Args: toJSON(m.Args, args)}
-	if m.OnEntity {
-		if e := t.st.Entity(c.Entity); e != nil {
-			call.Entity = e.ID
-		}
-	}
+func (t *Talk) note(c inspect.Call) {
+	call := received{Name: c.Method.Name, Entity: c.Entity, From: c.From, Tick: c.Tick, Args: toJSON(c.Method.Args, c.Args)}
 	if text, err := json.Marshal(call); err == nil && call.Args != nil && t.backlog <= maxBacklog {
 		t.calls, t.backlog = append(t.calls, text), t.backlog+len(text)
 	}
@@ -87,13 +81,13 @@ func (t *Talk) note(m *netstate.Method, c netstate.Call, args []byte) {
 
 // Hello returns the first line.
 func (t *Talk) Hello() ([]byte, error) {
-	st := t.st
+	w, game := t.side.World, t.world.Registry()
 	h := hello{
-		Protocol: Version, Peer: st.Client.ID, Seed: st.World.Rand().Uint32(), TickRate: st.World.TickRate(),
-		Settings: json.RawMessage("{}"), Manifest: st.Registry.ManifestJSON,
+		Protocol: Version, Peer: t.side.Client.ID(), Seed: w.Rand().Uint32(), TickRate: w.TickRate(),
+		Settings: json.RawMessage("{}"), Manifest: game.ManifestJSON,
 	}
-	if settings := st.Registry.Settings; settings != nil {
-		h.Settings = toJSON(settings.Codec, st.Settings)
+	if settings := game.Settings; settings != nil {
+		h.Settings = toJSON(settings.Codec, t.world.Settings())
 	}
 	return line(h)
 }
@@ -103,8 +97,8 @@ func (t *Talk) View() ([]byte, error) {
 	if t.backlog > maxBacklog {
 		return nil, fmt.Errorf("more than %d MiB of calls were waiting for it", maxBacklog>>20)
 	}
-	v := view{Tick: t.st.World.Tick(), Scene: t.st.Scene, Entities: []entity{}, Calls: t.calls}
-	for _, e := range t.st.Entities() {
+	v := view{Tick: t.side.World.Tick(), Scene: t.world.Scene(), Entities: []entity{}, Calls: t.calls}
+	for e := range t.world.Entities() {
 		v.Entities = append(v.Entities, t.describe(e))
 	}
 	t.calls, t.backlog, t.shown = t.calls[:0], 0, v.Tick
@@ -112,19 +106,14 @@ func (t *Talk) View() ([]byte, error) {
 }
 
 // describe shows what a Go bot would find in its world: predicted and interpolated values.
-func (t *Talk) describe(e *netstate.Entity) entity {
-	d := entity{ID: e.ID, Kind: e.Kind.Name, Owner: ownerJSON(e.Owner), Components: map[string]json.RawMessage{}}
-	for _, v := range e.Values {
-		encoded := v.Bytes
-		if v.Game != nil {
-			if shown, err := v.Codec.Append(nil, v.Game); err == nil {
-				encoded = shown
-			}
-		}
-		if v.IsTransform() {
-			d.Transform = toJSON(v.Codec, encoded)
-		} else if v.Component != t.st.Registry.Builtin.Teleports {
-			d.Components[v.Name] = toJSON(v.Codec, encoded)
+func (t *Talk) describe(e inspect.Entity) entity {
+	d := entity{ID: e.ID(), Kind: e.Kind().Name, Owner: ownerJSON(e.Owner()), Components: map[string]json.RawMessage{}}
+	for i := range e.Len() {
+		v := e.Value(i)
+		if c := v.Component(); c.IsTransform() {
+			d.Transform = toJSON(c.Codec, v.Shown())
+		} else if c != t.world.Registry().Builtin.Teleports {
+			d.Components[c.Name] = toJSON(c.Codec, v.Shown())
 		}
 	}
 	return d

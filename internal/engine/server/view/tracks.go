@@ -11,7 +11,7 @@ const (
 // table holds the pending entities' tracks by slot, with open addressing. A peer that sees a few
 // entities of a large world then has them all in a few lines of cache.
 //
-// An entry stays when its entity settles, so a pointer to a track is good until the next claim.
+// An entry stays when its entity stops being pending, so a pointer to a track is good until the next claim.
 type table struct {
 	entries []entry
 	used    int
@@ -47,7 +47,7 @@ func (v *View) claim(slot int) *Track {
 	return &e.Track
 }
 
-// rebuild leaves out the settled entities, and makes room for as many again as are pending.
+// rebuild leaves out the entities that are not pending, and makes room for as many again as are pending.
 func (v *View) rebuild() {
 	t, live := &v.tracks, v.scratch.entries[:0]
 	for _, e := range t.entries {

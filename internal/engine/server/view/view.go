@@ -1,7 +1,8 @@
 // Package view keeps what one connection has of the server's entities: which it observes, and for
 // which it may be behind. Entities are slot numbers here.
 //
-// An entity whose state the client has acknowledged costs one bit. Only the others have a [Track].
+// Once a client has acknowledged an entity's latest state, the server keeps only one bit for that
+// pair. Every other visible entity is pending, and has a [Track].
 package view
 
 import (
@@ -21,13 +22,13 @@ type Track struct {
 	Sent components.Tick
 }
 
-// idleTicks is how long after an entity last became pending a settled view gives back its storage.
+// idleTicks is how long after an entity last became pending a view with nothing pending gives back its storage.
 const idleTicks = 16
 
 // Scratch is storage that the views of one world share.
 type Scratch struct{ entries []entry }
 
-// View is one connection's.
+// View is what one connection observes, and how far behind it may be.
 type View struct {
 	// Visible is what the client observes. Entered and Left are this tick's changes to it.
 	Visible, Entered, Left bitset.Set
@@ -60,7 +61,7 @@ func (v *View) Retarget(want bitset.Set) {
 // Forget drops an entity from the view.
 func (v *View) Forget(slot int) {
 	v.Visible.Remove(slot)
-	v.Settle(slot)
+	v.MarkCurrent(slot)
 }
 
 // MarkChanged notes that these entities changed in this tick.
@@ -80,7 +81,7 @@ func (v *View) Touch(slot int, now components.Tick) *Track {
 	track := v.claim(slot)
 	v.Pending.Add(slot)
 	v.idle = 0
-	// It was settled, so what the client holds is also the state of the last tick.
+	// It was not pending, so what the client holds is also the state of the last tick.
 	*track = Track{Base: now - 1, Sent: now - 1}
 	return track
 }
@@ -93,5 +94,5 @@ func (v *View) Rebase(slot int, now components.Tick) {
 // Track returns a pending entity's track, which is good until another entity becomes pending.
 func (v *View) Track(slot int) *Track { return &v.tracks.find(slot).Track }
 
-// Settle notes that the client is up to date on an entity.
-func (v *View) Settle(slot int) { v.Pending.Remove(slot) }
+// MarkCurrent notes that the client is up to date on an entity.
+func (v *View) MarkCurrent(slot int) { v.Pending.Remove(slot) }

@@ -1,0 +1,112 @@
+package client
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+
+	"github.com/tickwire/tickwire/components"
+	"github.com/tickwire/tickwire/internal/engine/core"
+	"github.com/tickwire/tickwire/internal/protocol/session"
+	"github.com/tickwire/tickwire/internal/protocol/wire"
+)
+
+// applyState takes in a frame's records, each of which is the changes of one entity.
+func (c *Client) applyState(f *session.Frame) error {
+	var record wire.Record
+	r := wire.ReadState(f.Sections[wire.State], f.Stamp)
+	for r.Next(&record) {
+		if record.Needs > c.session.Applied() {
+			continue // the datagram comes again at its gate
+		}
+		if e := c.Find(record.ID); e != nil && f.Stamp > e.Tick {
+			if err := c.applyRecord(c.record(e), record.Body, f.Stamp); err != nil {
+				return err
+			}
+		}
+	}
+	return core.BadSection("state", r.Err())
+}
+
+func (c *Client) applyRecord(e *entity, body []byte, tick components.Tick) error {
+	updates, ok := c.splitRecord(e, body)
+	if !ok {
+		return fmt.Errorf("the state of entity %d does not decode", e.ID)
+	}
+	e.Tick = tick
+	moved := len(updates) > 0 && updates[0].value.IsTransform()
+	for len(updates) > 0 {
+		updates = c.updateValue(e, updates)
+	}
+	c.sample(e, moved)
+	return nil
+}
+
+// update is one part of a record.
+type update struct {
+	value *core.Value
+	part  int
+	bytes []byte
+}
+
+// splitRecord checks the whole of a record before any of it is applied. The bits of its mask number
+// the parts of all the entity's values in a row, leaving out spawn-only values.
+func (c *Client) splitRecord(e *entity, body []byte) ([]update, bool) {
+	mask, rest := wire.SplitMask(body)
+	// firstBit is the bit of the first part of values[0].
+	values, firstBit := e.Values, 0
+	c.updates = c.updates[:0]
+	for bit := range mask.All() {
+		for len(values) > 0 && (values[0].SpawnOnly || bit >= firstBit+len(values[0].Parts)) {
+			if !values[0].SpawnOnly {
+				firstBit += len(values[0].Parts)
+			}
+			values = values[1:]
+		}
+		if len(values) == 0 {
+			return nil, false
+		}
+		n, err := values[0].Parts[bit-firstBit].Check(rest)
+		if err != nil {
+			return nil, false
+		}
+		c.updates, rest = append(c.updates, update{values[0], bit - firstBit, rest[:n]}), rest[n:]
+	}
+	return c.updates, len(rest) == 0
+}
+
+// updateValue applies the updates of the first value in the list, and returns the others.
+func (c *Client) updateValue(e *entity, updates []update) []update {
+	v, updated, changed := updates[0].value, &c.updated, false
+	updated.Reset()
+	for i := range v.Parts {
+		part := v.Part(i)
+		if len(updates) > 0 && updates[0].value == v && updates[0].part == i {
+			changed = changed || !bytes.Equal(part, updates[0].bytes)
+			part, updates = updates[0].bytes, updates[1:]
+		}
+		updated.AddPart(part)
+	}
+	// A record is repeated until it is acknowledged, so often there is nothing new in it.
+	if !changed {
+		return updates
+	}
+	c.noteChange(e, v, updated.Bytes)
+	v.Assign(updated)
+	if !v.IsTransform() || !e.Kind.Interpolated {
+		c.refresh(e, v)
+	}
+	return updates
+}
+
+// noteChange schedules the game's callbacks for a value that is about to be replaced.
+func (c *Client) noteChange(e *entity, v *core.Value, now []byte) {
+	callbacks := c.Hooks.OnChange
+	if len(callbacks) == 0 || len(callbacks[v.Component]) == 0 || bytes.Equal(v.Bytes, now) {
+		return
+	}
+	before, after := slices.Clone(v.Bytes), slices.Clone(now)
+	c.later(func() {
+		core.NotifyChange(c.State, v.Name, "'s OnChange", callbacks[v.Component], &e.Entity, before, after)
+	})
+}

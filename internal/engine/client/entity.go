@@ -1,0 +1,132 @@
+package client
+
+import (
+	"fmt"
+	"slices"
+	"unsafe"
+
+	"github.com/tickwire/tickwire/components"
+	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/internal/engine/core"
+	"github.com/tickwire/tickwire/internal/engine/timeline"
+	"github.com/tickwire/tickwire/internal/protocol/registry"
+)
+
+// entity is a client's record of an entity.
+type entity struct {
+	core.Entity
+	// overrides has a record for each value that this client writes or has assumed. Most entities have none.
+	overrides []*override
+	// prediction is set while the client predicts the entity.
+	prediction *timeline.Prediction
+	motion     timeline.Motion
+	// calledAt is the last step in which a reliable call on the entity left.
+	calledAt components.Tick
+	// wasControlled says whether the client controlled the Transform when the last sample came.
+	wasControlled bool
+	// dismissed is set when the engine despawns the entity, and not the game.
+	dismissed bool
+}
+
+// override is a client's record of a value that it may show differently from the server's.
+type override struct {
+	value *core.Value
+	// written is the client's last write in the present period of writing, or nil.
+	written []byte
+	// assumed counts the unconfirmed calls that have set the value ahead of the server, and
+	// frozen those that have given up writing it.
+	assumed, frozen int
+}
+
+// record returns the client's record of a live entity.
+func (c *Client) record(e *core.Entity) *entity { return c.slots.All[e.Slot] }
+
+// override returns the record for a value, which it starts if need be.
+func (e *entity) override(v *core.Value) *override {
+	o := e.findOverride(v)
+	if o == nil {
+		o = &override{value: v}
+		e.overrides = append(e.overrides, o)
+	}
+	return o
+}
+
+func (e *entity) findOverride(v *core.Value) *override {
+	for _, o := range e.overrides {
+		if o.value == v {
+			return o
+		}
+	}
+	return nil
+}
+
+// assumed reports whether the client has set a value ahead of the server.
+func (e *entity) assumed(v *core.Value) bool {
+	o := e.findOverride(v)
+	return o != nil && o.assumed > 0
+}
+
+func (e *entity) addValue(c *registry.Component) *core.Value {
+	v := new(core.NewValue(c))
+	e.Insert(v)
+	return v
+}
+
+func (e *entity) removeValue(v *core.Value) {
+	e.Remove(v)
+	e.overrides = slices.DeleteFunc(e.overrides, func(o *override) bool { return o.value == v })
+}
+
+// locallyControlled reports whether the game sees the client's own value of a component and not
+// the server's: because the client writes it, predicts it, or has assumed it.
+func (c *Client) locallyControlled(e *entity, v *core.Value) bool {
+	return e.assumed(v) || e.Writer(v) == c.id || e.prediction != nil && e.Kind.IsPredicted(v.Component)
+}
+
+// refresh shows the game the server's value, unless the client controls it.
+func (c *Client) refresh(e *entity, v *core.Value) {
+	if !c.locallyControlled(e, v) {
+		c.Load(&e.Entity, v, v.Bytes)
+	}
+}
+
+func (c *Client) watchWorld() {
+	c.World.OnDespawn(c.despawning)
+	for _, component := range c.Registry.Components[1:] {
+		// A component that the game adds for itself has no value here, and is left alone.
+		component.Storage.Watch(c.World, func(handle ecs.Entity, game unsafe.Pointer) {
+			if e := c.Entity(handle); e != nil && e.Value(component) != nil {
+				e.Value(component).Game = game
+			}
+		})
+	}
+}
+
+func (c *Client) despawn(e *core.Entity, why core.DespawnReason) {
+	if !e.Dead {
+		c.record(e).dismissed = true
+		c.Despawn(e, why)
+	}
+}
+
+func (c *Client) despawning(handle ecs.Entity) {
+	e := c.Entity(handle)
+	if e == nil {
+		return
+	}
+	if !c.record(e).dismissed {
+		c.Fault("Despawning a "+e.Kind.Name, fmt.Errorf("entity %d is now missing from this client's replica: only the server despawns, so ask it with a call", e.ID))
+	}
+	c.NotifyDespawn(e)
+	c.Retire(e)
+	c.slots.Free(e.Slot)
+}
+
+// clearReplica despawns every entity, and ends what waited on them.
+func (c *Client) clearReplica(why func(*core.Entity) core.DespawnReason) {
+	c.showNewest()
+	for _, e := range c.Entities() {
+		c.despawn(e, why(e))
+	}
+	c.runCallbacks(0)
+}

@@ -1,0 +1,136 @@
+package client
+
+import (
+	"github.com/tickwire/tickwire/internal/engine/core"
+	"github.com/tickwire/tickwire/internal/engine/fanout"
+	"github.com/tickwire/tickwire/internal/protocol/manifest"
+	"github.com/tickwire/tickwire/internal/protocol/wire"
+)
+
+// clocksPerSecond is how often a client with no inputs to send has its clock measured, so that its
+// first input is on time.
+const clocksPerSecond = 5
+
+// sender is the storage in which the client's frames are put together.
+type sender struct {
+	core.Frames
+	plan fanout.Plan
+	// pack is the last flush's calls, or nil.
+	pack   *fanout.Pack
+	writes []write
+	track  wire.InputTrack
+	// item is one track, write or target, on its way into a section.
+	item []byte
+}
+
+// plan adds a call to the plan, and notes which entities' writes must travel with it.
+func (c *Client) plan(q core.Queued) {
+	m := &c.Methods[q.Method]
+	c.sender.plan.Add(fanout.Call{Call: c.OnWire(q), Slot: fanout.NoSlot, InCommit: m.Reliable}, true)
+	switch {
+	case m.Reliable && q.Entity != nil && !q.Entity.Dead:
+		c.record(q.Entity).calledAt = c.clock.Steps
+	case m.Method == c.Registry.Builtin.Done:
+		// The last word of each write must be in before the server compares replicas.
+		for _, e := range c.writable {
+			e.calledAt = c.clock.Steps
+		}
+	}
+}
+
+// send gives the server this step's frames: first the commit, then datagrams with inputs, writes and calls.
+func (c *Client) send() {
+	out, tick := &c.sender, c.World.Tick()
+	out.Begin(c.State, c.session, c.clock.Steps)
+	clock := out.Filled(wire.Clock, wire.AppendClock(out.Buffer(wire.Clock), tick, c.lag(tick)))
+	out.writes = c.gatherWrites(out.writes[:0])
+	c.sendCommit(clock, out.writes)
+
+	clockDue := len(c.Inputs) > 0 && !c.matchEnding &&
+		(len(c.WithInputs) > 0 || int(c.clock.Steps)%max(1, c.World.TickRate()/clocksPerSecond) == 0)
+	if clockDue || out.pack != nil && len(out.pack.Chunks) > 0 {
+		out.Datagram[wire.Clock] = clock
+	}
+	if clockDue {
+		c.sendInputs()
+	}
+	c.sendWrites(out.writes)
+	out.Finish(out.pack)
+}
+
+func (c *Client) sendCommit(clock []byte, writes []write) {
+	out := &c.sender
+	b := out.Buffer(wire.Writes)
+	for _, w := range writes {
+		if w.inCommit {
+			b = wire.AppendWrite(b, w.Write)
+		}
+	}
+	out.Commit[wire.Writes] = out.Filled(wire.Writes, b)
+	if out.pack != nil && len(out.pack.Commit) > 0 {
+		out.Commit[wire.Clock], out.Commit[wire.Calls] = clock, out.pack.Commit
+	}
+	if out.Commit.Size() > 0 {
+		out.SendCommit()
+		c.stampConfirmations()
+	}
+}
+
+// sendInputs ignores the budget: a late input costs more than a queued byte.
+func (c *Client) sendInputs() {
+	out := &c.sender
+	for _, e := range c.WithInputs {
+		for _, b := range e.Inputs {
+			if track := c.unacknowledged(e, b); len(track.Inputs) > 0 && !e.Dead {
+				out.item = wire.AppendInputs(out.item[:0], track, c.World.Tick())
+				out.add(wire.Inputs, out.item)
+			}
+		}
+	}
+}
+
+// unacknowledged returns the inputs for the ticks that the server, for all the client has heard, has not run yet.
+func (c *Client) unacknowledged(e *core.Entity, b *core.InputBuffer) *wire.InputTrack {
+	track, now := &c.sender.track, c.World.Tick()
+	*track = wire.InputTrack{ID: e.ID, Type: uint32(b.Index), Inputs: track.Inputs[:0]}
+	first := max(min(c.clock.Newest+1, now), now-min(now, wire.MaxInputRepeats-1), 1)
+	for tick := first; tick <= now; tick++ {
+		if entry := b.Given(tick); entry != nil {
+			track.Inputs = append(track.Inputs, wire.Input{Tick: tick, Lag: entry.Lag, Bytes: entry.Bytes})
+		}
+	}
+	return track
+}
+
+// sendWrites starts at another write each step, so that a tight budget starves none.
+func (c *Client) sendWrites(writes []write) {
+	out := &c.sender
+	for i := range writes {
+		w := writes[(i+int(c.clock.Steps))%len(writes)]
+		if !w.inCommit && c.session.Allowance() > out.Load() {
+			out.item = wire.AppendWrite(out.item[:0], w.Write)
+			out.add(wire.Writes, out.item)
+		}
+	}
+}
+
+// add appends an item to a section of the open datagram, or of the next if that is full.
+func (s *sender) add(section wire.Section, item []byte) {
+	if !s.MakeRoom(len(item)) {
+		return
+	}
+	b := s.Datagram[section]
+	if b == nil {
+		b = s.Buffer(section)
+	}
+	s.Datagram[section] = s.Filled(section, append(b, item...))
+}
+
+func (c *Client) countSent(method uint32, calls, bytes int) {
+	m := c.WireMethods[method].Method
+	m.Stats.Bytes += uint64(bytes)
+	// The server counts a relay's receivers when it passes the relay on.
+	if m.Kind != manifest.Relay {
+		m.Stats.Expected += uint64(calls)
+	}
+}

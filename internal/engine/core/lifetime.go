@@ -1,0 +1,97 @@
+package core
+
+import (
+	"unsafe"
+
+	"github.com/tickwire/tickwire/components"
+	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/internal/base/callqueue"
+	"github.com/tickwire/tickwire/internal/protocol/registry"
+)
+
+// DespawnReason says why an entity goes from a world.
+type DespawnReason uint8
+
+// The reasons for a despawn.
+const (
+	Destroyed DespawnReason = iota
+	OutOfView
+	Disconnected
+)
+
+// Create puts an entity in the world with its four components, and makes it known by its NetID.
+// It must have the value of its Transform already.
+func (s *State) Create(e *Entity, values ...ecs.Value) {
+	kind := &s.Kinds[e.Kind.Index]
+	kind.entities = append(kind.entities, e)
+	s.World.Spawn(append([]ecs.Value{
+		ecs.With(ref{e}),
+		ecs.With(components.NetworkIdentity{ID: e.ID, Kind: e.Kind.Name, Creator: e.Creator}),
+		ecs.With(e.Owner),
+		ecs.With(components.At(components.Vec3{})),
+		ecs.With(components.RpcQueue{}),
+	}, values...)...)
+}
+
+func (s *State) watchWorld() {
+	ecs.OnAdd(s.World, s.link)
+	forbidRemoval[components.NetworkIdentity](s, "NetworkIdentity")
+	forbidRemoval[components.Owner](s, "Owner")
+	forbidRemoval[components.Transform](s, "Transform")
+	forbidRemoval[components.RpcQueue](s, "RpcQueue")
+}
+
+// link runs before any hook of the game's can see the new entity.
+func (s *State) link(handle ecs.Entity, r *ref) {
+	e := r.entity
+	queue, _ := ecs.Get[components.RpcQueue](s.World, handle)
+	e.Handle, e.Queue = handle, (*callqueue.Queue)(queue)
+	e.Transform, _ = ecs.Get[components.Transform](s.World, handle)
+	e.ownerComponent, _ = ecs.Get[components.Owner](s.World, handle)
+	e.Values[0].Game = unsafe.Pointer(e.Transform)
+	s.index.add(e)
+}
+
+func forbidRemoval[T any](s *State, name string) {
+	ecs.OnRemove(s.World, func(handle ecs.Entity, _ *T) {
+		if e := s.Entity(handle); e != nil {
+			registry.Panicf("every networked entity keeps its %s: despawn entity %d instead of removing it", name, e.ID)
+		}
+	})
+}
+
+// NotifySpawn runs an entity's spawn callbacks.
+func (s *State) NotifySpawn(e *Entity) {
+	for _, f := range s.Kinds[e.Kind.Index].OnSpawn {
+		if !e.Dead {
+			s.Notify(e.Kind.Name+"'s OnSpawn", func() { f(e.Handle) })
+		}
+	}
+}
+
+// Despawn removes an entity from the world, unless it is gone already. The side's despawn hook then
+// calls [State.NotifyDespawn] and [State.Retire], as it does when the game despawns.
+func (s *State) Despawn(e *Entity, why DespawnReason) {
+	if !e.Dead {
+		e.why = why
+		s.World.Despawn(e.Handle)
+	}
+}
+
+// NotifyDespawn runs an entity's despawn callbacks.
+func (s *State) NotifyDespawn(e *Entity) {
+	for _, f := range s.Kinds[e.Kind.Index].OnDespawn {
+		s.Notify(e.Kind.Name+"'s OnDespawn", func() { f(e.Handle, e.why) })
+	}
+}
+
+// Retire marks an entity dead, and cuts it loose from the storage that the world is about to reuse.
+func (s *State) Retire(e *Entity) {
+	transform, queue := *e.Transform, *e.Queue
+	e.Dead, e.Transform, e.Queue = true, &transform, &queue
+	for _, v := range e.Values {
+		v.Game = nil
+	}
+	s.Kinds[e.Kind.Index].dead++
+	s.index.remove(e)
+}

@@ -1,0 +1,53 @@
+package server
+
+import (
+	"context"
+
+	"github.com/tickwire/tickwire/internal/engine/core"
+	"github.com/tickwire/tickwire/internal/protocol/handshake"
+	"github.com/tickwire/tickwire/internal/protocol/wire"
+)
+
+// authRun is a run of the game's Auth, off the tick. Nil stands for a join that needs none.
+type authRun struct {
+	result chan verdict
+	cancel context.CancelFunc
+}
+
+type verdict struct {
+	identity string
+	err      error
+}
+
+func startAuth(auth func(context.Context, wire.Hello) (string, error), h wire.Hello) *authRun {
+	ctx, cancel := context.WithTimeout(context.Background(), handshake.Timeout)
+	a := &authRun{result: make(chan verdict, 1), cancel: cancel}
+	go func() {
+		var v verdict
+		v.err = core.Try(func() (err error) {
+			v.identity, err = auth(ctx, h)
+			return err
+		})
+		cancel()
+		a.result <- v
+	}()
+	return a
+}
+
+func (a *authRun) poll() (v verdict, decided bool) {
+	if a == nil {
+		return v, true
+	}
+	select {
+	case v = <-a.result:
+		return v, true
+	default:
+		return v, false
+	}
+}
+
+func (a *authRun) stop() {
+	if a != nil {
+		a.cancel()
+	}
+}

@@ -1,0 +1,100 @@
+package server
+
+import (
+	"github.com/tickwire/tickwire/components"
+	"github.com/tickwire/tickwire/internal/engine/core"
+	"github.com/tickwire/tickwire/internal/engine/fanout"
+	"github.com/tickwire/tickwire/netsys"
+)
+
+// flush is the way of one tick's calls to the connections.
+type flush struct {
+	plan fanout.Plan
+	// receivers backs the queued calls' lists of peers.
+	receivers []uint32
+	// firstSeq is the sequence number at which the last flush began, and nextSeq where the next will.
+	firstSeq, nextSeq uint64
+}
+
+// drain starts a flush, and returns its calls in the order made.
+func (s *Server) drain() []core.Queued {
+	f := &s.flush
+	f.plan.Reset()
+	f.receivers, f.firstSeq, f.nextSeq = f.receivers[:0], f.nextSeq, s.Outbox.NextSeq()
+	return s.Outbox.Drain()
+}
+
+// plan adds a call to the plan, and notes it on the peers for which it is an exception.
+func (s *Server) plan(q core.Queued) {
+	c := fanout.Call{Call: s.OnWire(q), Slot: fanout.NoSlot, InCommit: s.Methods[q.Method].Reliable}
+	if e := q.Entity; e != nil {
+		// A datagram could arrive after the despawn, so a dying entity's calls all go in the commit.
+		c.Slot, c.InCommit = e.Slot, c.InCommit || e.Dead
+	}
+	index := s.flush.plan.Add(c, q.To == nil)
+	if p := s.byID[components.PeerID(q.Skip)]; p != nil {
+		p.skips = append(p.skips, index)
+	}
+	if q.To != nil {
+		s.address(q, index)
+	}
+}
+
+// address gives the plan's call to those of its chosen receivers that can take it.
+func (s *Server) address(q core.Queued, index int) {
+	absent := core.Dropped{
+		Method: &s.Methods[q.Method], Entity: core.IDOf(q.Entity), From: core.Sender(components.PeerID(q.Origin)), Reason: netsys.DropNotReady,
+	}
+	blind := absent
+	blind.Reason = netsys.DropNotObserver
+	var lastAbsent, lastBlind uint32
+	for _, id := range q.To {
+		switch p := s.byID[components.PeerID(id)]; {
+		case p == nil || p.phase != ready:
+			absent.Count++
+			lastAbsent = id
+		case q.Entity != nil && !p.view.Visible.Has(q.Entity.Slot):
+			blind.Count++
+			lastBlind = id
+		default:
+			p.gets = append(p.gets, index)
+		}
+	}
+	if absent.Count > 0 {
+		s.Drop(absent, "peer %d is loading or not connected", lastAbsent)
+	}
+	if blind.Count > 0 {
+		s.Drop(blind, "peer %d does not observe entity %d", lastBlind, blind.Entity)
+	}
+}
+
+// pack gives a peer its selection of the plan. Peers with the same selection share the bytes.
+func (s *Server) pack(p *peer) {
+	p.pack = nil
+	if p.phase == ready {
+		p.pack = s.flush.plan.For(p.view.Visible, p.gets, p.skips)
+	}
+	p.gets, p.skips = p.gets[:0], p.skips[:0]
+}
+
+// countSentCalls counts the calls that have just left, and shows them to the observers.
+func (s *Server) countSentCalls() {
+	s.flush.plan.Tally(s.countSent)
+	for _, o := range s.Observers {
+		if o.OnSend == nil {
+			continue
+		}
+		for _, q := range s.Outbox.Drained {
+			o.OnSend(core.ObservedCall{
+				Method: s.Methods[q.Method].Method, Entity: core.IDOf(q.Entity), From: components.PeerID(q.Origin),
+				To: q.To, Except: components.PeerID(q.Skip), Args: q.Args,
+			})
+		}
+	}
+}
+
+func (s *Server) countSent(method uint32, calls, bytes int) {
+	stats := &s.Methods[method].Stats
+	stats.Expected += uint64(calls)
+	stats.Bytes += uint64(bytes)
+}

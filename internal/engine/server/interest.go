@@ -1,0 +1,102 @@
+package server
+
+import (
+	"iter"
+
+	"github.com/tickwire/tickwire/components"
+	"github.com/tickwire/tickwire/internal/base/bitset"
+	"github.com/tickwire/tickwire/internal/engine/core"
+	"github.com/tickwire/tickwire/internal/spatial/grid"
+)
+
+// viewMargin is how much further than the view distance an observed entity must go before it
+// leaves the view, so that one on the border does not flicker.
+const viewMargin = 1.1
+
+// interest is the storage for choosing what peers observe.
+type interest struct {
+	want, near bitset.Set
+	grid       grid.Grid
+	// positions is by slot.
+	positions  []components.Vec3
+	candidates []int32
+}
+
+// indexPositions files every entity in the grid, if distance limits the peers' views.
+func (s *Server) indexPositions() {
+	in := &s.interest
+	if s.visibility.distance == 0 {
+		return
+	}
+	in.grid.Reset(s.visibility.distance * viewMargin)
+	in.positions = in.positions[:0]
+	for slot, e := range s.slots.All {
+		var at components.Vec3
+		if e != nil {
+			at = e.Transform.Position
+			in.grid.Add(int32(slot), at, at)
+		}
+		in.positions = append(in.positions, at)
+	}
+}
+
+// chooseVisible applies the rules from the weakest to the strongest. The set is good until the next call.
+func (s *Server) chooseVisible(p *peer) bitset.Set {
+	rules, want := &s.visibility, &s.interest.want
+	if p.spectator {
+		return rules.all
+	}
+	want.Assign(rules.ungrouped)
+	for _, group := range p.groups {
+		want.Union(rules.groups[group])
+	}
+	if rules.distance > 0 {
+		want.Intersect(s.nearby(p))
+	}
+	want.Subtract(rules.private)
+	want.Union(rules.always)
+	want.Union(p.shown)
+	want.Subtract(p.hidden)
+	want.Union(p.owned)
+	want.Union(p.held)
+	return *want
+}
+
+func (s *Server) nearby(p *peer) bitset.Set {
+	in, enter := &s.interest, s.visibility.distance
+	leave := enter * viewMargin
+	reach := components.Vec3{X: leave, Y: leave, Z: leave}
+	in.near.Clear()
+	for from := range s.viewpoints(p) {
+		in.candidates = in.grid.Query(from.Sub(reach), from.Add(reach), in.candidates[:0])
+		for _, slot := range in.candidates {
+			offset := in.positions[slot].Sub(from)
+			if d := offset.Dot(offset); d <= enter*enter || d <= leave*leave && p.view.Visible.Has(int(slot)) {
+				in.near.Add(int(slot))
+			}
+		}
+	}
+	return in.near
+}
+
+// viewpoints yields the points that a peer observes from: its viewpoint, or else each of its entities.
+func (s *Server) viewpoints(p *peer) iter.Seq[components.Vec3] {
+	return func(yield func(components.Vec3) bool) {
+		if p.viewpoint != nil {
+			yield(p.viewpoint.Transform.Position)
+			return
+		}
+		for slot := range p.owned.All() {
+			if !yield(s.slots.All[slot].Transform.Position) {
+				return
+			}
+		}
+	}
+}
+
+// viewDigest sums up what a peer should have.
+func (s *Server) viewDigest(p *peer) string {
+	return s.ViewDigest(func(e *core.Entity, v *core.Value) bool {
+		return p.view.Visible.Has(e.Slot) && v.Reaches(e.OwnedBy(p.id))
+	})
+}

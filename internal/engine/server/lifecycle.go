@@ -1,0 +1,174 @@
+package server
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"github.com/tickwire/tickwire/internal/engine/core"
+	"github.com/tickwire/tickwire/internal/protocol/wire"
+	"github.com/tickwire/tickwire/netsys"
+)
+
+// phase is where a match stands. It only moves forward, and every move is in this file:
+//
+//	filling → loading → playing → stopping → ending → over
+//
+// [Server.Stop] also leads to stopping from the first two.
+type phase uint8
+
+const (
+	// filling waits for Config.WaitFor players to connect. None is told the scene, so none has a head start.
+	filling phase = iota
+	// loading waits for those players to load the scene.
+	loading
+	// playing is the only phase in which the game's systems run.
+	playing
+	// stopping lasts from the request to stop until that tick's frames are made.
+	stopping
+	// ending waits for every client to stop and to acknowledge all its state.
+	ending
+	// over has said goodbye to every peer.
+	over
+)
+
+// lifecycle is the state of a match as a whole.
+type lifecycle struct {
+	phase phase
+	// goodbye is what every peer is told at the end. It is set from stopping on.
+	goodbye wire.Goodbye
+	// endingTicksLeft is how much longer the ending waits for the clients.
+	endingTicksLeft int
+	// stateHash is set once the match is over.
+	stateHash string
+
+	tickStart  time.Time
+	tickPlayed bool
+	// sceneChanges wait for this tick's frames to leave.
+	sceneChanges []sceneChange
+}
+
+type sceneChange struct {
+	name string
+	load func() error
+}
+
+// advanceStart moves a match that has not started towards playing.
+func (s *Server) advanceStart() {
+	if s.phase >= playing {
+		return
+	}
+	connected, joined := 0, 0
+	for _, p := range s.peers {
+		if !p.spectator && p.phase != welcomed {
+			connected++
+		}
+		if p.isPlayer() {
+			joined++
+		}
+	}
+	if s.phase == filling && connected >= s.config.WaitFor {
+		s.phase = loading
+	}
+	if s.phase == loading && joined >= min(connected, s.config.WaitFor) {
+		s.phase = playing
+	}
+}
+
+// waiting reports whether clients that have loaded should hold still, since play has not begun.
+func (s *Server) waiting() bool { return s.phase != playing && s.counts.Ticks == 0 }
+
+// End ends the match after this tick, and gives the clients as long to catch up as they may be silent.
+func (s *Server) End(reason string) { s.Stop(netsys.MatchEnded, reason, s.config.Timeout) }
+
+// Stop ends the match after this tick, and gives the clients at most so long to catch up. A later
+// call keeps the first reason, and can only shorten the wait.
+func (s *Server) Stop(reason netsys.Reason, detail string, wait time.Duration) {
+	if s.phase < stopping {
+		s.phase, s.goodbye, s.endingTicksLeft = stopping, wire.Goodbye{Reason: reason, Detail: detail}, math.MaxInt
+	}
+	s.endingTicksLeft = min(s.endingTicksLeft, s.ticks(wait))
+}
+
+// BeginLastTick stands in for BeginTick when the server is closed. The tick only sends, and its
+// EndTick ends the match.
+func (s *Server) BeginLastTick() {
+	s.Stop(netsys.Shutdown, "the server was closed", 0)
+	s.tickStart, s.tickPlayed = time.Now(), false
+	s.World.Advance(s.now)
+}
+
+func (s *Server) beginEnding() {
+	s.phase = ending
+	if s.Hooks.OnEnding != nil {
+		s.Hooks.OnEnding()
+	}
+}
+
+// finishIfDelivered finishes an ending match once no client is behind, or the wait has run out.
+func (s *Server) finishIfDelivered() {
+	s.endingTicksLeft--
+	behind := slices.ContainsFunc(s.peers, func(p *peer) bool {
+		return p.connected() && (!p.stopped || !p.view.Pending.Empty())
+	})
+	if !behind || s.endingTicksLeft < 0 {
+		s.finish()
+	}
+}
+
+func (s *Server) finish() {
+	s.phase, s.stateHash = over, s.Hash()
+	s.refusePending()
+	for _, p := range s.peers {
+		p.disconnect(s.goodbye.Reason, s.goodbye.Detail)
+		if p.session != nil {
+			p.goodbye.Digest = s.viewDigest(p)
+			p.session.Close(*p.goodbye)
+		}
+	}
+	s.removeDeparted()
+	s.mailbox.Close()
+}
+
+// Over reports whether the match is over.
+func (s *Server) Over() bool { return s.phase == over }
+
+// Result returns why a match that is over ended, and the hash of its final state.
+func (s *Server) Result() (reason, stateHash string) { return s.goodbye.Detail, s.stateHash }
+
+// ChangeScene starts a new scene once this tick's frames have left, and then runs load, which may be nil.
+func (s *Server) ChangeScene(name string, load func() error) {
+	change := sceneChange{name, load}
+	if s.World.Tick() == 0 {
+		s.changeScene(change) // nothing has been sent, so this names the first scene
+	} else {
+		s.sceneChanges = append(s.sceneChanges, change)
+	}
+}
+
+func (s *Server) changeScenes() {
+	changes := s.sceneChanges
+	s.sceneChanges = nil
+	for _, change := range changes {
+		s.changeScene(change)
+	}
+}
+
+// changeScene despawns the old scene, and sends every peer back to loading.
+func (s *Server) changeScene(to sceneChange) {
+	if s.phase >= ending {
+		return
+	}
+	for _, p := range s.peers {
+		p.leaveScene()
+	}
+	s.Scene = to.name
+	for _, e := range s.Entities() {
+		if !e.Kind.OutlivesScene {
+			s.Despawn(e, core.Destroyed)
+		}
+	}
+	if to.load != nil {
+		s.Guard("Loading a scene", to.load)
+	}
+}

@@ -1,0 +1,40 @@
+package server
+
+import (
+	"github.com/tickwire/tickwire/components"
+	"github.com/tickwire/tickwire/internal/engine/core"
+	"github.com/tickwire/tickwire/internal/engine/timeline"
+)
+
+// MaxRewind returns how many ticks back a peer's view counts for its shots.
+func (s *Server) MaxRewind() int { return s.ticks(s.config.MaxRewind) }
+
+func (s *Server) oldestView() timeline.Time {
+	return timeline.At(s.now) - timeline.Time(s.MaxRewind())*timeline.Fraction
+}
+
+// setViewTime notes what a peer was looking at, by its own account, within the maximum rewind.
+func (s *Server) setViewTime(p *peer, tick components.Tick, lag uint32) {
+	p.viewTime = min(max(timeline.At(tick)-timeline.Time(lag), s.oldestView()), timeline.At(s.now))
+}
+
+// ViewTime returns the time at which a peer saw other entities when it made its latest call or
+// input, and false if the peer is not in the match.
+func (s *Server) ViewTime(id components.PeerID) (timeline.Time, bool) {
+	p := s.byID[id]
+	if p == nil {
+		return 0, false
+	}
+	// The time was clamped when it was set, which for a trace from a system may be long ago.
+	return max(p.viewTime, s.oldestView(), 0), true
+}
+
+// ShownInPast reports whether a peer shows an interpolated entity at its view's time. It does
+// unless it predicts the entity or moves it.
+func ShownInPast(e *core.Entity, to components.PeerID) bool {
+	predicts := isPredicted(e) && e.OwnedBy(to)
+	return !predicts && e.Writer(e.Values[0]) != to
+}
+
+// isPredicted reports whether an entity's owner is predicting it.
+func isPredicted(e *core.Entity) bool { return e.Kind.Predicted && len(e.Inputs) > 0 }

@@ -1,0 +1,123 @@
+package server
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tickwire/tickwire/internal/engine/core"
+	"github.com/tickwire/tickwire/internal/protocol/wire"
+)
+
+// sender is the storage in which one peer's frames after another's are put together.
+type sender struct {
+	core.Frames
+	entities []*entity
+	records  []record
+	state    wire.StateWriter
+	// slots is the entities in the open datagram's records.
+	slots []int32
+	parts []byte
+}
+
+// send gives a peer this tick's frames: first the commit, then datagrams with state, then with calls.
+func (s *Server) send(p *peer) {
+	out := &s.sender
+	out.Begin(s.State, p.session, s.now)
+
+	s.addNotices(p)
+	s.addEntities(p)
+	records := s.gatherState(p)
+	s.addReliableCalls(p)
+	s.addDespawns(p)
+	if out.Commit.Size() > 0 || !p.confirm.Empty() {
+		out.SendCommit()
+	}
+
+	if p.clockHeard > p.clockAnswered {
+		p.clockAnswered = p.clockHeard
+		out.Datagram[wire.Timing] = out.Filled(wire.Timing, wire.AppendNumber(out.Buffer(wire.Timing), p.clockHeard))
+	}
+	s.sendState(p, records)
+	out.Finish(p.pack)
+
+	p.confirm.Clear()
+	if p.goodbye != nil {
+		p.session.Close(*p.goodbye)
+	}
+}
+
+// addNotices tells a peer what has changed about the match as a whole.
+func (s *Server) addNotices(p *peer) {
+	commit, sent := &s.sender.Commit, &p.noticesSent
+	if sent.scene == 0 && s.phase > filling {
+		sent.scene, p.loadingSince = s.now, cmp.Or(p.loadingSince, s.now)
+		commit[wire.Scene] = wire.AppendScene(nil, s.Scene)
+	}
+	if sent.master != s.Master {
+		sent.master = s.Master
+		commit[wire.Master] = wire.AppendNumber(nil, s.Master)
+	}
+	if sent.scene != 0 && sent.waiting != s.waiting() {
+		sent.waiting = s.waiting()
+		commit[wire.Waiting] = wire.AppendSwitch(nil, sent.waiting)
+	}
+	if s.phase == ending && !sent.ending {
+		sent.ending = true
+		commit[wire.Ending] = wire.AppendSwitch(nil, true)
+	}
+}
+
+// addEntities sends whole what has entered the view, or has changed its components, owner or holder.
+func (s *Server) addEntities(p *peer) {
+	out, v := &s.sender, p.view
+	out.entities = out.entities[:0]
+	for slot := range v.Entered.All() {
+		out.entities = append(out.entities, s.slots.All[slot])
+	}
+	for slot := range s.reshaped.And(v.Visible) {
+		if !v.Entered.Has(slot) {
+			out.entities = append(out.entities, s.slots.All[slot])
+		}
+	}
+	// Slots are reused, and clients should meet entities in the order of their making.
+	slices.SortFunc(out.entities, func(a, b *entity) int { return cmp.Compare(a.ID, b.ID) })
+	b := out.Buffer(wire.Entities)
+	for _, e := range out.entities {
+		b = s.appendEntity(b, e, e.OwnedBy(p.id))
+		v.Rebase(e.Slot, s.now)
+	}
+	out.Commit[wire.Entities] = out.Filled(wire.Entities, b)
+}
+
+// appendEntity appends an entity with its full state, as its owner or another observer receives it.
+func (s *Server) appendEntity(b []byte, e *entity, owner bool) []byte {
+	return s.AppendEntity(b, &e.Entity, func(i int, v *core.Value) (included, granted bool) {
+		return v.Reaches(owner), e.values[i].grantedAt == s.now
+	})
+}
+
+func (s *Server) addReliableCalls(p *peer) {
+	var section []byte
+	if p.pack != nil {
+		section = p.pack.Commit
+	}
+	if missed := s.missedCalls(p); len(missed) > 0 {
+		section = append(missed, section...)
+	}
+	s.sender.Commit[wire.Calls] = section
+}
+
+func (s *Server) addDespawns(p *peer) {
+	out, v := &s.sender, p.view
+	b := out.Buffer(wire.Despawns)
+	for slot := range v.Left.All() {
+		b = wire.AppendDespawn(b, s.slots.All[slot].ID, false)
+	}
+	for _, e := range s.dying {
+		if v.Visible.Has(e.Slot) {
+			b = wire.AppendDespawn(b, e.ID, true)
+			v.Forget(e.Slot)
+		}
+	}
+	out.Commit[wire.Despawns] = out.Filled(wire.Despawns, b)
+}

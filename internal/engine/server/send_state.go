@@ -1,0 +1,117 @@
+package server
+
+import (
+	"github.com/tickwire/tickwire/internal/engine/core"
+	"github.com/tickwire/tickwire/internal/engine/server/view"
+	"github.com/tickwire/tickwire/internal/protocol/session"
+	"github.com/tickwire/tickwire/internal/protocol/wire"
+)
+
+// maxRecordBody is the largest record that a datagram holds. A larger one goes in the commit.
+const maxRecordBody = wire.DatagramRoom - wire.MaxRecordHead
+
+// record is an entity's changes, waiting for room in a datagram.
+type record struct {
+	wire.Record
+	entity   *entity
+	track    *view.Track
+	priority float32
+}
+
+// gatherState goes through the entities that a peer may be behind on. Their changes go in the
+// commit if something there depends on them. It returns the others, for the datagrams.
+func (s *Server) gatherState(p *peer) []record {
+	out, seen := &s.sender, p.session.Seen()
+	out.records = out.records[:0]
+	out.state.Reset()
+	// An owner that predicts hears of its entities in answer to each Clock, even that nothing changed.
+	predicting := p.clockHeard > p.clockAnswered && s.phase < ending
+	if predicting {
+		for slot := range p.owned.And(p.view.Visible) {
+			if isPredicted(&s.slots.All[slot].Entity) {
+				p.view.Touch(slot, s.now)
+			}
+		}
+	}
+	for slot := range p.view.Pending.All() {
+		e, track := s.slots.All[slot], p.view.Track(slot)
+		owned := e.OwnedBy(p.id)
+		r := wire.Record{ID: e.ID, Body: s.delta(e, track.Base, owned)}
+		if track.Needs > seen {
+			r.Needs = track.Needs
+		}
+		large := len(r.Body) > maxRecordBody
+		called := e.Dead || p.confirm.Has(slot) || p.pack != nil && p.pack.Called.Has(slot)
+		switch {
+		case len(r.Body) == 0 && (!predicting || !owned || !isPredicted(&e.Entity) || track.Base == s.now):
+			if r.Needs == 0 {
+				p.view.MarkCurrent(slot)
+			}
+		// Large state waits for its last commit to arrive, so that it cannot pile up on the stream.
+		case called || large && r.Needs == 0:
+			out.state.Add(wire.Record{ID: r.ID, Body: r.Body}, s.now)
+			s.countUpdate(track)
+			if large {
+				p.view.Rebase(slot, s.now)
+			}
+		case !large:
+			out.records = append(out.records, record{Record: r, entity: e, track: track})
+		}
+	}
+	s.counts.UpdateBytes += uint64(len(out.state.Bytes))
+	out.Commit[wire.State] = out.Filled(wire.State, append(out.Buffer(wire.State), out.state.Bytes...))
+	return out.records
+}
+
+func (s *Server) countUpdate(track *view.Track) {
+	track.Sent = s.now
+	s.counts.Updates++
+}
+
+// sendState fills datagrams with records, and leaves the last one open for calls to join. If state
+// and calls do not both fit, each gets half.
+func (s *Server) sendState(p *peer, records []record) {
+	if len(records) == 0 {
+		return
+	}
+	out := &s.sender
+	share, datagrams := p.session.Allowance(), p.session.DatagramsLeft()
+	if p.pack != nil {
+		share = max(share-core.DatagramCost(p.pack.ChunkBytes, len(p.pack.Chunks)), share/2)
+		datagrams -= min(len(p.pack.Chunks), datagrams/2)
+	}
+	out.state.Reset()
+	records, start := s.fit(p, records, share), 0
+	if len(records) > session.MaxDatagramsPerTick/2 {
+		// Large records can run out of datagrams before they run out of bytes, so the start rotates.
+		start = int(s.now) * session.MaxDatagramsPerTick / 2 % len(records)
+	}
+	for i := range records {
+		r := &records[(start+i)%len(records)]
+		if len(out.state.Bytes)+len(r.Body)+wire.MaxRecordHead > wire.DatagramRoom {
+			datagrams--
+			if datagrams == 0 {
+				break
+			}
+			s.addState(p)
+			out.CloseDatagram()
+			out.state.Reset()
+		}
+		out.state.Add(r.Record, s.now)
+		out.slots = append(out.slots, int32(r.entity.Slot))
+		s.countUpdate(r.track)
+	}
+	s.addState(p)
+}
+
+// addState puts the records written so far in the open datagram, whose acknowledgement will advance their baselines.
+func (s *Server) addState(p *peer) {
+	out := &s.sender
+	if len(out.slots) == 0 {
+		return
+	}
+	out.Datagram[wire.State] = out.state.Bytes
+	p.view.Sent(p.session.NextDatagram(), s.now, out.slots)
+	s.counts.UpdateBytes += uint64(len(out.state.Bytes))
+	out.slots = out.slots[:0]
+}

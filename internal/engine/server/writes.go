@@ -1,0 +1,91 @@
+package server
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math"
+
+	"github.com/tickwire/tickwire/internal/engine/core"
+	"github.com/tickwire/tickwire/internal/protocol/session"
+	"github.com/tickwire/tickwire/internal/protocol/wire"
+)
+
+// grantPending marks a write permission that the client has not been told about yet.
+const grantPending = math.MaxUint32
+
+var errValidatorFailed = errors.New("the validator failed")
+
+// regrant starts a new period of writing. Writes made before the client hears of it are ignored.
+func (v *value) regrant() { v.grantedAt, v.writtenAt, v.written = grantPending, 0, nil }
+
+// overrule makes the client that writes a value start again from the server's.
+func (s *Server) overrule(e *entity, v *value) {
+	v.regrant()
+	s.reshaped.Add(e.Slot)
+}
+
+// takeWrites applies the writes of a client's frame.
+func (s *Server) takeWrites(p *peer, f *session.Frame) error {
+	var w wire.Write
+	r := wire.ReadWrites(f.Sections[wire.Writes])
+	for r.Next(&w) {
+		shared := s.Find(w.ID)
+		if shared == nil {
+			continue
+		}
+		e := s.record(shared)
+		v := e.value(e.Kind.Component(w.Component))
+		if v == nil || e.Writer(&v.Value) != p.id || f.Seen < v.grantedAt || f.Stamp <= v.writtenAt {
+			continue // it is from an earlier period of writing, or a newer write has overtaken it
+		}
+		if !core.Valid(v.Component, w.Bytes) {
+			return fmt.Errorf("its write of %s on entity %d does not decode", v.Name, e.ID)
+		}
+		v.writtenAt = f.Stamp
+		s.acceptWrite(p, e, v, w.Bytes)
+	}
+	return core.BadSection("writes", r.Err())
+}
+
+// acceptWrite takes a client's valid bytes, unless the validator turns them down.
+func (s *Server) acceptWrite(p *peer, e *entity, v *value, now []byte) {
+	was := v.Bytes
+	if v.written != nil {
+		was = v.written
+	}
+	if bytes.Equal(was, now) {
+		return
+	}
+	// If the server's game has written the value since, in a handler or between ticks, that write stands.
+	if current := s.Encode(&e.Entity, &v.Value); current != nil && !bytes.Equal(current.Bytes, was) {
+		s.overrule(e, v)
+		return
+	}
+	if err := s.validateWrite(p, e, v, was, now); err != nil {
+		s.counts.RefusedWrites++
+		s.LogThrottled(slog.LevelInfo, v.Name, "write", "a write was refused", slog.String("component", v.Name),
+			slog.Uint64("entity", uint64(e.ID)), slog.Uint64("peer", uint64(p.id)), slog.String("reason", err.Error()))
+		s.overrule(e, v)
+		return
+	}
+	if v.Game == nil {
+		return // the validator removed the component
+	}
+	v.written = append([]byte{}, now...) // not nil, even for a value of no bytes
+	s.Load(&e.Entity, &v.Value, now)
+	if v.IsTransform() {
+		s.renewHold(e)
+	}
+}
+
+func (s *Server) validateWrite(p *peer, e *entity, v *value, was, now []byte) error {
+	validate := s.Hooks.ValidateWrite[v.Component]
+	if validate == nil {
+		return nil
+	}
+	err := errValidatorFailed // stays if the validator panics
+	s.Notify("The validator of "+v.Name, func() { err = validate(e.Handle, p.id, was, now) })
+	return err
+}
