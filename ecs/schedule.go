@@ -116,7 +116,8 @@ func (w *World) Run(p Phase) error {
 		}
 	}
 	for _, s := range systems {
-		if s.waited++; s.waited < s.every {
+		s.waited++
+		if s.waited < s.every {
 			continue
 		}
 		s.waited = 0

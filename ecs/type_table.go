@@ -24,7 +24,8 @@ func find[T any](t *typeTable) *T {
 
 // insert adds a pointer whose type the table does not hold yet.
 func (t *typeTable) insert(p any) {
-	if t.used++; t.used*4 > len(t.entries) {
+	t.used++
+	if t.used*4 > len(t.entries) {
 		old := t.entries
 		t.entries = make([]any, 2*len(old))
 		for _, entry := range old {

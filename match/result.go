@@ -19,7 +19,7 @@ type Result struct {
 	Converged bool
 	// RecordErr is why the recording is incomplete, if it is. That does not disturb the match.
 	RecordErr error
-	// Wall is the real time that the match took, with joining and settling.
+	// Wall is the real time that the match took, with joining and ending.
 	Wall time.Duration
 	// Players is in the order of [Config.Bots].
 	Players []Player

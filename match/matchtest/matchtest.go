@@ -178,7 +178,7 @@ func (m *Match) Until(done func() bool) {
 	}
 }
 
-// Finish ends the match, lets the links settle, and reports whether the replica of every client
+// Finish ends the match, lets the clients catch up, and reports whether the replica of every client
 // that was still connected and running equals the server's view for it.
 func (m *Match) Finish() (converged bool) {
 	m.t.Helper()

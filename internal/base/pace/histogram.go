@@ -30,7 +30,8 @@ func (h *Histogram) Add(d time.Duration) {
 func (h *Histogram) Quantile(q float64) time.Duration {
 	left := int(math.Ceil(q * float64(h.count)))
 	for i, n := range h.buckets[:] {
-		if left -= int(n); left <= 0 {
+		left -= int(n)
+		if left <= 0 {
 			shift := max(0, i>>precisionBits-1)
 			return min(time.Duration(i-shift<<precisionBits+1)<<shift-1, h.Max)
 		}

@@ -85,7 +85,7 @@ func (s *State) NotifyDespawn(e *Entity) {
 	}
 }
 
-// Retire marks an entity dead, and cuts it loose from the storage that the world is about to reuse.
+// Retire marks an entity dead, and detaches it from the storage that the world is about to reuse.
 func (s *State) Retire(e *Entity) {
 	transform, queue := *e.Transform, *e.Queue
 	e.Dead, e.Transform, e.Queue = true, &transform, &queue

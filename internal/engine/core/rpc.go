@@ -60,7 +60,7 @@ func (r *RPC) RunHere(e *Entity, handlerRequired bool) error {
 func (r *RPC) run(e *Entity, call Call) {
 	m := r.Method
 	m.Stats.Executed++
-	if r.state.overheard && !m.Builtin {
+	if r.state.overheard {
 		r.state.observeCall(ObservedCall{Method: m.Method, Entity: IDOf(e), From: call.From, Tick: call.Tick, Args: r.Args})
 	}
 	if m.Handle == nil {

@@ -39,9 +39,7 @@ func (e *Encoding) Part(i int) []byte {
 // Assign makes e a copy of another encoding of the same component.
 func (e *Encoding) Assign(from *Encoding) {
 	e.Bytes = append(e.Bytes[:0], from.Bytes...)
-	for i, end := range from.ends {
-		e.ends[i] = end
-	}
+	copy(e.ends, from.ends)
 }
 
 // Value is what both sides know of one replicated component of one entity.

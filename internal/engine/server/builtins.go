@@ -1,60 +1,33 @@
 package server
 
 import (
-	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/internal/engine/core"
 	"github.com/tickwire/tickwire/internal/protocol/registry"
 )
 
-// handleBuiltins registers the handlers for the engine's own methods.
-func (s *Server) handleBuiltins() {
-	b := &s.Registry.Builtin
-	handle(s, b.Ready, func(p *peer, _ *entity, _ struct{}) error {
+// runBuiltin handles a call of one of the engine's own methods.
+func (s *Server) runBuiltin(p *peer, d *core.Delivery) {
+	m, b := d.Method.Method, &s.Registry.Builtin
+	if !d.Decodes(m.Args, d.Args) {
+		return
+	}
+	switch m {
+	case b.Ready:
 		s.makeReady(p)
-		return nil
-	})
-	handle(s, b.Done, func(p *peer, _ *entity, _ struct{}) error {
+	case b.Done:
 		p.stopped = p.noticesSent.ending
-		return nil
-	})
-	handle(s, b.Confirm, func(p *peer, e *entity, _ struct{}) error {
-		p.confirm.Add(e.Slot)
-		return nil
-	})
-	handle(s, b.Subscribe, func(p *peer, _ *entity, to registry.Subscription) error {
-		return s.requestGroup(p, to)
-	})
-	handle(s, b.Own, func(p *peer, e *entity, wants bool) error {
-		if wants {
-			s.requestOwnership(p, e)
-		} else if e.OwnedBy(p.id) && e.transfer != registry.Fixed {
-			s.setOwner(e, components.Server())
+	case b.Subscribe:
+		s.requestGroup(p, core.Decode[registry.Subscription](m.Args, d.Args))
+	case b.Confirm:
+		p.confirm.Add(d.Entity.Slot)
+	case b.Own:
+		s.requestOwnership(p, s.record(d.Entity), core.Decode[bool](m.Args, d.Args))
+	case b.Hold:
+		s.requestControl(p, s.record(d.Entity), core.Decode[bool](m.Args, d.Args))
+	case b.Place:
+		e, transform := s.record(d.Entity), core.Decode[[]byte](m.Args, d.Args)
+		if e.Holder == p.id && core.Valid(e.Kind.Transform, transform) {
+			s.acceptWrite(p, e, e.values[0], transform)
 		}
-		return nil
-	})
-	handle(s, b.Place, func(p *peer, e *entity, transform []byte) error {
-		if v := e.values[0]; e.Holder == p.id && core.Valid(v.Component, transform) {
-			s.acceptWrite(p, e, v, transform)
-		}
-		return nil
-	})
-	handle(s, b.Hold, func(p *peer, e *entity, wants bool) error {
-		switch {
-		case wants && e.Kind.Shared && (e.Holder == 0 || e.Holder == p.id):
-			s.setHolder(e, p.id)
-		case !wants && e.Holder == p.id:
-			s.setHolder(e, 0)
-		}
-		return nil
-	})
-}
-
-func handle[T any](s *Server, m *registry.Method, f func(*peer, *entity, T) error) {
-	s.Method(m).Handle = core.NewHandler(m.Args, func(c core.Call, args T) error {
-		var e *entity
-		if shared := s.Entity(c.Entity); shared != nil {
-			e = s.record(shared)
-		}
-		return f(s.byID[c.From], e, args)
-	})
+	}
 }

@@ -48,7 +48,7 @@ func allowSpan(p *peer, d *core.Delivery, oldScene bool) bool {
 		d.DropSpan(netsys.DropOldEpoch, core.MadeInOldScene)
 	case p.phase != ready && !m.Builtin:
 		d.DropSpan(netsys.DropNotReady, "the sender is still loading")
-	case !d.HasHandler() && m.Kind != manifest.Request && m.Kind != manifest.Relay:
+	case !d.HasHandler() && !m.Builtin && m.Kind != manifest.Request && m.Kind != manifest.Relay:
 		d.DropUnhandled()
 	default:
 		return true
@@ -90,6 +90,8 @@ func (s *Server) runCall(p *peer, d *core.Delivery) {
 	}
 	d.LogDebug(d.Entity)
 	switch {
+	case m.Builtin:
+		s.runBuiltin(p, d)
 	case m.Kind == manifest.Request:
 		s.answerRequest(p, d)
 	case m.Kind == manifest.Relay:

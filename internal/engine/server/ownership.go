@@ -46,14 +46,30 @@ func (s *Server) setOwner(e *entity, owner components.Owner) {
 	s.NotifyOwner(&e.Entity, was, owner)
 }
 
-// requestOwnership handles a client's request for an entity.
-func (s *Server) requestOwnership(p *peer, e *entity) {
+// requestOwnership handles a client's request for an entity, or to give it up.
+func (s *Server) requestOwnership(p *peer, e *entity, wants bool) {
+	if !wants {
+		if e.OwnedBy(p.id) && e.transfer != registry.Fixed {
+			s.setOwner(e, components.Server())
+		}
+		return
+	}
 	granted := e.transfer == registry.Free
 	if allow := s.Hooks.AllowTransfer[e.Kind]; e.transfer == registry.OnRequest && allow != nil && !e.OwnedBy(p.id) {
 		s.Notify(e.Kind.Name+"'s AllowTransfer", func() { granted = allow(e.Handle, p.id) })
 	}
 	if granted {
 		s.setOwner(e, components.OwnedBy(p.id))
+	}
+}
+
+// requestControl handles a client's request to hold a shared entity, or to release it.
+func (s *Server) requestControl(p *peer, e *entity, wants bool) {
+	switch {
+	case wants && e.Kind.Shared && (e.Holder == 0 || e.Holder == p.id):
+		s.setHolder(e, p.id)
+	case !wants && e.Holder == p.id:
+		s.setHolder(e, 0)
 	}
 }
 

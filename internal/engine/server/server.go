@@ -105,7 +105,6 @@ func New(w *ecs.World, r *registry.Registry, t netsys.Transport, c Config, log *
 	}
 	s.Self, s.Outbox.MaxCalls, s.Outbox.MaxBytes = components.Server(), maxCallsPerTick, maxCallBytesPerTick
 	s.watchWorld()
-	s.handleBuiltins()
 	return s
 }
 

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -116,19 +117,25 @@ func (s *Server) GroupMembers(group uint32) (members []components.PeerID) {
 }
 
 // requestGroup handles a client's request to receive a group, or to stop.
-func (s *Server) requestGroup(p *peer, to registry.Subscription) error {
-	allow := s.Hooks.AllowGroup
-	if to.On && allow == nil {
+func (s *Server) requestGroup(p *peer, to registry.Subscription) {
+	allowed := !to.On
+	switch allow := s.Hooks.AllowGroup; {
+	case allowed:
+	case allow == nil:
 		s.LogThrottled(slog.LevelWarn, "JoinGroup", "refused", "a client asked for a group, and without replica.AllowGroups all are refused")
+	default:
+		s.Notify("AllowGroups", func() { allowed = allow(p.id, to.Group) })
 	}
-	if to.On && (allow == nil || !allow(p.id, to.Group)) {
-		return &core.Refusal{Reason: "the peer may not receive the group"}
+	err := errGroupRefused
+	if allowed {
+		err = p.subscribe(to.Group, to.On)
 	}
-	if err := p.subscribe(to.Group, to.On); err != nil {
-		return &core.Refusal{Reason: err.Error()}
+	if err != nil && s.Debug {
+		s.Log.Debug("call refused", slog.String("method", s.Registry.Builtin.Subscribe.Name), slog.String("reason", "refused: "+err.Error()))
 	}
-	return nil
 }
+
+var errGroupRefused = errors.New("the peer may not receive the group")
 
 func (p *peer) receives(group uint32) bool { return group == 0 || slices.Contains(p.groups, group) }
 

@@ -2,11 +2,12 @@ package server
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"log/slog"
 	"math"
 
+	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/internal/base/panics"
 	"github.com/tickwire/tickwire/internal/engine/core"
 	"github.com/tickwire/tickwire/internal/protocol/session"
 	"github.com/tickwire/tickwire/internal/protocol/wire"
@@ -14,8 +15,6 @@ import (
 
 // grantPending marks a write permission that the client has not been told about yet.
 const grantPending = math.MaxUint32
-
-var errValidatorFailed = errors.New("the validator failed")
 
 // regrant starts a new period of writing. Writes made before the client hears of it are ignored.
 func (v *value) regrant() { v.grantedAt, v.writtenAt, v.written = grantPending, 0, nil }
@@ -64,6 +63,9 @@ func (s *Server) acceptWrite(p *peer, e *entity, v *value, now []byte) {
 		return
 	}
 	if err := s.validateWrite(p, e, v, was, now); err != nil {
+		if core.IsPanic(err) {
+			s.Fault("The validator of "+v.Name, err)
+		}
 		s.counts.RefusedWrites++
 		s.LogThrottled(slog.LevelInfo, v.Name, "write", "a write was refused", slog.String("component", v.Name),
 			slog.Uint64("entity", uint64(e.ID)), slog.Uint64("peer", uint64(p.id)), slog.String("reason", err.Error()))
@@ -80,12 +82,10 @@ func (s *Server) acceptWrite(p *peer, e *entity, v *value, now []byte) {
 	}
 }
 
-func (s *Server) validateWrite(p *peer, e *entity, v *value, was, now []byte) error {
-	validate := s.Hooks.ValidateWrite[v.Component]
-	if validate == nil {
-		return nil
+func (s *Server) validateWrite(p *peer, e *entity, v *value, was, now []byte) (err error) {
+	defer panics.Catch[ecs.PanicError](&err)
+	if validate := s.Hooks.ValidateWrite[v.Component]; validate != nil {
+		return validate(e.Handle, p.id, was, now)
 	}
-	err := errValidatorFailed // stays if the validator panics
-	s.Notify("The validator of "+v.Name, func() { err = validate(e.Handle, p.id, was, now) })
-	return err
+	return nil
 }

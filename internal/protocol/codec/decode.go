@@ -16,21 +16,24 @@ func (g program) decode(b []byte, base unsafe.Pointer) (_ []byte, err error) {
 		p := advance(base, o.offset)
 		switch o.code {
 		case opRun:
-			if err = o.checkRun(b); err == nil {
+			err = o.checkRun(b)
+			if err == nil {
 				b = copyOut(b, p, o.size)
 			}
 		case opInteger, opOwner:
 			b, err = o.decodeInteger(b, p)
 		case opFloat:
 			var v float64
-			if v, b, err = o.float.read(b); err == nil {
+			v, b, err = o.float.read(b)
+			if err == nil {
 				o.storeFloat(p, v)
 			}
 		case opQuat:
 			b, err = readQuat(b, (*[4]float32)(p))
 		case opUnit:
 			var v [3]float32
-			if v, b, err = readUnit(b); err == nil && p != nil {
+			v, b, err = readUnit(b)
+			if err == nil && p != nil {
 				*(*[3]float32)(p) = v
 			}
 		case opString, opBytes:
@@ -117,7 +120,8 @@ func (o *op) decodeElements(b []byte, first unsafe.Pointer, n int) (_ []byte, er
 		return copyOut(b, first, n*o.stride), nil
 	}
 	for i := range n {
-		if b, err = o.elem.decode(b, advance(first, i*o.stride)); err != nil {
+		b, err = o.elem.decode(b, advance(first, i*o.stride))
+		if err != nil {
 			return nil, atIndex(i, err)
 		}
 	}
@@ -133,7 +137,8 @@ func (o *op) decodeSlice(b []byte, p unsafe.Pointer) ([]byte, error) {
 	if p != nil && n > 0 {
 		s = sliceHeader{reflect.MakeSlice(o.goType, n, n).UnsafePointer(), n, n}
 	}
-	if b, err = o.decodeElements(b, s.data, n); err == nil && p != nil {
+	b, err = o.decodeElements(b, s.data, n)
+	if err == nil && p != nil {
 		*(*sliceHeader)(p) = s
 	}
 	return b, err
@@ -152,10 +157,12 @@ func (o *op) decodeMap(b []byte, p unsafe.Pointer) ([]byte, error) {
 	}
 	var last mapKey
 	for i := range n {
-		if last, _, err = o.typ.Key.nextKey(b, i, last); err != nil {
+		last, _, err = o.typ.Key.nextKey(b, i, last)
+		if err != nil {
 			return nil, err
 		}
-		if b, err = o.key.decode(b, keyAt); err == nil {
+		b, err = o.key.decode(b, keyAt)
+		if err == nil {
 			b, err = o.elem.decode(b, valueAt)
 		}
 		if err != nil {

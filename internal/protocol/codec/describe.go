@@ -97,11 +97,13 @@ func describeElements(t *Type, rt reflect.Type, g tag, outer []reflect.Type) (er
 		t.Len, g = g.takeLen(defaultCount)
 	}
 	if t.Kind == Map {
-		if t.Key, err = describe(rt.Key(), nil, outer); err != nil {
+		t.Key, err = describe(rt.Key(), nil, outer)
+		if err != nil {
 			return at("[key]", err)
 		}
 	}
-	if t.Elem, err = describe(rt.Elem(), g, outer); err != nil {
+	t.Elem, err = describe(rt.Elem(), g, outer)
+	if err != nil {
 		return at("[]", err)
 	}
 	return nil

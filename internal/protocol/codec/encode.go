@@ -35,7 +35,8 @@ func (g program) append(b []byte, base unsafe.Pointer) (_ []byte, err error) {
 			b, err = o.appendElements(b, p, o.typ.Len)
 		case opSlice:
 			s := (*sliceHeader)(p)
-			if b, err = o.typ.appendLength(b, s.len); err == nil {
+			b, err = o.typ.appendLength(b, s.len)
+			if err == nil {
 				b, err = o.appendElements(b, s.data, s.len)
 			}
 		case opMap:
@@ -77,7 +78,8 @@ func (o *op) appendElements(b []byte, first unsafe.Pointer, n int) (_ []byte, er
 		return append(b, memoryAt(first, n*o.stride)...), nil
 	}
 	for i := range n {
-		if b, err = o.elem.append(b, unsafe.Add(first, i*o.stride)); err != nil {
+		b, err = o.elem.append(b, unsafe.Add(first, i*o.stride))
+		if err != nil {
 			return nil, atIndex(i, err)
 		}
 	}
@@ -101,7 +103,8 @@ func (o *op) appendMap(b []byte, header unsafe.Pointer) ([]byte, error) {
 		if err == nil {
 			out, err = o.elem.append(out, value.UnsafePointer())
 		}
-		if e.err = err; err == nil {
+		e.err = err
+		if err == nil {
 			e.bytes, scratch = out[len(scratch):], out
 		}
 		entries = append(entries, e)

@@ -151,7 +151,8 @@ func (r parser) axes(t *Type, b []byte, open json.Token) ([]byte, error) {
 	}
 	f := t.float()
 	for i, name := range names {
-		if b, err = f.append(b, float64(v[i])); err != nil {
+		b, err = f.append(b, float64(v[i]))
+		if err != nil {
 			return nil, at("."+name, err)
 		}
 	}
@@ -164,7 +165,8 @@ func (r parser) elements(t *Type, b []byte, open json.Token) ([]byte, error) {
 	}
 	var body []byte
 	n, err := r.each(open, func(i int, _ string) (err error) {
-		if body, err = r.value(t.Elem, body); err != nil {
+		body, err = r.value(t.Elem, body)
+		if err != nil {
 			return atIndex(i, err)
 		}
 		return nil
@@ -186,13 +188,15 @@ func (r parser) entries(t *Type, b []byte, open json.Token) ([]byte, error) {
 	var entries []mapEntry
 	_, err := r.each(open, func(_ int, name string) (err error) {
 		var e mapEntry
-		if e.bytes, err = t.Key.appendToken(nil, name); err == nil {
+		e.bytes, err = t.Key.appendToken(nil, name)
+		if err == nil {
 			e.key, _, err = t.Key.readKey(e.bytes)
 		}
 		if err != nil {
 			return at("[key]", err)
 		}
-		if e.bytes, err = r.value(t.Elem, e.bytes); err != nil {
+		e.bytes, err = r.value(t.Elem, e.bytes)
+		if err != nil {
 			return t.Key.atKey(e.key, err)
 		}
 		entries = append(entries, e)

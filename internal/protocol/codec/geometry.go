@@ -87,8 +87,8 @@ func (p packedQuat) canonical() bool {
 	return missing >= slices.Max(squares) && !slices.Contains(squares[:p.largest], missing)
 }
 
-// settle moves a rotation towards canonical when rounding made another component the largest.
-func (p packedQuat) settle() packedQuat {
+// recanonicalise moves a rotation towards canonical when rounding made another component the largest.
+func (p packedQuat) recanonicalise() packedQuat {
 	steps, rival := [3]int32{p.a, p.b, p.c}, 0
 	for i, n := range steps {
 		if n*n > steps[rival]*steps[rival] {
@@ -131,7 +131,7 @@ func appendQuat(b []byte, q *[4]float32) ([]byte, error) {
 	scale := math.Copysign(quatScale/math.Sqrt(norm), top)
 	p := packedQuat{largest, int32(round(first * scale)), int32(round(second * scale)), int32(round(third * scale))}
 	for !p.clear() && !p.canonical() {
-		p = p.settle()
+		p = p.recanonicalise()
 	}
 	word := uint32(p.largest) | uint32(p.a+quatReach)<<2 | uint32(p.b+quatReach)<<12 | uint32(p.c+quatReach)<<22
 	return binary.LittleEndian.AppendUint32(b, word), nil

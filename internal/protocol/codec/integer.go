@@ -115,7 +115,8 @@ func readFixed(b []byte) (v uint64) {
 
 func (n *integer) read(b []byte) (v uint64, rest []byte, err error) {
 	if n.varint {
-		if v, rest, err = readUvarint(b); err != nil {
+		v, rest, err = readUvarint(b)
+		if err != nil {
 			return 0, nil, err
 		}
 		if n.signed {

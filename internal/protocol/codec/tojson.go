@@ -27,7 +27,8 @@ func (t *Type) Check(b []byte) (n int, err error) {
 // original length.
 func (t *Type) AppendJSON(dst, b []byte) (out, rest []byte, err error) {
 	w := printer{out: dst, start: len(dst)}
-	if rest, err = w.value(t, b); err != nil {
+	rest, err = w.value(t, b)
+	if err != nil {
 		return dst, nil, err
 	}
 	return w.out, rest, nil
@@ -150,7 +151,8 @@ func (t *Type) readAxes(b []byte) (v [4]float32, rest []byte, err error) {
 	f := t.float()
 	for i, axis := range t.axes() {
 		var wide float64
-		if wide, b, err = f.read(b); err != nil {
+		wide, b, err = f.read(b)
+		if err != nil {
 			return v, nil, at("."+string(axis), err)
 		}
 		v[i] = float32(wide)
@@ -162,7 +164,8 @@ func (w *printer) fields(t *Type, b []byte) (_ []byte, err error) {
 	w.text("{")
 	for i, f := range t.Fields {
 		w.name(i, f.Name)
-		if b, err = w.value(f.Type, b); err != nil {
+		b, err = w.value(f.Type, b)
+		if err != nil {
 			return nil, at("."+f.Name, err)
 		}
 	}
@@ -173,14 +176,16 @@ func (w *printer) fields(t *Type, b []byte) (_ []byte, err error) {
 func (w *printer) elements(t *Type, b []byte) (_ []byte, err error) {
 	n := t.Len
 	if t.Kind == Slice {
-		if n, b, err = t.readLength(b, 1); err != nil {
+		n, b, err = t.readLength(b, 1)
+		if err != nil {
 			return nil, err
 		}
 	}
 	w.text("[")
 	for i := range n {
 		w.comma(i)
-		if b, err = w.value(t.Elem, b); err != nil {
+		b, err = w.value(t.Elem, b)
+		if err != nil {
 			return nil, atIndex(i, err)
 		}
 	}
@@ -196,7 +201,8 @@ func (w *printer) entries(t *Type, b []byte) ([]byte, error) {
 	w.text("{")
 	var key mapKey
 	for i := range n {
-		if key, b, err = t.Key.nextKey(b, i, key); err != nil {
+		key, b, err = t.Key.nextKey(b, i, key)
+		if err != nil {
 			return nil, err
 		}
 		if !w.silent {

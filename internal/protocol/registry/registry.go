@@ -95,7 +95,8 @@ func (r *Registry) Seal() {
 
 	r.Manifest = r.describe()
 	var err error
-	if r.ManifestJSON, err = json.Marshal(r.Manifest); err != nil {
+	r.ManifestJSON, err = json.Marshal(r.Manifest)
+	if err != nil {
 		panic(err) // compiled types hold only finite numbers
 	}
 	r.Hash = manifest.Hash(r.ManifestJSON)
@@ -151,7 +152,8 @@ func neutral(c *codec.Codec, t reflect.Type) (b []byte) {
 	zero := reflect.New(t).UnsafePointer()
 	for _, part := range c.Parts() {
 		var err error
-		if b, err = part.Append(b, zero); err != nil {
+		b, err = part.Append(b, zero)
+		if err != nil {
 			b = append(b, make([]byte, part.MinSize())...)
 		}
 	}

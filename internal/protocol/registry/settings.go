@@ -25,7 +25,8 @@ func (r *Registry) AddSettings(defaults reflect.Value) {
 	}
 	s := &Settings{GoType: t, Codec: compile("settings", t.String(), t)}
 	var err error
-	if s.Defaults, err = s.Codec.Append(nil, defaults.UnsafePointer()); err != nil {
+	s.Defaults, err = s.Codec.Append(nil, defaults.UnsafePointer())
+	if err != nil {
 		Panicf("the default settings: %v", err)
 	}
 	if r.Settings != nil {

@@ -40,7 +40,7 @@ func NewConfig(tickRate, maxMessage int, timeout time.Duration) Config {
 
 // Session is one side of a connection.
 type Session struct {
-	// Config may change between ticks, as the handshake settles it.
+	// Config may change between ticks, as it does at the welcome.
 	Config Config
 	// OnAck, if set, hears which datagrams the other side has applied.
 	OnAck func(newest uint32, missing uint64)

@@ -47,7 +47,7 @@ var (
 	vault  = replica.Declare[Vault](yard, "Vault")
 	_      = replica.Declare[Cargo](yard, "Cargo")
 	_      = replica.Declare[Orders](yard, "Orders", replica.OwnerOnly)
-	_      = replica.Declare[Dial](yard, "Dial", replica.OwnerWrites)
+	dial   = replica.Declare[Dial](yard, "Dial", replica.OwnerWrites)
 	_      = replica.Declare[Friends](yard, "Friends")
 	_      = replica.Declare[Bag](yard, "Bag")
 	_      = replica.Declare[Heat](yard, "Heat")
@@ -105,7 +105,8 @@ func noteCall(method string) func(rpc.Call, int32) error {
 	return func(c rpc.Call, n int32) error {
 		d := diaryOf(c.World)
 		d.write("%s %d%s", method, n, healthNote(c.World, c.Entity))
-		if d.numbers[method] = append(d.numbers[method], n); d.onCall != nil {
+		d.numbers[method] = append(d.numbers[method], n)
+		if d.onCall != nil {
 			d.onCall(c, n)
 		}
 		return nil
