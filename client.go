@@ -93,6 +93,7 @@ func (c *Client) Step() error {
 		return why
 	}
 	c.inTick = true
+	defer func() { c.inTick = false }()
 	plan, welcomed, err := c.engine.BeginStep()
 	if welcomed {
 		err = c.World.Run(ecs.Receive)
@@ -104,9 +105,7 @@ func (c *Client) Step() error {
 	if c.closeRequested {
 		c.engine.Close()
 	}
-	why := c.engine.EndStep()
-	c.inTick = false
-	if err == nil && why != nil {
+	if why := c.engine.EndStep(); err == nil && why != nil {
 		return why
 	}
 	return err
@@ -143,6 +142,6 @@ func (c *Client) Close() {
 		return
 	}
 	c.inTick = true
+	defer func() { c.inTick = false }()
 	c.engine.Close()
-	c.inTick = false
 }

@@ -52,7 +52,7 @@ func (c *Client) Resume(conn netsys.Conn) error {
 		return errors.New("tickwire: Resume was called from inside a tick: call it when Step or Run has returned")
 	}
 	c.inTick = true
+	defer func() { c.inTick, c.closeRequested = false, false }()
 	c.engine.Resume(conn)
-	c.inTick, c.closeRequested = false, false
 	return nil
 }

@@ -51,7 +51,7 @@ func NewServer(g Game, t netsys.Transport, c ServerConfig) (*Server, error) {
 	}
 	engine.AttachServer(s.engine)
 
-	w.AddSystem("tickwire.Admit", s.engine.Accept, ecs.In(ecs.Receive))
+	w.AddSystem("tickwire.Admit", s.engine.AdmitAll, ecs.In(ecs.Receive))
 	w.AddSystem("tickwire.Receive", systems.Receive, ecs.In(ecs.Receive))
 	w.AddSystem("tickwire.Dispatch", systems.Dispatch, ecs.In(ecs.Receive))
 	w.AddSystem("tickwire.ApplyInputs", systems.ApplyInputs, ecs.In(ecs.BeforeUpdate))

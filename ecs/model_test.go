@@ -69,7 +69,8 @@ func (m *model) change() {
 	case 6, 7:
 		r.ammo = setOrRemove(m, e, ammo(n))
 	case 8:
-		if r.frozen = !r.frozen; r.frozen {
+		r.frozen = !r.frozen
+		if r.frozen {
 			ecs.Set(m.world, e, frozen{})
 		} else {
 			ecs.Remove[frozen](m.world, e)

@@ -80,7 +80,8 @@ func (p *playback) send(t *testing.T, step traffic) {
 	}
 	var datagrams [][]byte
 	for _, d := range step.Datagrams {
-		if d = blank(blank(d, 4), 5); !p.keepSeen {
+		d = blank(blank(d, 4), 5)
+		if !p.keepSeen {
 			d = blank(d, 3)
 		}
 		datagrams = append(datagrams, d)

@@ -123,7 +123,8 @@ func TestAWriteThatFailsValidationIsUndone(t *testing.T) {
 	m := newEmoting(t)
 	var writes []replica.Write[emote]
 	m.emotes.Validate(m.World, func(w replica.Write[emote]) error {
-		if writes = append(writes, w); w.Now.Face > 9 {
+		writes = append(writes, w)
+		if w.Now.Face > 9 {
 			return errors.New("no such face")
 		}
 		return nil

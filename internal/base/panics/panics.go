@@ -3,7 +3,7 @@ package panics
 
 import "runtime/debug"
 
-// report is the shape of ecs.PanicError, which this package cannot name because ecs imports it.
+// report is the shape of an error that holds a panic, such as ecs.PanicError.
 type report interface {
 	~struct {
 		Value any

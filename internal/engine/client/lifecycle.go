@@ -73,7 +73,7 @@ func (c *Client) Converged() bool { return c.converged }
 func (c *Client) CanResume() bool { return c.secret != "" }
 
 func (c *Client) greet(conn netsys.Conn) {
-	c.lifecycle = lifecycle{phase: greeting, session: c.sayHello(conn), secret: c.secret, onReady: c.onReady}
+	c.lifecycle = lifecycle{phase: greeting, session: c.sayHello(conn), secret: c.secret, onReady: c.onReady, matchEnding: c.matchEnding}
 }
 
 // awaitWelcome reports whether the server's welcome has come, and the game has been set up.

@@ -126,11 +126,11 @@ func (s *sender) add(section wire.Section, item []byte) {
 	s.Datagram[section] = s.Filled(section, append(b, item...))
 }
 
-func (c *Client) countSent(method uint32, calls, bytes int) {
-	m := c.WireMethods[method].Method
-	m.Stats.Bytes += uint64(bytes)
+func (c *Client) countSent(run fanout.Run) {
+	m := c.WireMethods[run.Method].Method
+	m.Stats.Bytes += uint64(run.Bytes)
 	// The server counts a relay's receivers when it passes the relay on.
 	if m.Kind != manifest.Relay {
-		m.Stats.Expected += uint64(calls)
+		m.Stats.Expected += uint64(run.Calls)
 	}
 }

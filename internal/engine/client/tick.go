@@ -94,7 +94,9 @@ func (c *Client) Send() {
 	if c.session.Ended() == nil {
 		c.send()
 	}
-	c.sender.plan.Tally(c.countSent)
+	for _, run := range c.sender.plan.Tally() {
+		c.countSent(run)
+	}
 }
 
 // EndStep clears up after a step. If the connection has ended, it tells the game and returns why.

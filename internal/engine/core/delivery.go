@@ -98,7 +98,7 @@ func (d *Delivery) Run() { d.run(d.Entity, d.Call) }
 // each. It reports whether it ran any. The batch is storage for it to use.
 func (d *Delivery) RunBatch(b *Batch) bool {
 	s, m, span := d.state, d.Method, &d.Span
-	if span.Stride == 0 || m.HandleBatch == nil || !m.OnEntity || m.Component != nil || s.overheard || s.Debug {
+	if span.Stride == 0 || m.HandleBatch == nil || !m.OnEntity || m.Component != nil || s.callsObserved || s.Debug {
 		return false
 	}
 	entities := s.index.handles(span.Entity, d.asOf)
@@ -119,7 +119,7 @@ func (d *Delivery) RunBatch(b *Batch) bool {
 }
 
 func tryBatch(m *Method, b *Batch) (err error) {
-	defer panics.Catch[ecs.PanicError](&err)
+	defer panics.Catch[PanicError](&err)
 	return m.HandleBatch(b)
 }
 

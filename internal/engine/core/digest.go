@@ -7,25 +7,28 @@ import (
 	"github.com/tickwire/tickwire/internal/protocol/wire"
 )
 
-// AppendEntity appends an entity to an Entities section, with the components that include chooses.
-// Include gets each value's place in Values, and also says whether to set its "granted" bit.
-func (s *State) AppendEntity(b []byte, e *Entity, include func(i int, v *Value) (included, granted bool)) []byte {
-	r := &s.record
+// Describe fills in an entity's record for an Entities section, with no components yet. It reuses r's storage.
+func (e *Entity) Describe(r *wire.Entity) {
 	*r = wire.Entity{
 		ID: e.ID, Kind: uint32(e.Kind.Index), Creator: e.Creator, Owner: e.Owner, Holder: e.Holder,
 		Components: r.Components[:0],
 	}
-	for i, v := range e.Values {
-		if included, granted := include(i, v); included {
-			r.Components = append(r.Components, wire.Component{Index: uint32(v.Index), Granted: granted, Bytes: v.Bytes})
-		}
-	}
-	return wire.AppendEntity(b, r)
 }
 
 // AppendWhole appends an entity with every replicated component, whoever may see it.
 func (s *State) AppendWhole(b []byte, e *Entity) []byte {
-	return s.AppendEntity(b, e, func(int, *Value) (bool, bool) { return true, false })
+	return s.appendEntity(b, e, func(*Value) bool { return true })
+}
+
+func (s *State) appendEntity(b []byte, e *Entity, include func(*Value) bool) []byte {
+	r := &s.record
+	e.Describe(r)
+	for _, v := range e.Values {
+		if include(v) {
+			r.Components = append(r.Components, wire.Component{Index: uint32(v.Index), Bytes: v.Bytes})
+		}
+	}
+	return wire.AppendEntity(b, r)
 }
 
 // Hash sums up the world's whole replicated state.
@@ -43,7 +46,7 @@ func (s *State) ViewDigest(has func(*Entity, *Value) bool) string {
 	var section []byte
 	for _, e := range s.Entities() {
 		if has(e, e.Values[0]) {
-			section = s.AppendEntity(section, e, func(_ int, v *Value) (bool, bool) { return !v.SpawnOnly && has(e, v), false })
+			section = s.appendEntity(section, e, func(v *Value) bool { return !v.SpawnOnly && has(e, v) })
 		}
 	}
 	return Digest(section)

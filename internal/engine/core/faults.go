@@ -3,6 +3,7 @@ package core
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 
 	"github.com/tickwire/tickwire/ecs"
@@ -69,9 +70,18 @@ func (r *Reporter) log(level slog.Level, repeats int, message string, attrs ...s
 	r.Log.LogAttrs(context.Background(), level, message, attrs...)
 }
 
+// PanicError is a panic that the engine has caught. It is not an ecs.PanicError, which the game
+// may return as an ordinary error, and it does not unwrap to the panic's value.
+type PanicError struct {
+	Value any
+	Stack string
+}
+
+func (p *PanicError) Error() string { return fmt.Sprint("panic: ", p.Value) }
+
 // Try runs a function of the game's, and returns its panic as an error.
 func Try(f func() error) (err error) {
-	defer panics.Catch[ecs.PanicError](&err)
+	defer panics.Catch[PanicError](&err)
 	return f()
 }
 
@@ -91,7 +101,7 @@ func (r *Reporter) Notify(name string, f func()) {
 func (r *Reporter) Fault(name string, err error) {
 	r.Faults++
 	attrs := []slog.Attr{slog.String("error", err.Error())}
-	if p, ok := errors.AsType[*ecs.PanicError](err); ok {
+	if p, ok := errors.AsType[*PanicError](err); ok {
 		attrs = append(attrs, slog.String("stack", p.Stack))
 	}
 	r.LogThrottled(slog.LevelError, name, "fault", name+" failed", attrs...)
@@ -99,20 +109,12 @@ func (r *Reporter) Fault(name string, err error) {
 
 // IsPanic reports whether err stands for a panic.
 func IsPanic(err error) bool {
-	_, is := errors.AsType[*ecs.PanicError](err)
+	_, is := errors.AsType[*PanicError](err)
 	return is
 }
 
 // IsDrop reports whether err comes from a dropped call, which has been counted and logged already.
 func IsDrop(err error) bool {
-	_, is := returned[*netsys.DropError](err)
+	_, is := errors.AsType[*netsys.DropError](err)
 	return is
-}
-
-// returned is errors.AsType for an error that the game returned. One that it panicked with does not count.
-func returned[E error](err error) (cause E, is bool) {
-	if IsPanic(err) {
-		return cause, false
-	}
-	return errors.AsType[E](err)
 }

@@ -111,7 +111,7 @@ func runBatch[C callLike, T any](b *Batch, args *codec.Codec, f func(C, T) error
 
 // Try runs the handler, and returns its panic as an error.
 func (h Handler) Try(call Call, args []byte) (err error) {
-	defer panics.Catch[ecs.PanicError](&err)
+	defer panics.Catch[PanicError](&err)
 	return h(call, args)
 }
 

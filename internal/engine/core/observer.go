@@ -44,7 +44,7 @@ func (s *State) Observe(o Observer) (stop func()) {
 }
 
 func (s *State) setObservers(list []*Observer) {
-	s.Observers, s.overheard = list, slices.ContainsFunc(list, func(o *Observer) bool { return o.OnCall != nil })
+	s.Observers, s.callsObserved = list, slices.ContainsFunc(list, func(o *Observer) bool { return o.OnCall != nil })
 }
 
 func (s *State) observeCall(c ObservedCall) {

@@ -111,14 +111,14 @@ func (d *Delivery) runAnswer() (wire.Turn, []byte) {
 		return wire.Answer, body
 	}
 	d.failed(nil, err)
-	if refusal, is := returned[*Refusal](err); is {
+	if refusal, is := errors.AsType[*Refusal](err); is {
 		return wire.Refusal, []byte(text.Printable(refusal.Reason, maxRefusal))
 	}
 	return wire.Failure, nil
 }
 
 func (d *Delivery) tryAnswer() (body []byte, err error) {
-	defer panics.Catch[ecs.PanicError](&err)
+	defer panics.Catch[PanicError](&err)
 	return d.Method.Answer(d.Call, d.Args)
 }
 

@@ -35,7 +35,7 @@ func (r *RPC) FromPeer() components.PeerID {
 
 // HasHandler reports whether anything in this world takes the method's calls.
 func (r *RPC) HasHandler() bool {
-	return r.Method.Handle != nil || r.state.overheard && !r.Method.Builtin
+	return r.Method.Handle != nil || r.state.callsObserved && !r.Method.Builtin
 }
 
 // RunHere runs a call on its own caller. Without a handler it does nothing, or is dropped if one is required.
@@ -60,7 +60,7 @@ func (r *RPC) RunHere(e *Entity, handlerRequired bool) error {
 func (r *RPC) run(e *Entity, call Call) {
 	m := r.Method
 	m.Stats.Executed++
-	if r.state.overheard {
+	if r.state.callsObserved {
 		r.state.observeCall(ObservedCall{Method: m.Method, Entity: IDOf(e), From: call.From, Tick: call.Tick, Args: r.Args})
 	}
 	if m.Handle == nil {
@@ -74,12 +74,12 @@ func (r *RPC) run(e *Entity, call Call) {
 // failed accounts for the error of a handler that has been counted as executed.
 func (r *RPC) failed(e *Entity, err error) {
 	m, s := r.Method, r.state
-	if cause, is := returned[*malformedError](err); is {
+	if cause, is := errors.AsType[*malformedError](err); is {
 		m.Stats.Executed--
 		_ = r.Drop(e, netsys.DropMalformed, "%v", cause)
 		return
 	}
-	if _, is := returned[*Refusal](err); is {
+	if _, is := errors.AsType[*Refusal](err); is {
 		m.Stats.Refused++
 		if s.Debug {
 			s.Log.Debug("call refused", slog.String("method", m.Name), slog.String("reason", err.Error()))

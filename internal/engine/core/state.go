@@ -42,8 +42,8 @@ type State struct {
 
 	index    index
 	requests requests
-	// overheard is set while some observer has an OnCall.
-	overheard bool
+	// callsObserved is set while some observer has an OnCall.
+	callsObserved bool
 	// Storage that is reused to avoid allocating.
 	record   wire.Entity
 	encoding Encoding

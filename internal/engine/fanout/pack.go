@@ -19,30 +19,32 @@ type Pack struct {
 	selection            bitset.Set
 	reliable, unreliable []*wire.Call
 	// runs lists the commit's runs and then, from firstUnreliable on, those of the datagrams.
-	runs            []run
+	runs            []Run
 	firstUnreliable int
 	// users counts the connections that got the pack. Of those, trimmed got only a part of its
 	// datagrams, and trimmedRuns lists what they got.
 	users, trimmed int
-	trimmedRuns    []run
+	trimmedRuns    []Run
 }
 
-type run struct {
-	method       uint32
-	calls, bytes int
+// Run counts consecutive calls of one method.
+type Run struct {
+	Method       uint32
+	Calls, Bytes int
 }
 
-func (p *Pack) tally(count func(method uint32, calls, bytes int)) {
+func (p *Pack) appendTally(tally []Run) []Run {
 	for i, r := range p.runs {
 		senders := p.users
 		if i >= p.firstUnreliable {
 			senders -= p.trimmed
 		}
-		count(r.method, r.calls*p.users, r.bytes*senders)
+		tally = append(tally, Run{r.Method, r.Calls * p.users, r.Bytes * senders})
 	}
 	for _, r := range p.trimmedRuns {
-		count(r.method, 0, r.bytes)
+		tally = append(tally, Run{Method: r.Method, Bytes: r.Bytes})
 	}
+	return tally
 }
 
 func (p *Pack) fill(calls []Call, selection bitset.Set) {
@@ -104,7 +106,7 @@ func (p *Pack) appendRuns(section []byte, calls []*wire.Call, room int) ([]byte,
 		if n == 0 {
 			break
 		}
-		p.runs = append(p.runs, run{calls[0].Method, n, len(section) - had})
+		p.runs = append(p.runs, Run{calls[0].Method, n, len(section) - had})
 		calls = calls[n:]
 	}
 	return section, calls

@@ -36,6 +36,7 @@ type Plan struct {
 	packs     []*Pack
 	used      int
 	byHash    map[uint64]*Pack
+	tally     []Run
 }
 
 // Reset starts a tick with no calls. The last tick's packs are no longer good.
@@ -129,11 +130,14 @@ func (p *Plan) build(hash uint64) *Pack {
 	return pack
 }
 
-// Tally reports each run that was packed: its method, and its calls and bytes over all connections.
-func (p *Plan) Tally(count func(method uint32, calls, bytes int)) {
+// Tally returns each run that was packed, with its calls and bytes summed over all connections.
+// The list is good until the next call.
+func (p *Plan) Tally() []Run {
+	p.tally = p.tally[:0]
 	for _, pack := range p.packs[:p.used] {
-		pack.tally(count)
+		p.tally = pack.appendTally(p.tally)
 	}
+	return p.tally
 }
 
 func hashOf(s bitset.Set) (hash uint64) {

@@ -79,7 +79,9 @@ func TestConnectionsThatSeeTheSameCallsShareOnePack(t *testing.T) {
 	assert.Same(t, pack, plan.For(bitset.Set{0b101}, nil, nil))
 	assert.Nil(t, plan.For(bitset.Set{0b100}, nil, nil))
 	var calls, size int
-	plan.Tally(func(_ uint32, n, bytes int) { calls, size = calls+n, size+bytes })
+	for _, run := range plan.Tally() {
+		calls, size = calls+run.Calls, size+run.Bytes
+	}
 	assert.Equal(t, []int{2, 2 * len(pack.Commit)}, []int{calls, size})
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/internal/base/callqueue"
 	"github.com/tickwire/tickwire/internal/engine/core"
+	"github.com/tickwire/tickwire/internal/engine/fanout"
 	"github.com/tickwire/tickwire/internal/protocol/registry"
 	"github.com/tickwire/tickwire/internal/protocol/wire"
 	"github.com/tickwire/tickwire/netsys"
@@ -62,7 +63,7 @@ func (s *Server) missedCalls(p *peer) (section []byte) {
 	for _, q := range missed {
 		call, had := s.OnWire(q), len(section)
 		section, _ = wire.AppendRun(section, []*wire.Call{&call}, math.MaxInt)
-		s.countSent(call.Method, 1, len(section)-had)
+		s.countSent(fanout.Run{Method: call.Method, Calls: 1, Bytes: len(section) - had})
 	}
 	return section
 }

@@ -79,7 +79,9 @@ func (s *Server) pack(p *peer) {
 
 // countSentCalls counts the calls that have just left, and shows them to the observers.
 func (s *Server) countSentCalls() {
-	s.flush.plan.Tally(s.countSent)
+	for _, run := range s.flush.plan.Tally() {
+		s.countSent(run)
+	}
 	for _, o := range s.Observers {
 		if o.OnSend == nil {
 			continue
@@ -93,8 +95,8 @@ func (s *Server) countSentCalls() {
 	}
 }
 
-func (s *Server) countSent(method uint32, calls, bytes int) {
-	stats := &s.Methods[method].Stats
-	stats.Expected += uint64(calls)
-	stats.Bytes += uint64(bytes)
+func (s *Server) countSent(run fanout.Run) {
+	stats := &s.Methods[run.Method].Stats
+	stats.Expected += uint64(run.Calls)
+	stats.Bytes += uint64(run.Bytes)
 }

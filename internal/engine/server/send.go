@@ -12,6 +12,7 @@ import (
 type sender struct {
 	core.Frames
 	entities []*entity
+	whole    wire.Entity
 	records  []record
 	state    wire.StateWriter
 	// slots is the entities in the open datagram's records.
@@ -91,9 +92,14 @@ func (s *Server) addEntities(p *peer) {
 
 // appendEntity appends an entity with its full state, as its owner or another observer receives it.
 func (s *Server) appendEntity(b []byte, e *entity, owner bool) []byte {
-	return s.AppendEntity(b, &e.Entity, func(i int, v *core.Value) (included, granted bool) {
-		return v.Reaches(owner), e.values[i].grantedAt == s.now
-	})
+	r := &s.sender.whole
+	e.Describe(r)
+	for _, v := range e.values {
+		if v.Reaches(owner) {
+			r.Components = append(r.Components, wire.Component{Index: uint32(v.Index), Granted: v.grantedAt == s.now, Bytes: v.Bytes})
+		}
+	}
+	return wire.AppendEntity(b, r)
 }
 
 func (s *Server) addReliableCalls(p *peer) {

@@ -18,8 +18,8 @@ func (s *Server) BeginTick() {
 
 // Phase Receive.
 
-// Accept takes new connections, reads their hellos and admits them.
-func (s *Server) Accept(*ecs.World) error {
+// AdmitAll is the system "Admit". It takes new connections, reads their hellos and admits them.
+func (s *Server) AdmitAll(*ecs.World) error {
 	for conn, ok := s.transport.Accept(); ok; conn, ok = s.transport.Accept() {
 		s.AddConn(conn)
 	}
@@ -110,6 +110,8 @@ func (s *Server) Replicate() {
 		p.view.MarkChanged(s.changed, s.now)
 	}
 }
+
+// systems.RecordColliders runs here. It is in that package with the colliders.
 
 // FlushRPCs drains every RpcQueue, and packs for each peer the calls that it may see.
 func (s *Server) FlushRPCs() {

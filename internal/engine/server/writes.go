@@ -6,7 +6,6 @@ import (
 	"log/slog"
 	"math"
 
-	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/internal/base/panics"
 	"github.com/tickwire/tickwire/internal/engine/core"
 	"github.com/tickwire/tickwire/internal/protocol/session"
@@ -83,7 +82,7 @@ func (s *Server) acceptWrite(p *peer, e *entity, v *value, now []byte) {
 }
 
 func (s *Server) validateWrite(p *peer, e *entity, v *value, was, now []byte) (err error) {
-	defer panics.Catch[ecs.PanicError](&err)
+	defer panics.Catch[core.PanicError](&err)
 	if validate := s.Hooks.ValidateWrite[v.Component]; validate != nil {
 		return validate(e.Handle, p.id, was, now)
 	}

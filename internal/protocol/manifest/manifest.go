@@ -147,8 +147,8 @@ func (m *Manifest) validateTypes() (err error) {
 		}
 		if t == nil {
 			err = fmt.Errorf("%q has no type", name)
-		} else if err = t.Validate(); err != nil {
-			err = fmt.Errorf("%q: %w", name, err)
+		} else if cause := t.Validate(); cause != nil {
+			err = fmt.Errorf("%q: %w", name, cause)
 		}
 	}
 	if m.Settings != nil {

@@ -57,7 +57,8 @@ func (f *forger) listen() {
 	for {
 		kind, body, size, err := wire.SplitMessage(f.unread, math.MaxInt32)
 		require.NoError(f.t, err)
-		switch f.unread = f.unread[size:]; kind {
+		f.unread = f.unread[size:]
+		switch kind {
 		case wire.TypeWelcome:
 			require.NoError(f.t, json.Unmarshal(body, &f.welcome))
 		case wire.TypeGoodbye:

@@ -54,7 +54,8 @@ func TestLateCallsOnADespawnedEntityAreCountedAndForgiven(t *testing.T) {
 	made := 0
 	for own := c.Replica(e); c.World.Alive(own); m.Step(1) {
 		require.NoError(t, poke.Call(c.World, own, 1))
-		if made++; made == 10 {
+		made++
+		if made == 10 {
 			w.Despawn(e)
 		}
 	}

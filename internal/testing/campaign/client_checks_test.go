@@ -72,7 +72,8 @@ func (c *client) setUp(engine *tickwire.Client) error {
 }
 
 func (c *client) load(scene string, done func()) {
-	if c.scene = len(scene); c.scene > 0 {
+	c.scene = len(scene)
+	if c.scene > 0 {
 		c.r.count("a later scene")
 	}
 	if c.r.chance(3) {
@@ -176,7 +177,8 @@ func (c *client) checkState(promise string, e ecs.Entity, from components.Tick) 
 		c.r.failf("%s: peer %d has entity %d as\n%v\nand from tick %d on the server had\n%v",
 			promise, c.id, id, has, int(v.since)+start, slices.Compact(slices.Clone(v.states[start:])))
 	}
-	if v.reached = start + at; has != v.last() {
+	v.reached = start + at
+	if has != v.last() {
 		c.r.count("a state that lags")
 	}
 	if len(has.values[bulk]) > netsys.MaxDatagram {

@@ -108,7 +108,8 @@ func replay(b []byte, conn netsys.Conn, step func()) {
 	for ticks := 0; len(b) >= 3 && ticks < maxReplayTicks; {
 		lane, piece := b[0]%lanes, b[3:min(len(b), 3+int(binary.BigEndian.Uint16(b[1:])))]
 		// Send fails once the other side has hung up, as it may.
-		switch b = b[3+len(piece):]; lane {
+		b = b[3+len(piece):]
+		switch lane {
 		case onStream:
 			_ = conn.Send(piece, nil)
 		case asDatagram:

@@ -39,7 +39,8 @@ func (r *run) converge() {
 	const calmTicks = 8
 	for ticks, calm := 0, 0; calm < calmTicks; ticks++ {
 		r.step()
-		if calm++; r.unsettled() != "" {
+		calm++
+		if r.unsettled() != "" {
 			r.check(ticks < healingTicks, "convergence: %s", r.unsettled())
 			calm = 0
 		}

@@ -194,7 +194,8 @@ func (conn *connection) expectState(v *visit, s state) {
 
 func (conn *connection) expectCall(k *call, now components.Tick) {
 	// An entity's calls of its last tick all arrive, before its despawn.
-	if conn.mayHear[k.note.Mark] = true; k.reliable || k.on != nil && k.on.dead {
+	conn.mayHear[k.note.Mark] = true
+	if k.reliable || k.on != nil && k.on.dead {
 		conn.due = append(conn.due, event{call: k, tick: now})
 	} else {
 		conn.mayRun[k.note.Mark] = k

@@ -177,7 +177,8 @@ func (r *run) changeVisibility(e *entity) {
 		c.groups[group] = false
 		r.must(replica.Unsubscribe(w, id, group))
 	case 7:
-		if r.limitsDistance = r.chance(2); r.limitsDistance {
+		r.limitsDistance = r.chance(2)
+		if r.limitsDistance {
 			r.must(replica.SetViewDistance(w, viewDistance))
 		} else {
 			r.must(replica.SetViewDistance(w, 0))

@@ -136,7 +136,8 @@ func (r *run) written(slot int, x replica.Write[string]) error {
 func (r *run) strode(s replica.Step, in Stride) {
 	e := r.modelOf(s.Entity)
 	r.check(s.Tick == r.world.Tick() && s.Tick > e.lastInput, "entity %d was stepped for tick %d after tick %d", e.id, s.Tick, e.lastInput)
-	if e.lastInput = s.Tick; s.Guessed {
+	e.lastInput = s.Tick
+	if s.Guessed {
 		r.count("a guessed input")
 	} else {
 		r.count("an input")
