@@ -63,6 +63,8 @@ func features() []string {
 		"a drop: despawned", "a drop: not_owner", "a drop: not_observer", "a drop: old_epoch", "a drop: no_budget",
 		"a reply", "a request that timed out", "a request cut off", "a later scene", "a resume",
 		"a leave: left", "a leave: kicked", "a leave: timed_out", "a last write", "a converged client",
+		"a converged spectator", "a spectator's request", "a drop: wrong_side", "a group left",
+		"a view from a viewpoint", "a view from a dead viewpoint", "an assumed value", "an assumption undone",
 	}
 	for i, c := range declared {
 		if i != badge {
@@ -72,7 +74,7 @@ func features() []string {
 	for _, method := range strings.Fields("Shout Murmur Gossip Engrave Tell Hint Pass Toss Pin Letter Flyer Riddle") {
 		list = append(list, method+" on a client")
 	}
-	for _, method := range strings.Fields("Command Plead Twitch Pass Toss Pin Letter Flyer Riddle") {
+	for _, method := range strings.Fields("Command Plead Retag Twitch Pass Toss Pin Letter Flyer Riddle") {
 		list = append(list, method+" on the server")
 	}
 	for _, target := range targetNames {
@@ -123,7 +125,7 @@ func play(t *testing.T, seed uint64, counts map[string]int) []byte {
 	}
 	var log bytes.Buffer
 	r.match = matchtest.NewWith(t, r.game(), matchtest.Config{Server: tickwire.ServerConfig{
-		Seed: seed, ResumeGrace: time.Second, Limits: tickwire.Limits{Timeout: time.Second},
+		Seed: seed, Spectators: true, ResumeGrace: time.Second, Limits: tickwire.Limits{Timeout: time.Second},
 		Logger: slog.New(slog.NewTextHandler(&log, &slog.HandlerOptions{Level: slog.LevelError})),
 	}})
 	r.populate()

@@ -16,8 +16,12 @@ func (c *client) act() {
 	if mine := slices.DeleteFunc(all, func(e ecs.Entity) bool { return !c.owns(e) && !c.holds(e) }); len(mine) > 0 && r.chance(2) {
 		e = pick(r, mine)
 	}
+	if c.spectator {
+		c.meddle(e)
+		return
+	}
 	model := r.byID[replica.IDOf(w, e)]
-	switch n := r.rand.IntN(20); {
+	switch n := r.rand.IntN(21); {
 	case n < 5:
 		c.callReliably(e)
 	case n < 8:
@@ -28,10 +32,21 @@ func (c *client) act() {
 		r.tell("peer %d asks for or gives up entity %d", c.id, model.id)
 		model.askedFor[c.id] = true
 		c.askOrGiveUp(e)
+	case n < 20:
+		r.must(replica.JoinGroup(w, r.anyGroup()))
 	default:
-		r.must(replica.JoinGroup(w, replica.Group(1+r.rand.IntN(2))))
+		group := r.anyGroup()
+		r.tell("peer %d leaves group %d", c.id, group)
+		r.must(replica.JoinGroup(w, leaving+group))
+		r.must(replica.LeaveGroup(w, group))
 	}
 }
+
+// The server has no callback for LeaveGroup. So a client first asks for the group leaving+g, which
+// tells the model that its next call leaves g.
+const leaving replica.Group = 100
+
+func (r *run) anyGroup() replica.Group { return replica.Group(1 + r.rand.IntN(2)) }
 
 func (c *client) owns(e ecs.Entity) bool { return replica.RoleOf(c.World, e) == replica.OwningClient }
 

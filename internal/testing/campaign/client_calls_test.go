@@ -30,6 +30,8 @@ type upcall struct {
 	from   components.PeerID
 	target int
 	chosen []components.PeerID
+	// handledAt is the tick in which the server ran or dropped a reliable call.
+	handledAt components.Tick
 }
 
 const (
@@ -75,7 +77,7 @@ func (c *client) callReliably(e ecs.Entity) {
 	r.heralds[b.herald], c.conn.batches = b, append(c.conn.batches, b)
 	r.must(letter.Send(c.World, Note{Mark: b.herald}))
 	for range 1 + r.rand.IntN(3) {
-		methods := []string{"Plead", "Pass", "Pass", "Riddle"}
+		methods := []string{"Plead", "Pass", "Pass", "Riddle", "Retag"}
 		if c.owns(e) {
 			methods = append(methods, "Command", "Command", "Pin", "Pin")
 		}
@@ -104,6 +106,8 @@ func (c *client) call(method string, e ecs.Entity, n Note) *upcall {
 		r.must(command.Call(w, e, n))
 	case "Plead":
 		r.must(plead.Call(w, e, n))
+	case "Retag":
+		c.retagAndAssume(e, u)
 	case "Twitch":
 		r.must(twitch.Call(w, e, n))
 	case "Pass":
@@ -146,6 +150,7 @@ func (r *run) handleOnServer(w *ecs.World) {
 	for method, relay := range map[string]*rpc.RelayMethod[Note]{"Pass": pass, "Toss": toss, "Pin": pin} {
 		relay.Veto(w, func(k rpc.Call, n Note) error { return r.passOn(r.arrived(method, k, n)) })
 	}
+	retag.Handle(w, r.retagged)
 	riddle.Handle(w, func(k rpc.Call, n Note) (Note, error) {
 		r.arrived("Riddle", k, n)
 		reply := r.answer(n)
@@ -163,6 +168,7 @@ func (r *run) heralded(from components.PeerID, herald mark) {
 	r.passOver(b.conn.batches[:at])
 	b.conn.batches = b.conn.batches[at+1:]
 	for _, u := range b.calls {
+		u.handledAt = r.world.Tick()
 		if why := r.objection(u); why == "" {
 			r.awaited = append(r.awaited, u)
 		} else if r.drops[u.method] != nil {

@@ -16,10 +16,13 @@ import (
 type client struct {
 	*matchtest.Client
 	r *run
-	// id is 0 until the server has seen it join.
-	id     components.PeerID
-	groups map[replica.Group]bool
-	scene  int
+	// id is 0 until the server has seen it join, or a spectator has been welcomed.
+	id        components.PeerID
+	groups    map[replica.Group]bool
+	scene     int
+	spectator bool
+	// viewpoint, if set, is the entity that it observes from.
+	viewpoint *entity
 	// conn is the client's connection, and served the newest on which the server has sent.
 	conn, served *connection
 	connections  []*connection
@@ -40,6 +43,10 @@ type write struct {
 
 func (c *client) setUp(engine *tickwire.Client) error {
 	r, w := c.r, engine.World
+	if c.spectator {
+		c.id = engine.ID()
+	}
+	declared[tag].onRemove(w, func(e ecs.Entity, _ string) { c.dropAssumption(e) })
 	for _, kind := range kinds {
 		kind.OnSpawn(w, c.spawned)
 		kind.OnDespawn(w, c.despawned)
@@ -164,12 +171,12 @@ func (c *client) called(method string, k rpc.Call, n Note) {
 
 // checkState finds the client's state of an entity among those that the server had for it, from
 // the given tick on and no older than the last that was found.
-func (c *client) checkState(promise string, e ecs.Entity, from components.Tick) {
+func (c *client) checkState(promise string, e ecs.Entity, from components.Tick) state {
 	id := replica.IDOf(c.World, e)
 	v := c.replicas[id]
 	if v == nil {
 		c.r.failf("lifetime: peer %d has entity %d outside its spawn and despawn callbacks", c.id, id)
-		return
+		return state{}
 	}
 	start, has := max(v.reached, int(from)-int(v.since)), readState(c.World, e, true)
 	at := slices.Index(v.states[start:], has)
@@ -184,6 +191,7 @@ func (c *client) checkState(promise string, e ecs.Entity, from components.Tick) 
 	if len(has.values[bulk]) > netsys.MaxDatagram {
 		c.r.count("an entity larger than a datagram")
 	}
+	return has
 }
 
 // entities returns the client's in an order that is the same in every run.
@@ -198,6 +206,6 @@ func (c *client) checkReplica() {
 	all := c.entities()
 	c.r.check(len(all) == len(c.replicas), "lifetime: peer %d has %d entities, and its callbacks say %d", c.id, len(all), len(c.replicas))
 	for _, e := range all {
-		c.checkState("whole entity", e, 0)
+		c.checkShown(e, c.checkState("whole entity", e, 0))
 	}
 }

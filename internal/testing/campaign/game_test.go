@@ -126,6 +126,7 @@ var (
 	pass    = rpc.Relay[Note](proto, "Pass", rpc.Reliable, rpc.AnyCaller)
 	toss    = rpc.Relay[Note](proto, "Toss", rpc.Unreliable, rpc.AnyCaller)
 	pin     = rpc.Relay[Note](proto, "Pin", rpc.Reliable, rpc.Buffered)
+	retag   = rpc.Server[Note](proto, "Retag", rpc.Reliable, rpc.AnyCaller)
 	letter  = rpc.Message[Note](proto, "Letter", rpc.Reliable)
 	flyer   = rpc.Message[Note](proto, "Flyer", rpc.Unreliable)
 	riddle  = rpc.Request[Note, Note](proto, "Riddle")
@@ -137,6 +138,8 @@ type component struct {
 	// shown is what the game sees, and latest the server's last value.
 	shown, latest func(*ecs.World, ecs.Entity) string
 	set           func(*ecs.World, ecs.Entity, string)
+	assume        func(*ecs.World, ecs.Entity, string) error
+	onRemove      func(*ecs.World, func(ecs.Entity, string))
 	onChange      func(*ecs.World, func(ecs.Entity))
 	validate      func(*ecs.World, func(replica.Write[string]) error)
 }
@@ -163,6 +166,10 @@ func declare[T any](name string, text func(T) string, parse func(string) T, opti
 			} else {
 				ecs.Set(w, e, parse(s))
 			}
+		},
+		assume: func(w *ecs.World, e ecs.Entity, s string) error { return decl.Assume(w, e, parse(s)) },
+		onRemove: func(w *ecs.World, f func(ecs.Entity, string)) {
+			ecs.OnRemove(w, func(e ecs.Entity, v *T) { f(e, text(*v)) })
 		},
 		onChange: func(w *ecs.World, f func(ecs.Entity)) { decl.OnChange(w, func(e ecs.Entity, _, _ T) { f(e) }) },
 		validate: func(w *ecs.World, f func(replica.Write[string]) error) {

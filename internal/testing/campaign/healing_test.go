@@ -27,6 +27,7 @@ func (r *run) heal() {
 	r.converge()
 	r.writeLast()
 	r.checkDrops()
+	r.checkSpectators()
 	r.check(r.match.Finish(), "convergence: the engine's digests differ, though every client equals the model")
 }
 
@@ -48,15 +49,15 @@ func (r *run) converge() {
 }
 
 func (r *run) unsettled() string {
-	connected, ready := r.connected(), r.readyPeers()
+	connected := r.connected()
 	switch {
 	case r.open > 0:
 		return "a request has not ended"
-	case len(connected) != len(r.match.Server.Peers()):
+	case len(connected) != r.match.Server.Stats().Peers:
 		return "the server and the clients disagree on who is there"
 	}
 	for _, c := range connected {
-		if !c.Ready() || c.served != c.conn || !slices.Contains(ready, c.id) {
+		if !c.Ready() || c.served != c.conn || !c.readyOnServer() {
 			return fmt.Sprintf("peer %d is not ready", c.id)
 		}
 		if difference := c.difference(); difference != "" {

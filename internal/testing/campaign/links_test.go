@@ -18,7 +18,10 @@ const maxClients = 6
 
 func (r *run) join() {
 	c := &client{r: r, groups: map[replica.Group]bool{}, replicas: map[components.NetID]*visit{}, writes: map[write][]string{}}
-	c.Client = r.match.Connect(r.game(), tickwire.ClientConfig{Name: strconv.Itoa(len(r.clients)), Setup: c.setUp, Timeout: 1500 * time.Millisecond})
+	c.spectator = len(r.clients) > 1 && r.chance(5)
+	c.Client = r.match.Connect(r.game(), tickwire.ClientConfig{
+		Name: strconv.Itoa(len(r.clients)), Spectator: c.spectator, Setup: c.setUp, Timeout: 1500 * time.Millisecond,
+	})
 	r.clients = append(r.clients, c)
 	c.conn = c.newConnection()
 	c.watchLink()

@@ -79,6 +79,8 @@ type visit struct {
 	states []state
 	// reached is the oldest of the states that the client can still have.
 	reached int
+	// assumed is the client's last Retag, for as long as the client shows its mark.
+	assumed *upcall
 }
 
 func (v *visit) last() state { return v.states[len(v.states)-1] }
@@ -119,7 +121,7 @@ type connection struct {
 
 // observes applies the rules from the strongest to the weakest.
 func (r *run) observes(c *client, e *entity) bool {
-	if e.owner == components.OwnedBy(c.id) || e.holder == c.id {
+	if c.spectator || e.owner == components.OwnedBy(c.id) || e.holder == c.id {
 		return true
 	}
 	if shown, chosen := e.singledOut[c.id]; chosen {
@@ -136,6 +138,14 @@ func (r *run) observes(c *client, e *entity) bool {
 	reach := viewDistance
 	if c.served.view[e] != nil {
 		reach += viewDistance / 10
+	}
+	if eye := c.viewpoint; eye != nil {
+		if eye.dead {
+			r.count("a view from a dead viewpoint")
+		} else {
+			r.count("a view from a viewpoint")
+		}
+		return max(eye.x-e.x, e.x-eye.x) <= reach
 	}
 	return slices.ContainsFunc(r.entities, func(eye *entity) bool {
 		return eye.owner == components.OwnedBy(c.id) && max(eye.x-e.x, e.x-eye.x) <= reach

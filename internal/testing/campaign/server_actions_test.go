@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tickwire/tickwire/components"
+	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/netsys/replica"
 )
 
@@ -153,11 +154,11 @@ func (r *run) newValue(slot int, was string) string {
 }
 
 func (r *run) changeVisibility(e *entity) {
-	w, id, group := r.world, r.anyPeer(), replica.Group(1+r.rand.IntN(2))
+	w, id, group := r.world, r.anyPeer(), r.anyGroup()
 	if id == 0 {
 		return
 	}
-	switch c := r.peer(id); r.rand.IntN(8) {
+	switch c := r.peer(id); r.rand.IntN(10) {
 	case 0:
 		e.singledOut[id] = true
 		r.must(replica.Show(w, e.handle, id))
@@ -183,6 +184,13 @@ func (r *run) changeVisibility(e *entity) {
 		} else {
 			r.must(replica.SetViewDistance(w, 0))
 		}
+	case 8:
+		c.viewpoint = e
+		r.tell("peer %d observes from entity %d", id, e.id)
+		r.must(replica.SetViewpoint(w, id, e.handle))
+	case 9:
+		c.viewpoint = nil
+		r.must(replica.SetViewpoint(w, id, ecs.Entity{}))
 	}
 	r.tell("entity %d has group %d and %v; peer %d has %v; distance %v", e.id, e.group, e.singledOut, id, r.peer(id).groups, r.limitsDistance)
 }

@@ -36,14 +36,7 @@ func (r *run) setUpServer(s *tickwire.Server) error {
 	for _, slot := range []int{paint, mural} {
 		declared[slot].validate(w, func(x replica.Write[string]) error { return r.written(slot, x) })
 	}
-	replica.AllowGroups(w, func(id components.PeerID, g replica.Group) bool {
-		allowed := r.chance(2)
-		if allowed {
-			r.count("a group by request")
-			r.peer(id).groups[g] = true
-		}
-		return allowed
-	})
+	replica.AllowGroups(w, r.askedForGroup)
 	stride.Simulate(w, r.strode)
 	r.handleOnServer(w)
 	return nil
@@ -53,14 +46,14 @@ func (r *run) modelOf(handle ecs.Entity) *entity { return r.byID[replica.IDOf(r.
 
 func (r *run) peer(id components.PeerID) *client {
 	at := slices.IndexFunc(r.clients, func(c *client) bool { return c.id == id })
-	r.check(at >= 0, "authority: there is no peer %d", id)
+	r.check(at >= 0 && !r.clients[at].spectator, "authority: there is no player %d", id)
 	return r.clients[at]
 }
 
 func (r *run) joined(p tickwire.Peer) error {
 	index, err := strconv.Atoi(p.Name)
 	r.must(err)
-	r.check(r.clients[index].id == 0, "client %d joined twice", index)
+	r.check(r.clients[index].id == 0 && !r.clients[index].spectator, "client %d joined twice, or is a spectator", index)
 	r.clients[index].id = p.ID
 	r.tell("client %d is peer %d", index, p.ID)
 	r.spawn(runner, components.OwnedBy(p.ID))
@@ -73,6 +66,23 @@ func (r *run) left(p tickwire.Peer, why *netsys.Disconnect) error {
 	r.peer(p.ID).checkReason(why)
 	r.modelLeave(p.ID)
 	return nil
+}
+
+func (r *run) askedForGroup(id components.PeerID, g replica.Group) bool {
+	groups := r.peer(id).groups
+	if g > leaving {
+		if groups[g-leaving] {
+			r.count("a group left")
+		}
+		groups[g-leaving] = false
+		return false
+	}
+	allowed := r.chance(2)
+	if allowed {
+		r.count("a group by request")
+		groups[g] = true
+	}
+	return allowed
 }
 
 func (r *run) ownerChanged(handle ecs.Entity, was, now components.Owner) {
@@ -168,9 +178,8 @@ func (r *run) endTick(w *ecs.World) error {
 		}
 	}
 	r.check(alive == w.Len(), "the server has %d entities and the model %d", w.Len(), alive)
-	ready := r.readyPeers()
 	for _, c := range r.clients {
-		if slices.Contains(ready, c.id) {
+		if c.readyOnServer() {
 			r.expectTick(c)
 		} else if c.served != nil {
 			clear(c.served.view)
