@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/tickwire/tickwire/internal/engine"
 	"github.com/tickwire/tickwire/internal/engine/client"
 	"github.com/tickwire/tickwire/internal/protocol/registry"
+	"github.com/tickwire/tickwire/internal/protocol/wire"
 	"github.com/tickwire/tickwire/netsys"
 	"github.com/tickwire/tickwire/systems"
 )
@@ -24,6 +26,12 @@ type ClientConfig struct {
 	Name, Token string
 	// Spectator asks to see the whole world and take no part. See ServerConfig.Spectators.
 	Spectator bool
+	// Resume is the [Client.ResumeSecret] of an earlier client, such as one whose process crashed. This
+	// client then takes that peer's place with no token, or is refused as unauthorized if it has gone.
+	Resume string
+	// Revision, if set, is the newest revision of the protocol to speak. With 1 a test can see what
+	// clients of the first release see.
+	Revision int
 	// Seed fixes the world's random numbers.
 	Seed uint64
 	// Setup, if set, runs after Game.Client. It is where a bot or a user interface adds its systems.
@@ -52,9 +60,13 @@ func NewClient(g Game, conn netsys.Conn, config ClientConfig) (*Client, error) {
 	if config.Timeout < 0 {
 		return nil, errors.New("tickwire: the client's Timeout is negative")
 	}
+	if config.Revision < 0 || config.Revision > wire.Revision {
+		return nil, fmt.Errorf("tickwire: the client's Revision is %d: it must be from 1 to %d, or 0 for the newest", config.Revision, wire.Revision)
+	}
 	w := ecs.NewWorld(ecs.Config{Seed: config.Seed})
 	c := &Client{World: w, engine: client.New(w, registry.Of(g.Schema), conn, client.Config{
 		Name: config.Name, Token: config.Token, Spectator: config.Spectator, Timeout: cmp.Or(config.Timeout, defaults.Timeout),
+		Resume: config.Resume, Revision: cmp.Or(config.Revision, wire.Revision),
 	}, cmp.Or(config.Logger, slog.Default()))}
 	c.engine.Hooks.SetUp = func() error { return c.setUp(g, config.Setup) }
 	engine.AttachClient(c.engine)

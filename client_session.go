@@ -32,14 +32,23 @@ func (c *Client) OnDisconnect(f func(*netsys.Disconnect)) {
 // Ready reports whether the client is connected and has loaded the scene.
 func (c *Client) Ready() bool { return c.engine.Ready() }
 
+// ViewProgress returns the share of the client's view that has arrived, from 0 to 1. A small world
+// comes whole, a round trip after the client is ready, and a large one in parts.
+func (c *Client) ViewProgress() float64 { return c.engine.ViewProgress() }
+
 // Disconnected returns why the connection ended, or nil while it lasts.
 func (c *Client) Disconnected() *netsys.Disconnect { return c.engine.Ended() }
 
-// Converged reports whether, at the end of the match, the replica equalled the server's view for this client.
+// Converged reports whether, at the end of the match, the replica equalled the server's view for this
+// client: both what it had received, and every component in its world that it does not control.
 func (c *Client) Converged() bool { return c.engine.Converged() }
 
 // CanResume reports whether the server keeps this client's place for [Client.Resume] when its link is lost.
 func (c *Client) CanResume() bool { return c.engine.CanResume() }
+
+// ResumeSecret returns what lets another client take this one's place, through ClientConfig.Resume.
+// It is empty unless [Client.CanResume]. Keep it as private as a password.
+func (c *Client) ResumeSecret() string { return c.engine.Secret() }
 
 // Resume comes back on a new connection as the same peer, with the same entities and a fresh replica.
 // The old connection need not have been found dead yet. The server must have a ResumeGrace, and

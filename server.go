@@ -30,7 +30,11 @@ type Server struct {
 	standings []Standing
 	skipped   uint64
 	// A Close from inside a tick waits for its end.
-	inTick, closeRequested, closed bool
+	inTick, closeRequested bool
+	// closed is nil until Close takes effect, and is closed once the transport is. closeErr is the transport's.
+	closed    chan struct{}
+	closeErr  error
+	simulated bool
 }
 
 // NewServer sets up a game's server on a transport. From then on the server closes the transport.
@@ -38,12 +42,12 @@ func NewServer(g Game, t netsys.Transport, c ServerConfig) (*Server, error) {
 	if g.Schema == nil {
 		return nil, errNoSchema
 	}
-	config, err := c.resolve()
+	config, err := c.resolve(t)
 	if err != nil {
 		return nil, err
 	}
 	w := ecs.NewWorld(ecs.Config{Seed: c.Seed, TickRate: c.TickRate})
-	s := &Server{World: w, transport: t, engine: server.New(w, registry.Of(g.Schema), t, config, cmp.Or(c.Logger, slog.Default()))}
+	s := &Server{World: w, transport: t, simulated: config.Simulated, engine: server.New(w, registry.Of(g.Schema), t, config, cmp.Or(c.Logger, slog.Default()))}
 	s.engine.Hooks.OnEnding = s.takeStandings
 	s.engine.Settings, err = s.engine.Registry.EncodeSettings(c.Settings)
 	if err != nil {
@@ -85,7 +89,7 @@ func (s *Server) Step() error {
 	}
 	err = errors.Join(err, s.send())
 	if s.closeRequested {
-		err = errors.Join(err, s.Close())
+		err = errors.Join(err, s.beginClose())
 	}
 	return err
 }
@@ -137,17 +141,37 @@ func (s *Server) ChangeScene(name string, load func() error) { s.engine.ChangeSc
 
 // Close sends the calls that are still queued, tells every client why it is going, and closes the
 // transport, which waits a few seconds at most for them to hear it. Called from inside a tick, it
-// takes effect at the end of that tick.
+// takes effect at the end of that tick and waits for nothing: call it again afterwards to wait.
 func (s *Server) Close() error {
-	s.closeRequested = s.inTick
-	if s.inTick || s.closed {
+	if s.inTick {
+		s.closeRequested = true
 		return nil
 	}
-	s.closed = true
-	var err error
+	err := s.beginClose()
+	<-s.closed
+	return cmp.Or(err, s.closeErr)
+}
+
+// beginClose ends the match at once, and closes the transport in the background.
+func (s *Server) beginClose() (err error) {
+	if s.closed != nil {
+		return nil
+	}
+	s.closed = make(chan struct{})
 	if !s.engine.Over() {
+		s.inTick = true
 		s.engine.BeginLastTick()
 		err = s.send()
 	}
-	return cmp.Or(err, s.transport.Close())
+	if s.simulated {
+		s.closeTransport() // it never waits, and is for one goroutine only
+	} else {
+		go s.closeTransport()
+	}
+	return err
+}
+
+func (s *Server) closeTransport() {
+	s.closeErr = s.transport.Close()
+	close(s.closed)
 }

@@ -13,6 +13,8 @@ import (
 	"github.com/tickwire/tickwire/internal/base/defaults"
 	"github.com/tickwire/tickwire/internal/engine/server"
 	"github.com/tickwire/tickwire/internal/protocol/wire"
+	"github.com/tickwire/tickwire/netsys"
+	"github.com/tickwire/tickwire/netsys/simnet"
 )
 
 // ServerConfig sets up a server. The zero value is usable.
@@ -25,16 +27,20 @@ type ServerConfig struct {
 	Settings json.RawMessage
 
 	// WaitFor holds back the clients' loading until so many are connected, and the game's systems
-	// on every side until they have loaded.
+	// on every side until they have loaded and have their views.
 	WaitFor int
 	// Ticks ends the match once so many have been played. Zero means no limit.
 	Ticks int
 
 	// Auth, if set, decides who may join, and returns an identity for [Peer.Identity]. It runs on a
-	// goroutine of its own, for at most 5 s. The client is told the text of its error.
+	// goroutine of its own, for at most 5 s. The client is told the text of its error. On a
+	// simnet.Network the tick waits up to 2 s for it, so that a test has one result.
 	Auth func(context.Context, JoinRequest) (identity string, err error)
 	// Spectators lets clients join that see the whole world and take no part.
 	Spectators bool
+	// OneSeatPerIdentity makes a client whose identity is in the match take that peer's place, as if
+	// it resumed, even in a full match. The earlier client is disconnected as replaced. It needs Auth.
+	OneSeatPerIdentity bool
 	// ResumeGrace is how long a peer that lost its link keeps its place and entities for
 	// [Client.Resume]. Zero means that it leaves at once.
 	ResumeGrace time.Duration
@@ -52,13 +58,18 @@ type JoinRequest struct {
 
 // Limits bounds what peers can cost a server. A zero field means its default.
 type Limits struct {
-	// Peers is the most that are in the match, by default 4,096. Others are refused as full.
-	Peers int
+	// Peers is the most players that are in the match, by default 4,096. Spectators is the most that
+	// watch besides, by default 1,024. Others are refused as full.
+	Peers, Spectators int
 	// CallsPerSecond and BytesPerSecond are what one peer may send, by default 2,000 and 1 MiB,
 	// with bursts of four seconds' worth. A peer that sends more is disconnected.
 	CallsPerSecond, BytesPerSecond int
-	// Timeout is how long a peer may be silent, by default 10 s. It may leave commits unapplied for
-	// three times as long. After either it is disconnected.
+	// FanOutBytesPerSecond is what one peer's calls and writes may always make the server send to
+	// others, by default 8 KiB. It may cause more while the others' links have room. Past that, its
+	// calls of the costly method are dropped as over_limit.
+	FanOutBytesPerSecond int
+	// Timeout is how long a ready peer may be silent, by default 10 s. Its stream may make no progress
+	// for three times as long. After either it is disconnected.
 	Timeout time.Duration
 	// Loading is how long a peer may take to load a scene, by default 2 minutes. After it the peer
 	// is disconnected, so that it cannot hold a place, or the start of a match, for ever.
@@ -71,16 +82,20 @@ type Limits struct {
 const maxRate = math.MaxInt / 256
 
 // resolve checks the configuration and fills in the defaults.
-func (c *ServerConfig) resolve() (server.Config, error) {
+func (c *ServerConfig) resolve(t netsys.Transport) (server.Config, error) {
 	l := c.Limits
+	_, simulated := t.(*simnet.Network)
 	config := server.Config{
 		WaitFor: c.WaitFor, Ticks: c.Ticks, Spectators: c.Spectators, ResumeGrace: c.ResumeGrace,
-		MaxPeers:       cmp.Or(l.Peers, defaults.Peers),
-		CallsPerSecond: min(cmp.Or(l.CallsPerSecond, defaults.CallsPerSecond), maxRate),
-		BytesPerSecond: min(cmp.Or(l.BytesPerSecond, defaults.BytesPerSecond), maxRate),
-		Timeout:        cmp.Or(l.Timeout, defaults.Timeout),
-		MaxLoading:     cmp.Or(l.Loading, defaults.Loading),
-		MaxRewind:      cmp.Or(l.Rewind, defaults.Rewind),
+		OneSeatPerIdentity: c.OneSeatPerIdentity, Simulated: simulated,
+		MaxPlayers:           cmp.Or(l.Peers, defaults.Peers),
+		MaxSpectators:        cmp.Or(l.Spectators, defaults.Spectators),
+		FanOutBytesPerSecond: min(cmp.Or(l.FanOutBytesPerSecond, defaults.FanOutBytesPerSecond), maxRate),
+		CallsPerSecond:       min(cmp.Or(l.CallsPerSecond, defaults.CallsPerSecond), maxRate),
+		BytesPerSecond:       min(cmp.Or(l.BytesPerSecond, defaults.BytesPerSecond), maxRate),
+		Timeout:              cmp.Or(l.Timeout, defaults.Timeout),
+		MaxLoading:           cmp.Or(l.Loading, defaults.Loading),
+		MaxRewind:            cmp.Or(l.Rewind, defaults.Rewind),
 	}
 	if auth := c.Auth; auth != nil {
 		config.Auth = func(ctx context.Context, h wire.Hello) (string, error) {
@@ -90,10 +105,13 @@ func (c *ServerConfig) resolve() (server.Config, error) {
 	switch {
 	case c.TickRate < 0 || c.TickRate > defaults.MaxTickRate:
 		return config, fmt.Errorf("tickwire: the tick rate is %d: it must be from 1 to %d", c.TickRate, defaults.MaxTickRate)
-	case min(c.WaitFor, c.Ticks, l.Peers, l.CallsPerSecond, l.BytesPerSecond) < 0 || min(c.ResumeGrace, l.Timeout, l.Loading, l.Rewind) < 0:
+	case min(c.WaitFor, c.Ticks, l.Peers, l.Spectators, l.CallsPerSecond, l.BytesPerSecond, l.FanOutBytesPerSecond) < 0,
+		min(c.ResumeGrace, l.Timeout, l.Loading, l.Rewind) < 0:
 		return config, errors.New("tickwire: a count, time or limit in the ServerConfig is negative")
-	case c.WaitFor > config.MaxPeers:
-		return config, fmt.Errorf("tickwire: the server would wait for %d peers and admit only %d", c.WaitFor, config.MaxPeers)
+	case c.OneSeatPerIdentity && c.Auth == nil:
+		return config, errors.New("tickwire: OneSeatPerIdentity needs an Auth, which gives each peer its identity")
+	case c.WaitFor > config.MaxPlayers:
+		return config, fmt.Errorf("tickwire: the server would wait for %d peers and admit only %d", c.WaitFor, config.MaxPlayers)
 	default:
 		return config, nil
 	}

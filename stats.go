@@ -28,7 +28,7 @@ type Stats struct {
 	Disconnects map[netsys.Reason]uint64
 	// Updates counts the state records that the server sent, and UpdateBytes their size.
 	Updates, UpdateBytes uint64
-	// RefusedWrites counts clients' writes that a validator turned down.
+	// RefusedWrites counts clients' writes that a validator turned down, or that were past their sender's share.
 	RefusedWrites uint64
 	// Inputs counts the server's steps from inputs. Of those, GuessedInputs lacked their input,
 	// and for LateInputs it came afterwards.
@@ -66,10 +66,7 @@ func (c *Client) Stats() Stats {
 }
 
 func worldStats(st *core.State) Stats {
-	stats := Stats{Calls: map[string]netsys.CallStats{}, UnknownCalls: st.UnknownCalls, Faults: st.Faults}
-	for i := range st.Kinds {
-		stats.Entities += st.Kinds[i].Len()
-	}
+	stats := Stats{Calls: map[string]netsys.CallStats{}, UnknownCalls: st.UnknownCalls, Faults: st.Faults, Entities: st.EntityCount()}
 	for i := range st.Methods {
 		if m := &st.Methods[i]; !m.Builtin {
 			calls := m.Stats

@@ -123,7 +123,9 @@ func (m *Match) Connect(game tickwire.Game, config tickwire.ClientConfig) *Clien
 func (m *Match) Await(clients ...*Client) {
 	m.t.Helper()
 	for _, c := range clients {
-		m.Until(func() bool { return c.Disconnected() != nil || c.Ready() && c.peer().Ready })
+		m.Until(func() bool {
+			return c.Disconnected() != nil || c.Ready() && c.peer().Ready && !c.peer().ReceivingParts()
+		})
 		sent := c.peer().Committed()
 		m.Until(func() bool { return c.Disconnected() != nil || inspect.Of(c.World).Applied() >= sent })
 		if why := c.Disconnected(); why != nil {
@@ -146,12 +148,20 @@ func (m *Match) Step(ticks int) {
 	for range ticks {
 		var clientErr error
 		if err := lockstep.Tick(m.Server, m.Network, func() { clientErr = m.stepClients() }); err != nil {
-			m.t.Fatalf("the server: %v", err)
+			m.t.Fatalf("the server: %v%s", err, stackOf(err))
 		}
 		if clientErr != nil {
-			m.t.Fatalf("%v", clientErr)
+			m.t.Fatalf("%v%s", clientErr, stackOf(clientErr))
 		}
 	}
+}
+
+// stackOf returns the stack of a system's panic, on lines of its own.
+func stackOf(err error) string {
+	if p, is := errors.AsType[*ecs.PanicError](err); is {
+		return "\n" + p.Stack
+	}
+	return ""
 }
 
 // stepClients stops at the first client that fails.
@@ -179,7 +189,8 @@ func (m *Match) Until(done func() bool) {
 }
 
 // Finish ends the match, lets the clients catch up, and reports whether the replica of every client
-// that was still connected and running equals the server's view for it.
+// that was still connected and running equals the server's view for it. If there were clients and
+// none is left to compare, it reports false.
 func (m *Match) Finish() (converged bool) {
 	m.t.Helper()
 	present := slices.DeleteFunc(slices.Clone(m.Clients), func(c *Client) bool { return c.Disconnected() != nil || c.Frozen })
@@ -188,7 +199,7 @@ func (m *Match) Finish() (converged bool) {
 		_, over := m.Server.Outcome()
 		return over && !slices.ContainsFunc(present, func(c *Client) bool { return c.Disconnected() == nil })
 	})
-	return !slices.ContainsFunc(present, func(c *Client) bool { return !c.Converged() })
+	return (len(present) > 0 || len(m.Clients) == 0) && !slices.ContainsFunc(present, func(c *Client) bool { return !c.Converged() })
 }
 
 func (m *Match) check() {

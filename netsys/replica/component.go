@@ -6,7 +6,6 @@ import (
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/internal/engine"
-	"github.com/tickwire/tickwire/internal/engine/core"
 	"github.com/tickwire/tickwire/internal/protocol/registry"
 	"github.com/tickwire/tickwire/netsys/schema"
 )
@@ -82,7 +81,7 @@ type Write[T any] struct {
 func onChange[T any](side *engine.Side, decl *registry.Component, f func(e ecs.Entity, was, now T)) {
 	callbacks := side.NeedClient("A callback for changes of " + decl.Name).Hooks.OnChange
 	callbacks[decl] = append(callbacks[decl], func(e ecs.Entity, was, now []byte) {
-		f(e, core.Decode[T](decl.Codec, was), core.Decode[T](decl.Codec, now))
+		f(e, registry.Decode[T](decl.Codec, was), registry.Decode[T](decl.Codec, now))
 	})
 }
 
@@ -92,7 +91,7 @@ func validate[T any](side *engine.Side, decl *registry.Component, f func(Write[T
 		registry.Panicf("%s has a validator already: put both checks in one", decl.Name)
 	}
 	validators[decl] = func(e ecs.Entity, from components.PeerID, was, now []byte) error {
-		return f(Write[T]{e, from, core.Decode[T](decl.Codec, was), core.Decode[T](decl.Codec, now)})
+		return f(Write[T]{e, from, registry.Decode[T](decl.Codec, was), registry.Decode[T](decl.Codec, now)})
 	}
 }
 
@@ -107,6 +106,6 @@ func latest[T any](side *engine.Side, e ecs.Entity, decl *registry.Component) (v
 	case side.Server != nil:
 		return *(*T)(v.Game), true
 	default:
-		return core.Decode[T](decl.Codec, v.Bytes), true
+		return registry.Decode[T](decl.Codec, v.Bytes), true
 	}
 }

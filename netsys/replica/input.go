@@ -41,7 +41,7 @@ func (in *Input[T]) Simulate(w *ecs.World, f func(Step, T)) {
 	if input.Simulate != nil {
 		registry.Panicf("input %q has a step function already: call both from one", in.decl.Name)
 	}
-	input.Simulate = func(s core.Step, b []byte) { f(Step(s), core.Decode[T](in.decl.Codec, b)) }
+	input.Simulate = func(s core.Step, b []byte) { f(Step(s), registry.Decode[T](in.decl.Codec, b)) }
 }
 
 // Set gives an entity its input for this tick, in place of any set before in it. A client sets

@@ -5,7 +5,6 @@ import (
 
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/internal/engine"
-	"github.com/tickwire/tickwire/internal/engine/core"
 	"github.com/tickwire/tickwire/internal/protocol/registry"
 	"github.com/tickwire/tickwire/netsys/schema"
 )
@@ -23,5 +22,5 @@ func DeclareSettings[T any](s *schema.Schema, defaults T) *Settings[T] {
 
 // Get returns the match's settings. A client has them by the time Game.Shared and Game.Client run.
 func (s *Settings[T]) Get(w *ecs.World) T {
-	return core.Decode[T](s.registry.Settings.Codec, engine.In(w, s.registry, "the settings").Settings)
+	return registry.Decode[T](s.registry.Settings.Codec, engine.In(w, s.registry, "the settings").Settings)
 }

@@ -29,7 +29,7 @@ func (c Call) After(ticks int, f func() error) (cancel func()) {
 	side := engine.Of(c.World)
 	return c.World.After(c.Entity, ticks, func() {
 		side.Guard("A handler's continuation", func() error {
-			if err := f(); !isRefusal(err) {
+			if err := f(); !core.IsExpected(err) {
 				return err
 			}
 			return nil
@@ -47,11 +47,6 @@ func Refusal(err error) (reason string, refused bool) {
 		return r.Reason, true
 	}
 	return "", false
-}
-
-func isRefusal(err error) bool {
-	_, refused := Refusal(err)
-	return refused
 }
 
 // CallByName makes a call with JSON arguments: an object, or an array in the order of the fields.

@@ -24,7 +24,8 @@ func Request[Q, R any](s *schema.Schema, name string, options ...Option) *Reques
 
 // Ask puts a client's question to the server. Unless it returns an error, done runs exactly once:
 // with the reply, with a refusal (see [Refusal]), with a time-out after so many ticks (see
-// [TimedOut]), with a *netsys.Disconnect, or with an error that says the other side failed.
+// [TimedOut]), with a *netsys.Disconnect, with a *netsys.DropError if the scene changes, or with
+// an error that says the other side failed.
 // In a replayed step it does nothing, like any call.
 func (m *RequestMethod[Q, R]) Ask(w *ecs.World, q Q, timeoutTicks int, done func(R, error)) error {
 	return m.AskPeer(w, 0, q, timeoutTicks, done)
@@ -37,7 +38,7 @@ func (m *RequestMethod[Q, R]) AskPeer(w *ecs.World, peer components.PeerID, q Q,
 	return side.Ask(&draft, core.Request{Peer: peer, TicksLeft: timeoutTicks, Done: func(b []byte, err error) {
 		var reply R
 		if err == nil {
-			reply = core.Decode[R](state.Reply, b)
+			reply = registry.Decode[R](state.Reply, b)
 		}
 		done(reply, err)
 	}})
@@ -49,7 +50,7 @@ func (m *RequestMethod[Q, R]) Handle(w *ecs.World, f func(Call, Q) (R, error)) {
 	_, state := m.m.in(w)
 	m.m.mustBeFirst(state.Answer == nil, "handler")
 	state.Answer = func(c core.Call, args []byte) ([]byte, error) {
-		reply, err := f(Call(c), core.Decode[Q](state.Args, args))
+		reply, err := f(Call(c), registry.Decode[Q](state.Args, args))
 		if err != nil {
 			return nil, err
 		}

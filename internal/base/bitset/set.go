@@ -88,6 +88,14 @@ func (s Set) Contains(t Set) bool {
 	return true
 }
 
+// Len returns the number of members.
+func (s Set) Len() (n int) {
+	for _, word := range s {
+		n += bits.OnesCount64(word)
+	}
+	return n
+}
+
 // Empty reports whether there are no members.
 func (s Set) Empty() bool { return Set(nil).Contains(s) }
 

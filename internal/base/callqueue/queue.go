@@ -19,6 +19,8 @@ type Call struct {
 	Origin uint32
 	// Made is the tick of a relayed or buffered call, which may leave later. Otherwise it is 0.
 	Made uint32
+	// Excess marks an unreliable call that a peer caused beyond its share. A tight link drops it first.
+	Excess bool
 }
 
 // Queue holds an entity's calls in the order made.

@@ -12,12 +12,14 @@ const (
 
 // The fields of tickwire.Limits.
 const (
-	Peers          = 4096
-	CallsPerSecond = 2000
-	BytesPerSecond = 1 << 20
-	Timeout        = 10 * time.Second
-	Loading        = 2 * time.Minute
-	Rewind         = 500 * time.Millisecond
+	Peers                = 4096
+	Spectators           = 1024
+	CallsPerSecond       = 2000
+	BytesPerSecond       = 1 << 20
+	FanOutBytesPerSecond = 8 << 10
+	Timeout              = 10 * time.Second
+	Loading              = 2 * time.Minute
+	Rewind               = 500 * time.Millisecond
 )
 
 // The limits of a listener. MaxBacklog is the stream bytes that may wait for one peer on any

@@ -2,6 +2,7 @@ package client
 
 import (
 	"errors"
+	"math"
 
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/internal/engine/core"
@@ -61,7 +62,7 @@ func (c *Client) applyDatagram(f *session.Frame) (calls int, err error) {
 // then calls, and despawns last.
 func (c *Client) applyCommit(f *session.Frame) (calls int, err error) {
 	for _, apply := range [...]func(*Client, *session.Frame) error{
-		(*Client).applyMaster, (*Client).applyScene, (*Client).applyEntities, (*Client).applyState,
+		(*Client).applyMaster, (*Client).applyScene, (*Client).applyRemaining, (*Client).applyEntities, (*Client).applyState,
 	} {
 		if err := apply(c, f); err != nil {
 			return 0, err
@@ -104,6 +105,15 @@ func (c *Client) applyScene(f *session.Frame) error {
 		c.loadScene(name, f.Stamp)
 	}
 	return core.BadSection("scene", err)
+}
+
+func (c *Client) applyRemaining(f *session.Frame) error {
+	if len(f.Sections[wire.Remaining]) == 0 {
+		return nil
+	}
+	n, err := wire.ParseNumber[uint32](f.Sections[wire.Remaining])
+	c.remaining = int(min(n, math.MaxInt32))
+	return core.BadSection("number of remaining entities", err)
 }
 
 func (c *Client) applyDespawns(f *session.Frame) error {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tickwire/tickwire/components"
+	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/internal/engine/core"
 	"github.com/tickwire/tickwire/internal/protocol/registry"
 	"github.com/tickwire/tickwire/internal/protocol/session"
@@ -35,13 +36,13 @@ func (c *Client) applyEntity(r *wire.Entity, tick components.Tick) error {
 		e = c.spawn(r, kind, tick)
 	} else {
 		e = c.record(known)
+		e.Tick = tick
+		c.applyOwner(e, r)
+		c.applyComponents(e, r.Components)
 	}
 	if e.Dead {
 		return nil // a hook of the game's despawned it
 	}
-	e.Tick = tick
-	c.applyOwner(e, r)
-	c.applyComponents(e, r.Components, known == nil)
 	c.sample(e, true)
 	if slices.ContainsFunc(e.Values, func(v *core.Value) bool { return e.Writer(v) == c.id }) && !slices.Contains(c.writable, e) {
 		c.writable = append(c.writable, e)
@@ -66,11 +67,17 @@ func (c *Client) checkEntity(r *wire.Entity, known *core.Entity) (*registry.Kind
 	return kind, nil
 }
 
+// spawn puts an entity in the world with all its values at once, so that ECS hooks find it whole.
 func (c *Client) spawn(r *wire.Entity, kind *registry.Kind, tick components.Tick) *entity {
-	e := &entity{Entity: core.Entity{ID: r.ID, Since: tick, Kind: kind, Creator: r.Creator, Owner: r.Owner, Holder: r.Holder}}
+	e := &entity{Entity: core.Entity{ID: r.ID, Since: tick, Tick: tick, Kind: kind, Creator: r.Creator, Owner: r.Owner, Holder: r.Holder}}
 	e.Slot = c.slots.Add(e)
-	e.addValue(kind.Transform)
-	c.Create(&e.Entity)
+	values := make([]ecs.Value, len(r.Components))
+	for i, listed := range r.Components {
+		v := e.addValue(kind.Component(listed.Index))
+		v.SetBytes(listed.Bytes)
+		values[i] = v.Storage.With(v.Codec, v.Bytes)
+	}
+	c.Create(&e.Entity, values...)
 	c.later(func() { c.NotifySpawn(&e.Entity) })
 	return e
 }
@@ -87,30 +94,37 @@ func (c *Client) applyOwner(e *entity, r *wire.Entity) {
 	}
 }
 
-func (c *Client) applyComponents(e *entity, list []wire.Component, spawned bool) {
-	for _, v := range slices.Clone(e.Values) {
-		if !slices.ContainsFunc(list, func(listed wire.Component) bool { return int(listed.Index) == v.Index }) {
-			e.removeValue(v)
-			v.Storage.Remove(c.World, e.Handle)
-		}
-	}
+// applyComponents first updates the components that stay, so that the hooks of those that go and
+// come find current values around them.
+func (c *Client) applyComponents(e *entity, list []wire.Component) {
+	var added []*core.Value
 	for _, listed := range list {
 		decl := e.Kind.Component(listed.Index)
 		v := e.Value(decl)
-		fresh := spawned || v == nil
-		if v == nil {
+		isNew := v == nil
+		if isNew {
 			v = e.addValue(decl)
-		} else if !fresh && v.SpawnOnly {
+		} else if v.SpawnOnly {
 			continue
 		}
-		if !spawned {
-			c.noteChange(e, v, listed.Bytes)
-		}
+		c.noteChange(e, v, listed.Bytes)
 		v.SetBytes(listed.Bytes)
-		if fresh || listed.Granted && !e.assumed(v) {
+		switch {
+		case isNew:
+			added = append(added, v)
+		case listed.Granted && !e.assumed(v):
 			c.restartWriting(e, v)
-		} else {
+		default:
 			c.refresh(e, v)
 		}
+	}
+	for _, v := range slices.Clone(e.Values) {
+		if !slices.ContainsFunc(list, func(listed wire.Component) bool { return int(listed.Index) == v.Index }) {
+			v.Storage.Remove(c.World, e.Handle)
+			e.removeValue(v)
+		}
+	}
+	for _, v := range added {
+		c.Load(&e.Entity, v, v.Bytes)
 	}
 }

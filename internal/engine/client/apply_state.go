@@ -107,6 +107,9 @@ func (c *Client) noteChange(e *entity, v *core.Value, now []byte) {
 	}
 	before, after := slices.Clone(v.Bytes), slices.Clone(now)
 	c.later(func() {
-		core.NotifyChange(c.State, v.Name, "'s OnChange", callbacks[v.Component], &e.Entity, before, after)
+		// The same commit may have removed the component again.
+		if e.Value(v.Component) == v {
+			core.NotifyChange(c.State, v.Name, "'s OnChange", callbacks[v.Component], &e.Entity, before, after)
+		}
 	})
 }

@@ -22,6 +22,10 @@ import (
 type Config struct {
 	Name, Token string
 	Spectator   bool
+	// Resume is the secret of an earlier client whose place this one takes, or empty.
+	Resume string
+	// Revision is the newest of the protocol that the client offers.
+	Revision int
 	// Timeout is how long the server may be silent.
 	Timeout time.Duration
 }
@@ -58,6 +62,8 @@ type Client struct {
 
 	// id is 0 until the server's welcome.
 	id components.PeerID
+	// isSetUp is set once Hooks.SetUp has succeeded.
+	isSetUp bool
 	lifecycle
 	clock timeline.Clock
 	// lastPredicted is the last tick that Predict has run.
@@ -88,6 +94,7 @@ func New(w *ecs.World, r *registry.Registry, conn netsys.Conn, config Config, lo
 		Hooks: Hooks{OnChange: map[*registry.Component][]func(ecs.Entity, []byte, []byte){}},
 	}
 	c.Outbox.MaxCalls, c.Outbox.MaxBytes = maxCallsPerTick, maxCallBytesPerTick
+	c.secret = config.Resume
 	c.watchWorld()
 	c.greet(conn)
 	return c

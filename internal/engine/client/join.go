@@ -30,10 +30,14 @@ const (
 func (c *Client) sayHello(conn netsys.Conn) *session.Session {
 	r := c.Registry
 	s := session.New(conn, session.NewConfig(c.World.TickRate(), maxWelcome, c.config.Timeout))
-	s.SendMessage(wire.AppendHello(nil, wire.Hello{
+	hello := wire.Hello{
 		Protocol: wire.Version, Game: r.Game, Version: r.Version, Schema: r.Hash,
 		Name: c.config.Name, Token: c.config.Token, Spectator: c.config.Spectator, Resume: c.secret,
-	}))
+	}
+	if c.config.Revision > 1 {
+		hello.Revision = c.config.Revision
+	}
+	s.SendMessage(wire.AppendHello(nil, hello))
 	return s
 }
 

@@ -33,12 +33,16 @@ const (
 type lifecycle struct {
 	phase   phase
 	session *session.Session
-	// secret lets the client resume. It is empty until the client is set up, and if the server allows no resuming.
+	// secret lets the client resume. It is empty if the server allows no resuming.
 	secret string
 	// onReady is the game's callbacks for when the client is next ready.
 	onReady readyEvent
 	// sceneAt is the commit that named the present scene, or 0 before the first.
 	sceneAt components.Tick
+	// revision is that of the protocol on this connection.
+	revision int
+	// remaining is how many entities of the view are still to come, or -1 until the server has said.
+	remaining int
 
 	// matchWaiting is set while the match waits for others to load. A client that has loaded then
 	// pauses its systems, so that it gains nothing on slower ones.
@@ -70,7 +74,29 @@ func (c *Client) Ended() *netsys.Disconnect { return c.ended }
 func (c *Client) Converged() bool { return c.converged }
 
 // CanResume reports whether the server keeps this client's place when its link is lost.
-func (c *Client) CanResume() bool { return c.secret != "" }
+func (c *Client) CanResume() bool { return c.Secret() != "" }
+
+// Secret returns what lets a client take this one's place, or "". A client whose set-up failed has
+// none, since resuming skips the set-up.
+func (c *Client) Secret() string {
+	if !c.isSetUp {
+		return ""
+	}
+	return c.secret
+}
+
+// ViewProgress returns the share of the entities in the client's view that have arrived.
+func (c *Client) ViewProgress() float64 {
+	switch {
+	case c.phase != ready || c.remaining < 0 && c.revision >= 2:
+		return 0
+	case c.remaining <= 0:
+		return 1
+	default:
+		arrived := c.EntityCount()
+		return float64(arrived) / float64(arrived+c.remaining)
+	}
+}
 
 func (c *Client) greet(conn netsys.Conn) {
 	c.lifecycle = lifecycle{phase: greeting, session: c.sayHello(conn), secret: c.secret, onReady: c.onReady, matchEnding: c.matchEnding}
@@ -83,14 +109,13 @@ func (c *Client) awaitWelcome() (bool, error) {
 		return false, nil
 	}
 	c.phase = awaitingScene
-	if !c.CanResume() {
+	if !c.isSetUp {
 		if err := c.Hooks.SetUp(); err != nil {
 			c.session.Close(wire.Goodbye{Reason: netsys.Left, Detail: "its set-up failed"})
 			return false, err
 		}
 	}
-	// Only a client that is set up may resume, since resuming skips the set-up.
-	c.secret = welcome.Resume
+	c.isSetUp, c.secret, c.revision = true, welcome.Resume, min(max(welcome.Revision, 1), c.config.Revision)
 	return true, nil
 }
 
@@ -99,7 +124,8 @@ func (c *Client) loadScene(name string, at components.Tick) {
 	if c.sceneAt != 0 {
 		c.discardOldScene()
 	}
-	c.phase = loading
+	c.phase, c.remaining = loading, -1
+	c.FailOldSceneRequests()
 	c.clearReplica(func(e *core.Entity) core.DespawnReason {
 		if e.Kind.OutlivesScene {
 			return core.OutOfView
@@ -178,10 +204,10 @@ func (c *Client) disconnect() {
 		return
 	}
 	c.ended = c.session.Ended()
-	c.converged = c.session.Digest() == c.ViewDigest(func(*core.Entity, *core.Value) bool { return true })
+	c.showNewest()
+	c.converged = c.checkConvergence()
 	c.discardCalls()
 	c.FailRequests(0, c.ended)
-	c.showNewest()
 	for _, f := range c.Hooks.OnDisconnect {
 		c.Notify("OnDisconnect", func() { f(c.ended) })
 	}

@@ -59,12 +59,25 @@ func (s *State) Entities() []*Entity {
 	return all
 }
 
+// EntityCount returns the number of live entities.
+func (s *State) EntityCount() (n int) {
+	for i := range s.Kinds {
+		n += s.Kinds[i].Len()
+	}
+	return n
+}
+
 // IDOf returns an entity's NetID, and 0 for nil.
 func IDOf(e *Entity) components.NetID {
 	if e == nil {
 		return 0
 	}
 	return e.ID
+}
+
+// Identity returns what the entity's NetworkIdentity component should hold.
+func (e *Entity) Identity() components.NetworkIdentity {
+	return components.NetworkIdentity{ID: e.ID, Kind: e.Kind.Name, Creator: e.Creator}
 }
 
 // Value returns the entity's value of a component, or nil.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/internal/base/panics"
@@ -113,8 +114,25 @@ func IsPanic(err error) bool {
 	return is
 }
 
-// IsDrop reports whether err comes from a dropped call, which has been counted and logged already.
-func IsDrop(err error) bool {
-	_, is := errors.AsType[*netsys.DropError](err)
-	return is
+// IsDrop reports whether all of err comes from dropped calls, which have been counted and logged already.
+func IsDrop(err error) bool { return consistsOf(err, false) }
+
+// IsExpected is [IsDrop] for a handler's error, which may hold refusals too.
+func IsExpected(err error) bool { return consistsOf(err, true) }
+
+// consistsOf reports whether every cause in an error's tree is a drop or, if allowed, a refusal.
+func consistsOf(err error, refusals bool) bool {
+	switch err := err.(type) { //nolint:errorlint // errors.As would stop at the first cause that matches
+	case *netsys.DropError:
+		return true
+	case *Refusal:
+		return refusals
+	case interface{ Unwrap() error }:
+		return consistsOf(err.Unwrap(), refusals)
+	case interface{ Unwrap() []error }:
+		causes := err.Unwrap()
+		return len(causes) > 0 && !slices.ContainsFunc(causes, func(cause error) bool { return !consistsOf(cause, refusals) })
+	default:
+		return false
+	}
 }

@@ -26,7 +26,7 @@ func (s *State) Create(e *Entity, values ...ecs.Value) {
 	kind.entities = append(kind.entities, e)
 	s.World.Spawn(append([]ecs.Value{
 		ecs.With(ref{e}),
-		ecs.With(components.NetworkIdentity{ID: e.ID, Kind: e.Kind.Name, Creator: e.Creator}),
+		ecs.With(e.Identity()),
 		ecs.With(e.Owner),
 		ecs.With(components.At(components.Vec3{})),
 		ecs.With(components.RpcQueue{}),

@@ -143,27 +143,43 @@ func (d *Delivery) finishRequest(id uint32, turn wire.Turn, body []byte) {
 
 // ExpireRequests counts a tick off every open request.
 func (s *State) ExpireRequests() {
-	s.failRequests(ErrTimeout, func(r *Request) bool {
+	s.failRequests(func(r *Request) error {
 		r.TicksLeft--
-		return r.TicksLeft <= 0
+		if r.TicksLeft <= 0 {
+			return ErrTimeout
+		}
+		return nil
 	})
 }
 
 // FailRequests ends the requests to a peer, or with 0 to the server, whose connection has ended.
 func (s *State) FailRequests(to components.PeerID, why error) {
-	s.failRequests(why, func(r *Request) bool { return r.Peer == to })
+	s.failRequests(func(r *Request) error {
+		if r.Peer == to {
+			return why
+		}
+		return nil
+	})
 }
 
-func (s *State) failRequests(why error, over func(*Request) bool) {
-	var failed []*Request
-	s.requests.open = slices.DeleteFunc(s.requests.open, func(r *Request) bool {
-		if !over(r) {
-			return false
-		}
-		failed = append(failed, r)
-		return true
+// FailOldSceneRequests ends every request, since the other side will drop the question or the reply.
+func (s *State) FailOldSceneRequests() {
+	s.failRequests(func(r *Request) error {
+		return &netsys.DropError{Method: r.method.Name, From: s.Self, Reason: netsys.DropOldEpoch, Detail: MadeInOldScene}
 	})
-	for _, r := range failed {
-		s.Notify(r.method.Name, func() { r.Done(nil, why) })
+}
+
+// failRequests ends the requests for which why returns an error.
+func (s *State) failRequests(why func(*Request) error) {
+	var failed []func()
+	s.requests.open = slices.DeleteFunc(s.requests.open, func(r *Request) bool {
+		err := why(r)
+		if err != nil {
+			failed = append(failed, func() { s.Notify(r.method.Name, func() { r.Done(nil, err) }) })
+		}
+		return err != nil
+	})
+	for _, tell := range failed {
+		tell()
 	}
 }

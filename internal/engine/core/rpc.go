@@ -79,17 +79,15 @@ func (r *RPC) failed(e *Entity, err error) {
 		_ = r.Drop(e, netsys.DropMalformed, "%v", cause)
 		return
 	}
-	if _, is := errors.AsType[*Refusal](err); is {
+	// A handler that passes on the error of its own dropped call has been reported once already.
+	if !IsExpected(err) {
+		m.Stats.Failed++
+		s.Fault("The handler of "+m.Name, err)
+	} else if _, refused := errors.AsType[*Refusal](err); refused {
 		m.Stats.Refused++
 		if s.Debug {
 			s.Log.Debug("call refused", slog.String("method", m.Name), slog.String("reason", err.Error()))
 		}
-		return
-	}
-	// A handler that passes on the error of its own dropped call has been reported once already.
-	if !IsDrop(err) {
-		m.Stats.Failed++
-		s.Fault("The handler of "+m.Name, err)
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"unsafe"
 
-	"github.com/tickwire/tickwire/internal/protocol/codec"
 	"github.com/tickwire/tickwire/internal/protocol/registry"
 )
 
@@ -105,20 +104,14 @@ func (s *State) Load(e *Entity, v *Value, b []byte) {
 		return
 	}
 	if v.Game == nil {
-		v.Game = v.Storage.Add(s.World, e.Handle)
+		v.Storage.Set(s.World, e.Handle, v.Codec, b)
+		v.Game = v.Storage.Get(s.World, e.Handle) // nil if a hook has removed it again
+		return
 	}
-	if v.Game != nil {
-		_, _ = v.Codec.Decode(b, v.Game)
-	}
+	_, _ = v.Codec.Decode(b, v.Game)
 }
 
 // Valid reports whether b is exactly one value of a component, within the limit on its size.
 func Valid(c *registry.Component, b []byte) bool {
 	return len(b) <= maxValue && c.Codec.Valid(b)
-}
-
-// Decode returns the value in bytes that the engine has checked.
-func Decode[T any](c *codec.Codec, b []byte) (v T) {
-	_, _ = c.Decode(b, unsafe.Pointer(&v))
-	return v
 }

@@ -15,9 +15,12 @@ type Pack struct {
 	// Chunks is the Calls sections of the datagrams, and ChunkBytes their total size.
 	Chunks     []wire.Chunk
 	ChunkBytes int
+	// ExcessBytes is about how much of that is calls marked Excess.
+	ExcessBytes int
 
-	selection            bitset.Set
-	reliable, unreliable []*wire.Call
+	selection bitset.Set
+	// unreliable ends with those of excess.
+	reliable, unreliable, excess []*wire.Call
 	// runs lists the commit's runs and then, from firstUnreliable on, those of the datagrams.
 	runs            []Run
 	firstUnreliable int
@@ -51,9 +54,13 @@ func (p *Pack) fill(calls []Call, selection bitset.Set) {
 	p.selection.Assign(selection)
 	p.Called.Clear()
 	p.reliable, p.unreliable, p.runs, p.trimmedRuns = p.reliable[:0], p.unreliable[:0], p.runs[:0], p.trimmedRuns[:0]
-	p.users, p.trimmed = 0, 0
+	p.users, p.trimmed, p.excess, p.ExcessBytes = 0, 0, p.excess[:0], 0
 	for index := range selection.All() {
 		c := &calls[index]
+		if !c.InCommit && c.Excess {
+			p.excess, p.ExcessBytes = append(p.excess, &c.Call), p.ExcessBytes+len(c.Args)
+			continue
+		}
 		if !c.InCommit {
 			p.unreliable = append(p.unreliable, &c.Call)
 			continue
@@ -64,16 +71,19 @@ func (p *Pack) fill(calls []Call, selection bitset.Set) {
 		}
 	}
 	p.Commit, _ = p.appendRuns(p.Commit[:0], p.reliable, math.MaxInt)
-	p.firstUnreliable = len(p.runs)
+	p.firstUnreliable, p.unreliable = len(p.runs), append(p.unreliable, p.excess...)
 	p.chunk(p.unreliable, math.MaxInt, math.MaxInt)
 }
 
 // Trim fills p with as many of from's unreliable calls as fit in so many bytes and chunks. It
-// starts turn/2³² of the way through them, so that no call is always the one left out. It returns
-// the calls that did not fit.
+// starts turn/2³² of the way through them, so that no call is always the one left out. Calls marked
+// Excess come last. It returns the calls that did not fit.
 func (p *Pack) Trim(from *Pack, turn uint32, bytes, chunks int) (dropped []*wire.Call) {
-	position := int(uint64(turn) * uint64(len(from.unreliable)) >> 32)
-	p.unreliable = append(append(p.unreliable[:0], from.unreliable[position:]...), from.unreliable[:position]...)
+	p.unreliable = p.unreliable[:0]
+	for _, calls := range [...][]*wire.Call{from.unreliable[:len(from.unreliable)-len(from.excess)], from.excess} {
+		position := int(uint64(turn) * uint64(len(calls)) >> 32)
+		p.unreliable = append(append(p.unreliable, calls[position:]...), calls[:position]...)
+	}
 	p.runs = p.runs[:0]
 	dropped = p.chunk(p.unreliable, bytes, chunks)
 	from.trimmed++

@@ -19,6 +19,8 @@ type Call struct {
 	Slot int
 	// InCommit is true for a call that travels on the stream.
 	InCommit bool
+	// Excess makes an unreliable call the first to be left out when a link cannot take all.
+	Excess bool
 	// previous is the entity's broadcast before this one, or -1.
 	previous int32
 }

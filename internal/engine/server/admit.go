@@ -5,9 +5,9 @@ import (
 	"crypto/subtle"
 	"slices"
 
+	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/internal/engine/core"
 	"github.com/tickwire/tickwire/internal/protocol/handshake"
-	"github.com/tickwire/tickwire/internal/protocol/session"
 	"github.com/tickwire/tickwire/internal/protocol/wire"
 	"github.com/tickwire/tickwire/netsys"
 )
@@ -15,6 +15,10 @@ import (
 // maxClientCommit holds a client's calls of one tick and as much again of writes.
 // A peer that claims a longer commit is disconnected at once.
 const maxClientCommit = 2 << 20
+
+// maxResumeBurst is how many times a peer may take its place again in quick succession. After that
+// it may once a second, and is otherwise refused, since each time costs a whole view.
+const maxResumeBurst = 5
 
 // applicant is a connection whose hello suits the match, and which waits for the game's Auth.
 type applicant struct {
@@ -43,9 +47,12 @@ func (s *Server) Admit(c *handshake.PendingConn) {
 		c.Session.Closef(netsys.WrongVersion, "the server has version %q and the client %.64q", r.Version, h.Version)
 	case h.Spectator && !s.config.Spectators:
 		c.Session.Closef(netsys.Unauthorized, "the server allows no spectators")
-	case s.config.Auth != nil && h.Resume == "" && !s.full():
+	case s.config.Auth != nil && h.Resume == "" && (!s.full(h.Spectator) || s.config.OneSeatPerIdentity):
 		// A resume secret stands in for the token, which may have expired since the join.
 		a.auth = startAuth(s.config.Auth, *h)
+		if s.config.Simulated {
+			a.auth.wait()
+		}
 	}
 	if !s.answer(a) {
 		s.applicants = append(s.applicants, a)
@@ -78,33 +85,78 @@ func (s *Server) answer(a *applicant) bool {
 	return true
 }
 
-func (s *Server) full() bool { return len(s.peers) >= s.config.MaxPeers }
+// full reports whether there is no place for another spectator, or for another player.
+func (s *Server) full(spectator bool) bool {
+	if spectator {
+		return s.spectators >= s.config.MaxSpectators
+	}
+	return len(s.peers)-s.spectators >= s.config.MaxPlayers
+}
 
 // decide returns the peer that an applicant becomes, or refuses it and returns nil.
-func (s *Server) decide(a *applicant, v verdict) (p *peer) {
+func (s *Server) decide(a *applicant, v verdict) *peer {
 	h := &a.Hello
 	switch {
 	case s.phase >= ending:
 		a.Session.Closef(netsys.MatchEnded, "the match is over")
 	case h.Resume != "":
-		p = s.resuming(h.Resume)
-		if p == nil {
-			a.Session.Closef(netsys.Unauthorized, "there is no session to resume: its grace time has passed, or the secret is wrong")
+		if p := s.resuming(h.Resume); p != nil {
+			return s.reseat(a, p)
 		}
+		a.Session.Closef(netsys.Unauthorized, "there is no session to resume: its grace time has passed, or the secret is wrong")
 	case core.IsPanic(v.err):
 		s.Fault("Auth", v.err)
 		a.Session.Closef(netsys.Unauthorized, "authentication failed on the server")
 	case v.err != nil:
 		a.Session.Closef(netsys.Unauthorized, "%v", v.err)
-	case s.full() || s.config.Auth != nil && a.auth == nil:
-		a.Session.Closef(netsys.Full, "the server has its %d peers", s.config.MaxPeers)
 	default:
-		p = &peer{name: h.Name, identity: v.identity, spectator: h.Spectator}
+		return s.seat(a, v.identity)
+	}
+	return nil
+}
+
+// seat gives a new client a place: the one that its identity has, if it may have only one, or else a free one.
+func (s *Server) seat(a *applicant, identity string) *peer {
+	h := &a.Hello
+	p := s.seatOf(identity, h.Spectator)
+	switch noRoom := s.full(h.Spectator) || s.config.Auth != nil && a.auth == nil; {
+	case p != nil:
+		p = s.reseat(a, p)
+	case noRoom && h.Spectator:
+		a.Session.Closef(netsys.Full, "the server has its %d spectators", s.config.MaxSpectators)
+	case noRoom:
+		a.Session.Closef(netsys.Full, "the server has its %d peers", s.config.MaxPlayers)
+	default:
+		p = &peer{name: h.Name, identity: identity, spectator: h.Spectator}
 		s.addPeer(p)
-		if s.config.ResumeGrace > 0 {
-			p.secret = rand.Text()
+	}
+	if p != nil && s.config.ResumeGrace > 0 {
+		p.secret = rand.Text() // a client that has lost its place to this one cannot take it back
+	}
+	return p
+}
+
+func (s *Server) seatOf(identity string, spectator bool) *peer {
+	if !s.config.OneSeatPerIdentity || identity == "" {
+		return nil
+	}
+	for _, p := range s.peers {
+		if p.identity == identity && p.spectator == spectator && p.mayResume() {
+			return p
 		}
 	}
+	return nil
+}
+
+// reseat returns the peer whose place an applicant takes, or refuses it if that has happened too often.
+func (s *Server) reseat(a *applicant, p *peer) *peer {
+	second := components.Tick(s.World.TickRate())
+	paidAt := max(p.resumesPaidAt, s.now) + second
+	if paidAt-s.now > maxResumeBurst*second {
+		a.Session.Closef(netsys.OverLimit, "it resumed more than once a second: wait, and try again")
+		return nil
+	}
+	p.resumesPaidAt = paidAt
 	return p
 }
 
@@ -119,13 +171,15 @@ func (s *Server) resuming(secret string) *peer {
 
 func (s *Server) welcome(c *handshake.PendingConn, p *peer) {
 	w := wire.Welcome{Peer: p.id, Tick: s.now, TickRate: s.World.TickRate(), Settings: s.Settings, Resume: p.secret}
+	p.revision = min(max(c.Hello.Revision, 1), wire.Revision)
+	if p.revision > 1 {
+		w.Revision = p.revision
+	}
 	if c.Hello.Schema == s.Registry.Hash {
 		p.agree()
 	} else {
 		w.Manifest = s.Registry.ManifestJSON
 	}
-	c.Session.Config = session.NewConfig(s.World.TickRate(), maxClientCommit, s.config.Timeout)
-	c.Session.Config.FromClient = true
 	c.Session.SendMessage(wire.AppendWelcome(nil, w))
 	s.connect(p, c.Session)
 }

@@ -2,11 +2,15 @@ package server
 
 import (
 	"context"
+	"time"
 
 	"github.com/tickwire/tickwire/internal/engine/core"
 	"github.com/tickwire/tickwire/internal/protocol/handshake"
 	"github.com/tickwire/tickwire/internal/protocol/wire"
 )
+
+// maxAuthWait is far more than an Auth takes that only computes, or asks a local service.
+const maxAuthWait = 2 * time.Second
 
 // authRun is a run of the game's Auth, off the tick. Nil stands for a join that needs none.
 type authRun struct {
@@ -32,6 +36,16 @@ func startAuth(auth func(context.Context, wire.Hello) (string, error), h wire.He
 		a.result <- v
 	}()
 	return a
+}
+
+// wait lets Auth finish, so that on a simulated network a join does not depend on real time. An Auth
+// that takes longer than maxAuthWait goes on off the tick.
+func (a *authRun) wait() {
+	select {
+	case v := <-a.result:
+		a.result <- v
+	case <-time.After(maxAuthWait):
+	}
 }
 
 func (a *authRun) poll() (v verdict, decided bool) {

@@ -14,18 +14,35 @@ import (
 	"github.com/tickwire/tickwire/netsys"
 )
 
-// One entity's buffer of calls for later observers. A call past either limit is an error to its caller.
-const maxBufferedCalls, maxBufferedBytes = 256, 1 << 20
+// A call past one of these limits on buffered calls is an error to its caller.
+const (
+	// maxBufferedCalls and maxBufferedBytes are for each sender on one entity, so that none can use up another's room.
+	maxBufferedCalls, maxBufferedBytes = 256, 1 << 20
+	// One entity holds sendersPerEntity times that in all, and one client as many bytes over all entities.
+	sendersPerEntity = 4
+)
 
 // buffer keeps a call that is about to be queued, for those who start to observe its entity later.
 func (s *Server) buffer(r *core.RPC, e *entity, c callqueue.Call) error {
-	size := len(c.Args)
+	size, own, ownSize := len(c.Args), 0, len(c.Args)
 	for _, kept := range e.buffered {
 		size += len(kept.Args)
+		if kept.Origin == c.Origin {
+			own, ownSize = own+1, ownSize+len(kept.Args)
+		}
 	}
-	if len(e.buffered) == maxBufferedCalls || size > maxBufferedBytes {
-		return r.Drop(&e.Entity, netsys.DropOverLimit, "entity %d buffers at most %d calls and %d bytes (remove some with ClearBuffered)",
-			e.ID, maxBufferedCalls, maxBufferedBytes)
+	const mostCalls, mostBytes = sendersPerEntity * maxBufferedCalls, sendersPerEntity * maxBufferedBytes
+	const advice = " (remove some with ClearBuffered)"
+	switch sender := s.byID[components.PeerID(c.Origin)]; {
+	case own == maxBufferedCalls || ownSize > maxBufferedBytes:
+		return r.Drop(&e.Entity, netsys.DropOverLimit, "entity %d buffers at most %d calls and %d bytes"+advice, e.ID, maxBufferedCalls, maxBufferedBytes)
+	case len(e.buffered) == mostCalls || size > mostBytes:
+		return r.Drop(&e.Entity, netsys.DropOverLimit, "entity %d buffers at most %d calls and %d bytes from all senders"+advice, e.ID, mostCalls, mostBytes)
+	case sender == nil:
+	case sender.bufferedBytes+callOverhead+len(c.Args) > mostBytes:
+		return r.Drop(&e.Entity, netsys.DropOverLimit, "one client's buffered calls take at most %d bytes"+advice, mostBytes)
+	default:
+		sender.bufferedBytes += callOverhead + len(c.Args)
 	}
 	c.Seq, c.Method, c.Args = s.Outbox.NextSeq(), uint32(r.Method.Index), slices.Clone(c.Args)
 	c.Made = cmp.Or(c.Made, uint32(s.now))
@@ -35,16 +52,30 @@ func (s *Server) buffer(r *core.RPC, e *entity, c callqueue.Call) error {
 }
 
 // ClearBuffered forgets a method's buffered calls on an entity.
-func (s *Server) ClearBuffered(shared *core.Entity, m *registry.Method) {
-	e := s.record(shared)
-	e.buffered = slices.DeleteFunc(e.buffered, func(c callqueue.Call) bool { return int(c.Method) == m.Index })
+func (s *Server) ClearBuffered(e *core.Entity, m *registry.Method) {
+	s.unbuffer(s.record(e), func(c callqueue.Call) bool { return int(c.Method) == m.Index })
 }
 
 // clearBufferedFrom forgets the buffered relays of a peer that has left.
 func (s *Server) clearBufferedFrom(id components.PeerID) {
 	for slot := range s.withBuffered.All() {
-		e := s.slots.All[slot]
-		e.buffered = slices.DeleteFunc(e.buffered, func(c callqueue.Call) bool { return c.Origin == uint32(id) })
+		s.unbuffer(s.slots.All[slot], func(c callqueue.Call) bool { return c.Origin == uint32(id) })
+	}
+}
+
+// unbuffer forgets some of an entity's buffered calls, and gives their senders the room back.
+func (s *Server) unbuffer(e *entity, chosen func(callqueue.Call) bool) {
+	e.buffered = slices.DeleteFunc(e.buffered, func(c callqueue.Call) bool {
+		if !chosen(c) {
+			return false
+		}
+		if sender := s.byID[components.PeerID(c.Origin)]; sender != nil {
+			sender.bufferedBytes -= callOverhead + len(c.Args)
+		}
+		return true
+	})
+	if len(e.buffered) == 0 {
+		s.withBuffered.Remove(e.Slot)
 	}
 }
 

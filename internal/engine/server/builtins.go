@@ -17,15 +17,22 @@ func (s *Server) runBuiltin(p *peer, d *core.Delivery) {
 	case b.Done:
 		p.stopped = p.noticesSent.ending
 	case b.Subscribe:
-		s.requestGroup(p, core.Decode[registry.Subscription](m.Args, d.Args))
+		s.requestGroup(p, registry.Decode[registry.Subscription](m.Args, d.Args))
 	case b.Confirm:
 		p.confirm.Add(d.Entity.Slot)
-	case b.Own:
-		s.requestOwnership(p, s.record(d.Entity), core.Decode[bool](m.Args, d.Args))
-	case b.Hold:
-		s.requestControl(p, s.record(d.Entity), core.Decode[bool](m.Args, d.Args))
+	case b.Own, b.Hold:
+		// Letting go is never refused. It can happen only as often as taking.
+		wants := registry.Decode[bool](m.Args, d.Args)
+		s.payer = payer{p, cause{method: m}}
+		switch {
+		case wants && !s.allowCall(p, d):
+		case m == b.Own:
+			s.requestOwnership(p, s.record(d.Entity), wants)
+		default:
+			s.requestControl(p, s.record(d.Entity), wants)
+		}
 	case b.Place:
-		e, transform := s.record(d.Entity), core.Decode[[]byte](m.Args, d.Args)
+		e, transform := s.record(d.Entity), registry.Decode[[]byte](m.Args, d.Args)
 		if e.Holder == p.id && core.Valid(e.Kind.Transform, transform) {
 			s.acceptWrite(p, e, e.values[0], transform)
 		}

@@ -65,7 +65,7 @@ func (s *Server) runSpan(p *peer, d *core.Delivery) {
 			s.runCall(p, d)
 		}
 	}
-	s.acting = 0
+	s.acting, s.payer = 0, payer{}
 }
 
 // mayCallOn checks a client's right to a call's entity, whatever the client has checked itself.
@@ -94,6 +94,7 @@ func (s *Server) runCall(p *peer, d *core.Delivery) {
 		s.runBuiltin(p, d)
 	case m.Kind == manifest.Request:
 		s.answerRequest(p, d)
+	case !s.allowCall(p, d):
 	case m.Kind == manifest.Relay:
 		s.passOn(p, d)
 	case m.Validate == nil || s.validate(p, d):
@@ -102,8 +103,9 @@ func (s *Server) runCall(p *peer, d *core.Delivery) {
 }
 
 func (s *Server) answerRequest(p *peer, d *core.Delivery) {
+	s.payer = payer{} // the server asked for a reply, so the peer does not pay for what follows from one
 	id, isQuestion := d.TakeTurn()
-	if !isQuestion || !s.validate(p, d) {
+	if !isQuestion || !s.allowCall(p, d) || !s.validate(p, d) {
 		return
 	}
 	if reply := d.Answer(id); !reply.Void {

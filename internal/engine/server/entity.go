@@ -35,8 +35,13 @@ type entity struct {
 	// values has the server's record for each of Values, at the same place.
 	values []*value
 
-	group    uint32
-	transfer registry.Transfer
+	// removed is the components that it has lost in this tick, in order.
+	removed []removal
+
+	// ownerSince is the tick of the last change of owner.
+	ownerSince components.Tick
+	group      uint32
+	transfer   registry.Transfer
 	// heldUntil is when an idle holder loses control.
 	heldUntil components.Tick
 	buffered  []callqueue.Call
@@ -50,6 +55,8 @@ type value struct {
 	core.Value
 	// changedAt has, for each part, the last tick in which it changed.
 	changedAt []components.Tick
+	// addedAt is when the game added the component, or 0 for the Transform.
+	addedAt components.Tick
 	// memory is a pointer-free component as it lay when last encoded, to skip encoding it again.
 	memory []byte
 
@@ -115,6 +122,7 @@ func (s *Server) Spawn(kind *registry.Kind, owner components.Owner, values ...ec
 	e.addValue(kind.Transform)
 	s.visibility.add(e)
 	s.markOwned(e, true)
+	s.markReshaped(e)
 	if kind.Interpolated {
 		values = append([]ecs.Value{ecs.With(registry.Teleports{})}, values...)
 	}
@@ -134,22 +142,6 @@ func (s *Server) watchWorld() {
 	}
 }
 
-// reshape follows the game adding a replicated component or, with nil, removing one.
-func (s *Server) reshape(e *entity, c *registry.Component, game unsafe.Pointer) {
-	v := e.value(c)
-	switch {
-	case v == nil && game == nil:
-		return // an earlier hook removed it before the server had heard of it
-	case v == nil:
-		v = e.addValue(c)
-		v.regrant()
-	case game == nil:
-		e.removeValue(v)
-	}
-	v.Game = game
-	s.reshaped.Add(e.Slot)
-}
-
 func (s *Server) despawning(handle ecs.Entity) {
 	shared := s.Entity(handle)
 	if shared == nil {
@@ -165,6 +157,9 @@ func (s *Server) despawning(handle ecs.Entity) {
 // entitiesSent notes that this tick's changes have gone to every peer.
 func (s *Server) entitiesSent() {
 	s.dyingSent = len(s.dying)
+	for slot := range s.reshaped.All() {
+		s.slots.All[slot].removed = nil
+	}
 	s.changed.Clear()
 	s.reshaped.Clear()
 }
@@ -181,7 +176,7 @@ func (s *Server) freeSlots() {
 				p.hidden.Remove(e.Slot)
 			}
 		}
-		s.withBuffered.Remove(e.Slot)
+		s.unbuffer(e, func(callqueue.Call) bool { return true })
 		s.slots.Free(e.Slot)
 	}
 	s.dying, s.dyingSent = slices.Delete(s.dying, 0, s.dyingSent), 0

@@ -1,6 +1,8 @@
 package server
 
 import (
+	"slices"
+
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/internal/engine/core"
 	"github.com/tickwire/tickwire/internal/engine/fanout"
@@ -12,6 +14,8 @@ type flush struct {
 	plan fanout.Plan
 	// receivers backs the queued calls' lists of peers.
 	receivers []uint32
+	// lacking is the peers that have yet to be sent some entity of their view.
+	lacking []*peer
 	// firstSeq is the sequence number at which the last flush began, and nextSeq where the next will.
 	firstSeq, nextSeq uint64
 }
@@ -26,7 +30,7 @@ func (s *Server) drain() []core.Queued {
 
 // plan adds a call to the plan, and notes it on the peers for which it is an exception.
 func (s *Server) plan(q core.Queued) {
-	c := fanout.Call{Call: s.OnWire(q), Slot: fanout.NoSlot, InCommit: s.Methods[q.Method].Reliable}
+	c := fanout.Call{Call: s.OnWire(q), Slot: fanout.NoSlot, InCommit: s.Methods[q.Method].Reliable, Excess: q.Excess}
 	if e := q.Entity; e != nil {
 		// A datagram could arrive after the despawn, so a dying entity's calls all go in the commit.
 		c.Slot, c.InCommit = e.Slot, c.InCommit || e.Dead
@@ -38,15 +42,31 @@ func (s *Server) plan(q core.Queued) {
 	if q.To != nil {
 		s.address(q, index)
 	}
+	if q.Entity != nil && !c.InCommit {
+		s.withhold(q, index)
+	}
+}
+
+// withhold keeps an unreliable call from the peers that have yet to be sent its entity.
+func (s *Server) withhold(q core.Queued, index int) {
+	for _, p := range s.flush.lacking {
+		receives := q.Skip != uint32(p.id) && (q.To == nil || slices.Contains(q.To, uint32(p.id)))
+		if receives && p.view.Absent.Has(q.Entity.Slot) {
+			p.skips = append(p.skips, index)
+			s.Drop(s.dropped(q, netsys.DropNoBudget, 1), "its entity is still on its way to the client")
+		}
+	}
+}
+
+func (s *Server) dropped(q core.Queued, reason netsys.Drop, n int) core.Dropped {
+	return core.Dropped{
+		Method: &s.Methods[q.Method], Entity: core.IDOf(q.Entity), From: core.Sender(components.PeerID(q.Origin)), Reason: reason, Count: n,
+	}
 }
 
 // address gives the plan's call to those of its chosen receivers that can take it.
 func (s *Server) address(q core.Queued, index int) {
-	absent := core.Dropped{
-		Method: &s.Methods[q.Method], Entity: core.IDOf(q.Entity), From: core.Sender(components.PeerID(q.Origin)), Reason: netsys.DropNotReady,
-	}
-	blind := absent
-	blind.Reason = netsys.DropNotObserver
+	absent, blind := s.dropped(q, netsys.DropNotReady, 0), s.dropped(q, netsys.DropNotObserver, 0)
 	var lastAbsent, lastBlind uint32
 	for _, id := range q.To {
 		switch p := s.byID[components.PeerID(id)]; {

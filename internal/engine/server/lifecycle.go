@@ -5,14 +5,15 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tickwire/tickwire/internal/engine/core"
+	"github.com/tickwire/tickwire/components"
+	"github.com/tickwire/tickwire/internal/engine/timeline"
 	"github.com/tickwire/tickwire/internal/protocol/wire"
 	"github.com/tickwire/tickwire/netsys"
 )
 
-// phase is where a match stands. It only moves forward, and every move is in this file:
+// phase is where a match stands. Every move is in this file:
 //
-//	filling → loading → playing → stopping → ending → over
+//	filling ⇄ loading → playing → stopping → ending → over
 //
 // [Server.Stop] also leads to stopping from the first two.
 type phase uint8
@@ -20,7 +21,7 @@ type phase uint8
 const (
 	// filling waits for Config.WaitFor players to connect. None is told the scene, so none has a head start.
 	filling phase = iota
-	// loading waits for those players to load the scene.
+	// loading waits for those players to load the scene and get their view. If all leave, the match fills again.
 	loading
 	// playing is the only phase in which the game's systems run.
 	playing
@@ -31,6 +32,9 @@ const (
 	// over has said goodbye to every peer.
 	over
 )
+
+// maxEndingTicks is kept in hand for the ending of a match that has run out of tick numbers.
+const maxEndingTicks = 1 << 16
 
 // lifecycle is the state of a match as a whole.
 type lifecycle struct {
@@ -46,11 +50,8 @@ type lifecycle struct {
 	tickPlayed bool
 	// sceneChanges wait for this tick's frames to leave.
 	sceneChanges []sceneChange
-}
-
-type sceneChange struct {
-	name string
-	load func() error
+	// sceneSince is the first tick of the present scene.
+	sceneSince components.Tick
 }
 
 // advanceStart moves a match that has not started towards playing.
@@ -63,15 +64,39 @@ func (s *Server) advanceStart() {
 		if !p.spectator && p.phase != welcomed {
 			connected++
 		}
-		if p.isPlayer() {
+		if p.isPlayer() && s.hasView(p) {
 			joined++
 		}
+	}
+	if connected == 0 {
+		s.phase = filling
 	}
 	if s.phase == filling && connected >= s.config.WaitFor {
 		s.phase = loading
 	}
 	if s.phase == loading && joined >= min(connected, s.config.WaitFor) {
 		s.phase = playing
+	}
+}
+
+// hasView reports whether a player that has joined need not be waited for any longer. A small view
+// comes whole with the first tick of play, and the parts of a large one count as loading.
+func (s *Server) hasView(p *peer) bool {
+	switch {
+	case p.phase != ready || int(s.now-p.readySince) > s.ticks(s.config.MaxLoading):
+		return true
+	case !p.noticesSent.viewStarted:
+		return s.fitsAtOnce(s.visibility.all)
+	default:
+		return !p.receivingParts()
+	}
+}
+
+// endBeforeLastTick ends a match while there are tick numbers left to end it with.
+func (s *Server) endBeforeLastTick() {
+	if s.now >= timeline.LastTick-maxEndingTicks {
+		s.End("the match has used up its tick numbers")
+		s.endingTicksLeft = min(s.endingTicksLeft, int(timeline.LastTick-min(s.now, timeline.LastTick)))
 	}
 }
 
@@ -109,7 +134,7 @@ func (s *Server) beginEnding() {
 func (s *Server) finishIfDelivered() {
 	s.endingTicksLeft--
 	behind := slices.ContainsFunc(s.peers, func(p *peer) bool {
-		return p.connected() && (!p.stopped || !p.view.Pending.Empty())
+		return p.connected() && (!p.stopped || !p.view.Pending.Empty() || !p.view.Unsent.Empty())
 	})
 	if !behind || s.endingTicksLeft < 0 {
 		s.finish()
@@ -135,40 +160,3 @@ func (s *Server) Over() bool { return s.phase == over }
 
 // Result returns why a match that is over ended, and the hash of its final state.
 func (s *Server) Result() (reason, stateHash string) { return s.goodbye.Detail, s.stateHash }
-
-// ChangeScene starts a new scene once this tick's frames have left, and then runs load, which may be nil.
-func (s *Server) ChangeScene(name string, load func() error) {
-	change := sceneChange{name, load}
-	if s.World.Tick() == 0 {
-		s.changeScene(change) // nothing has been sent, so this names the first scene
-	} else {
-		s.sceneChanges = append(s.sceneChanges, change)
-	}
-}
-
-func (s *Server) changeScenes() {
-	changes := s.sceneChanges
-	s.sceneChanges = nil
-	for _, change := range changes {
-		s.changeScene(change)
-	}
-}
-
-// changeScene despawns the old scene, and sends every peer back to loading.
-func (s *Server) changeScene(to sceneChange) {
-	if s.phase >= ending {
-		return
-	}
-	for _, p := range s.peers {
-		p.leaveScene()
-	}
-	s.Scene = to.name
-	for _, e := range s.Entities() {
-		if !e.Kind.OutlivesScene {
-			s.Despawn(e, core.Destroyed)
-		}
-	}
-	if to.load != nil {
-		s.Guard("Loading a scene", to.load)
-	}
-}

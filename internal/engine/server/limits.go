@@ -3,6 +3,7 @@ package server
 import (
 	"fmt"
 
+	"github.com/tickwire/tickwire/internal/protocol/session"
 	"github.com/tickwire/tickwire/internal/protocol/wire"
 	"github.com/tickwire/tickwire/netsys"
 )
@@ -49,4 +50,15 @@ func (s *Server) enforceLimits(p *peer) {
 	case p.loadingSince != 0 && int(s.now-p.loadingSince) > s.ticks(s.config.MaxLoading):
 		p.disconnect(netsys.TooSlow, fmt.Sprintf("it did not load the scene within %d s", s.ticks(s.config.MaxLoading)/s.World.TickRate()))
 	}
+}
+
+// setTimeouts gives a peer's connection the limits of its phase. A client that is not ready may be
+// blocked in its loader, so it may be silent for as long as loading may take.
+func (s *Server) setTimeouts(p *peer) {
+	timeout := s.config.Timeout
+	if p.phase != ready {
+		timeout = max(timeout, s.config.MaxLoading)
+	}
+	p.session.Config = session.NewConfig(s.World.TickRate(), maxClientCommit, timeout)
+	p.session.Config.FromClient = true
 }

@@ -37,7 +37,8 @@ func (s *Server) setOwner(e *entity, owner components.Owner) {
 	s.markOwned(e, false)
 	e.SetOwner(owner)
 	s.markOwned(e, true)
-	s.reshaped.Add(e.Slot)
+	e.ownerSince = s.now
+	s.markReshaped(e)
 	for _, v := range e.values {
 		if v.OwnerWrites {
 			v.regrant()
@@ -83,7 +84,8 @@ func (s *Server) setHolder(e *entity, holder components.PeerID) {
 	s.markHeld(e, false)
 	e.Holder = holder
 	s.markHeld(e, true)
-	s.overrule(e, e.values[0])
+	e.values[0].regrant()
+	s.markReshaped(e)
 	s.NotifyHolder(&e.Entity, was, holder)
 }
 

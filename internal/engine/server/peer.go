@@ -41,6 +41,8 @@ type peer struct {
 	spectator      bool
 	// secret lets the peer resume. It is empty if the server allows no resuming.
 	secret string
+	// resumesPaidAt is the tick by which the peer's resumes so far are within their rate.
+	resumesPaidAt components.Tick
 
 	phase peerPhase
 	// session is nil between two connections, and lost is then why the last one ended.
@@ -52,7 +54,11 @@ type peer struct {
 	// loadingSince is when the peer was first told of the scene that it has yet to load, or 0.
 	// A resume does not renew it.
 	loadingSince components.Tick
-	noticesSent  notices
+	// readySince is when the peer last became ready, and lastPartAt the last commit with a part of its view.
+	readySince, lastPartAt components.Tick
+	// revision is that of the protocol on the present connection.
+	revision    int
+	noticesSent notices
 	// stopped is set once the client has answered the notice of the ending.
 	stopped bool
 
@@ -67,14 +73,17 @@ type peer struct {
 
 	// callsLeft and bytesLeft are what the peer may still send.
 	callsLeft, bytesLeft int
+	account              account
+	// bufferedBytes is the size of its relays that are buffered on any entity.
+	bufferedBytes int
 
 	// The rest gathers during a tick, for that tick's frames.
 
 	// gets and skips are places in the plan: calls addressed to the peer, and broadcasts that leave it out.
 	gets, skips []int
 	pack        *fanout.Pack
-	// confirm is the entities whose state the client asked for.
-	confirm bitset.Set
+	// whole is the entities that the commit carries whole, and confirm those whose state the client asked for.
+	whole, confirm bitset.Set
 	// clockHeard is the stamp of the client's newest datagram with a Clock, and clockAnswered that
 	// of the last one that got its Timing.
 	clockHeard, clockAnswered components.Tick
@@ -87,6 +96,10 @@ type notices struct {
 	scene           components.Tick
 	master          components.PeerID
 	waiting, ending bool
+	// viewStarted is set by the first commit for the peer as a ready one. remaining is then how many
+	// entities of its view were still to come.
+	viewStarted bool
+	remaining   int
 }
 
 // agree notes that the client can no longer refuse the manifest.
@@ -97,7 +110,9 @@ func (p *peer) agree() {
 }
 
 // becomeReady notes that the client has loaded the scene.
-func (p *peer) becomeReady() { p.phase, p.loadingSince = ready, 0 }
+func (p *peer) becomeReady(now components.Tick) {
+	p.phase, p.loadingSince, p.readySince = ready, 0, now
+}
 
 // leaveScene sends the peer back to loading, for a new scene.
 func (p *peer) leaveScene() {
@@ -139,7 +154,8 @@ func (p *peer) disconnect(reason netsys.Reason, detail string) {
 }
 
 func (p *peer) clearView() {
-	p.noticesSent.scene = 0
+	p.noticesSent.scene, p.noticesSent.viewStarted, p.lastPartAt = 0, false, 0
+	p.whole.Clear()
 	p.view.Retarget(nil)
 	p.view.Left.Clear() // the notice of the next scene clears the client
 }

@@ -9,8 +9,9 @@ import (
 // MaxRewind returns how many ticks back a peer's view counts for its shots.
 func (s *Server) MaxRewind() int { return s.ticks(s.config.MaxRewind) }
 
+// oldestView is as far back as a peer's view counts. No client shows anything of an earlier scene.
 func (s *Server) oldestView() timeline.Time {
-	return timeline.At(s.now) - timeline.Time(s.MaxRewind())*timeline.Fraction
+	return max(timeline.At(s.now)-timeline.Time(s.MaxRewind())*timeline.Fraction, timeline.At(s.sceneSince))
 }
 
 // setViewTime notes what a peer was looking at, by its own account, within the maximum rewind.

@@ -23,41 +23,46 @@ type roster struct {
 	peers    []*peer
 	byID     map[components.PeerID]*peer
 	lastPeer components.PeerID
+	// spectators counts those among the peers.
+	spectators int
 	// pastTraffic sums the connections that have ended.
 	pastTraffic netsys.Stats
 	viewScratch view.Scratch
 }
 
-// PeerInfo is a copy of what is known of a peer.
+// PeerInfo is a read-only description of a peer.
 type PeerInfo struct {
 	ID             components.PeerID
 	Name, Identity string
 	// Joined is set from the first time that the peer is Ready.
 	Spectator, Joined, Ready bool
 
-	session *session.Session
+	peer *peer
 }
 
 // RTT returns the round trip, or 0 while the peer is away.
 func (p PeerInfo) RTT() time.Duration {
-	if p.session == nil {
+	if p.peer == nil || p.peer.session == nil {
 		return 0
 	}
-	return p.session.Stats().RTT
+	return p.peer.session.Stats().RTT
 }
 
 // Committed returns the last commit that was sent on the peer's connection, or 0.
 func (p PeerInfo) Committed() components.Tick {
-	if p.session == nil {
+	if p.peer == nil || p.peer.session == nil {
 		return 0
 	}
-	return p.session.Committed()
+	return p.peer.session.Committed()
 }
+
+// ReceivingParts reports whether some part of the peer's view has yet to be sent or to be applied.
+func (p PeerInfo) ReceivingParts() bool { return p.peer != nil && p.peer.receivingParts() }
 
 func (p *peer) info() PeerInfo {
 	return PeerInfo{
 		ID: p.id, Name: p.name, Identity: p.identity,
-		Spectator: p.spectator, Joined: p.joined(), Ready: p.phase == ready, session: p.session,
+		Spectator: p.spectator, Joined: p.joined(), Ready: p.phase == ready, peer: p,
 	}
 }
 
@@ -102,6 +107,9 @@ func (s *Server) Kick(id components.PeerID, reason string) {
 func (s *Server) addPeer(p *peer) {
 	s.lastPeer++
 	p.id = s.lastPeer
+	if p.spectator {
+		s.spectators++
+	}
 	p.callsLeft, p.bytesLeft = burstSeconds*s.config.CallsPerSecond, burstSeconds*s.config.BytesPerSecond
 	s.peers, s.byID[p.id] = append(s.peers, p), p
 }
@@ -129,7 +137,7 @@ func (s *Server) makeReady(p *peer) {
 		return
 	}
 	first := !p.joined()
-	p.becomeReady()
+	p.becomeReady(s.now)
 	if p.spectator {
 		return
 	}
@@ -187,6 +195,9 @@ func (s *Server) removePeer(p *peer) {
 	// The peer leaves the lists first, so that no callback below can give it anything new.
 	s.peers = slices.DeleteFunc(s.peers, func(other *peer) bool { return other == p })
 	delete(s.byID, p.id)
+	if p.spectator {
+		s.spectators--
+	}
 	if p.isPlayer() {
 		for _, f := range s.Hooks.OnLeave {
 			s.Guard("OnLeave", func() error { return f(p.info(), why) })

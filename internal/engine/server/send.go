@@ -2,7 +2,6 @@ package server
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/tickwire/tickwire/internal/engine/core"
 	"github.com/tickwire/tickwire/internal/protocol/wire"
@@ -13,8 +12,9 @@ type sender struct {
 	core.Frames
 	entities []*entity
 	whole    wire.Entity
-	records  []record
-	state    wire.StateWriter
+	// records wait for a datagram, and large ones for the stream.
+	records, large []record
+	state          wire.StateWriter
 	// slots is the entities in the open datagram's records.
 	slots []int32
 	parts []byte
@@ -30,6 +30,7 @@ func (s *Server) send(p *peer) {
 	records := s.gatherState(p)
 	s.addReliableCalls(p)
 	s.addDespawns(p)
+	s.addRemaining(p)
 	if out.Commit.Size() > 0 || !p.confirm.Empty() {
 		out.SendCommit()
 	}
@@ -41,7 +42,6 @@ func (s *Server) send(p *peer) {
 	s.sendState(p, records)
 	out.Finish(p.pack)
 
-	p.confirm.Clear()
 	if p.goodbye != nil {
 		p.session.Close(*p.goodbye)
 	}
@@ -68,40 +68,6 @@ func (s *Server) addNotices(p *peer) {
 	}
 }
 
-// addEntities sends whole what has entered the view, or has changed its components, owner or holder.
-func (s *Server) addEntities(p *peer) {
-	out, v := &s.sender, p.view
-	out.entities = out.entities[:0]
-	for slot := range v.Entered.All() {
-		out.entities = append(out.entities, s.slots.All[slot])
-	}
-	for slot := range s.reshaped.And(v.Visible) {
-		if !v.Entered.Has(slot) {
-			out.entities = append(out.entities, s.slots.All[slot])
-		}
-	}
-	// Slots are reused, and clients should meet entities in the order of their making.
-	slices.SortFunc(out.entities, func(a, b *entity) int { return cmp.Compare(a.ID, b.ID) })
-	b := out.Buffer(wire.Entities)
-	for _, e := range out.entities {
-		b = s.appendEntity(b, e, e.OwnedBy(p.id))
-		v.Rebase(e.Slot, s.now)
-	}
-	out.Commit[wire.Entities] = out.Filled(wire.Entities, b)
-}
-
-// appendEntity appends an entity with its full state, as its owner or another observer receives it.
-func (s *Server) appendEntity(b []byte, e *entity, owner bool) []byte {
-	r := &s.sender.whole
-	e.Describe(r)
-	for _, v := range e.values {
-		if v.Reaches(owner) {
-			r.Components = append(r.Components, wire.Component{Index: uint32(v.Index), Granted: v.grantedAt == s.now, Bytes: v.Bytes})
-		}
-	}
-	return wire.AppendEntity(b, r)
-}
-
 func (s *Server) addReliableCalls(p *peer) {
 	var section []byte
 	if p.pack != nil {
@@ -120,10 +86,10 @@ func (s *Server) addDespawns(p *peer) {
 		b = wire.AppendDespawn(b, s.slots.All[slot].ID, false)
 	}
 	for _, e := range s.dying {
-		if v.Visible.Has(e.Slot) {
+		if v.Visible.Has(e.Slot) && !v.Absent.Has(e.Slot) {
 			b = wire.AppendDespawn(b, e.ID, true)
-			v.Forget(e.Slot)
 		}
+		v.Forget(e.Slot)
 	}
 	out.Commit[wire.Despawns] = out.Filled(wire.Despawns, b)
 }

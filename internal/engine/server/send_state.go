@@ -1,6 +1,9 @@
 package server
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/tickwire/tickwire/internal/engine/core"
 	"github.com/tickwire/tickwire/internal/engine/server/view"
 	"github.com/tickwire/tickwire/internal/protocol/session"
@@ -9,6 +12,10 @@ import (
 
 // maxRecordBody is the largest record that a datagram holds. A larger one goes in the commit.
 const maxRecordBody = wire.DatagramRoom - wire.MaxRecordHead
+
+// maxLargeInFlight is how much of the stream may be unapplied before large records wait. It leaves
+// them room beside the parts of a view.
+const maxLargeInFlight = 2 * maxPartsInFlight
 
 // record is an entity's changes, waiting for room in a datagram.
 type record struct {
@@ -22,13 +29,13 @@ type record struct {
 // commit if something there depends on them. It returns the others, for the datagrams.
 func (s *Server) gatherState(p *peer) []record {
 	out, seen := &s.sender, p.session.Seen()
-	out.records = out.records[:0]
+	out.records, out.large = out.records[:0], out.large[:0]
 	out.state.Reset()
 	// An owner that predicts hears of its entities in answer to each Clock, even that nothing changed.
 	predicting := p.clockHeard > p.clockAnswered && s.phase < ending
 	if predicting {
 		for slot := range p.owned.And(p.view.Visible) {
-			if isPredicted(&s.slots.All[slot].Entity) {
+			if isPredicted(&s.slots.All[slot].Entity) && !p.view.Unsent.Has(slot) {
 				p.view.Touch(slot, s.now)
 			}
 		}
@@ -47,20 +54,37 @@ func (s *Server) gatherState(p *peer) []record {
 			if r.Needs == 0 {
 				p.view.MarkCurrent(slot)
 			}
-		// Large state waits for its last commit to arrive, so that it cannot pile up on the stream.
-		case called || large && r.Needs == 0:
-			out.state.Add(wire.Record{ID: r.ID, Body: r.Body}, s.now)
-			s.countUpdate(track)
-			if large {
-				p.view.Rebase(slot, s.now)
-			}
+		case called:
+			s.commitRecord(p, record{Record: r, entity: e, track: track})
 		case !large:
 			out.records = append(out.records, record{Record: r, entity: e, track: track})
+		// Large state waits for its last commit to arrive, so that it cannot pile up on the stream.
+		case r.Needs == 0:
+			out.large = append(out.large, record{Record: r, entity: e, track: track})
 		}
 	}
+	s.commitLarge(p, out.large)
 	s.counts.UpdateBytes += uint64(len(out.state.Bytes))
 	out.Commit[wire.State] = out.Filled(wire.State, append(out.Buffer(wire.State), out.state.Bytes...))
 	return out.records
+}
+
+// commitLarge puts as many large records in the commit as the stream has room for, first those that have waited longest.
+func (s *Server) commitLarge(p *peer, large []record) {
+	slices.SortStableFunc(large, func(a, b record) int { return cmp.Compare(a.track.Sent, b.track.Sent) })
+	room := min(maxAtOnce-p.session.Backlog(), maxLargeInFlight-p.session.InFlight())
+	for i := 0; i < len(large) && room > 0; i++ {
+		s.commitRecord(p, large[i])
+		room -= len(large[i].Body)
+	}
+}
+
+func (s *Server) commitRecord(p *peer, r record) {
+	s.sender.state.Add(wire.Record{ID: r.ID, Body: r.Body}, s.now)
+	s.countUpdate(r.track)
+	if len(r.Body) > maxRecordBody {
+		p.view.Rebase(r.entity.Slot, s.now)
+	}
 }
 
 func (s *Server) countUpdate(track *view.Track) {
@@ -77,7 +101,7 @@ func (s *Server) sendState(p *peer, records []record) {
 	out := &s.sender
 	share, datagrams := p.session.Allowance(), p.session.DatagramsLeft()
 	if p.pack != nil {
-		share = max(share-core.DatagramCost(p.pack.ChunkBytes, len(p.pack.Chunks)), share/2)
+		share = max(share-core.DatagramCost(max(0, p.pack.ChunkBytes-p.pack.ExcessBytes), len(p.pack.Chunks)), share/2)
 		datagrams -= min(len(p.pack.Chunks), datagrams/2)
 	}
 	out.state.Reset()

@@ -21,15 +21,17 @@ import (
 // Config sets up a server. Every limit must be given: package tickwire fills in the defaults.
 type Config struct {
 	// WaitFor is how many players the match waits for, and Ticks how many it plays, or 0 for no limit.
-	WaitFor, Ticks int
-	Spectators     bool
+	WaitFor, Ticks                 int
+	Spectators, OneSeatPerIdentity bool
 	// Auth, if set, runs on a goroutine of its own and returns the peer's identity.
 	Auth func(context.Context, wire.Hello) (string, error)
+	// Simulated is set if ticks do not follow the clock, so that the tick may wait for Auth.
+	Simulated bool
 
-	MaxPeers                       int
-	CallsPerSecond, BytesPerSecond int
-	Timeout, ResumeGrace           time.Duration
-	MaxLoading, MaxRewind          time.Duration
+	MaxPlayers, MaxSpectators                            int
+	CallsPerSecond, BytesPerSecond, FanOutBytesPerSecond int
+	Timeout, ResumeGrace                                 time.Duration
+	MaxLoading, MaxRewind                                time.Duration
 }
 
 // Hooks is the game's callbacks that only a server has.
@@ -51,7 +53,7 @@ type Counts struct {
 	// Joined counts the peers that have joined, and Disconnects the endings and refusals.
 	Joined      uint64
 	Disconnects map[netsys.Reason]uint64
-	// RefusedWrites counts writes that a validator turned down.
+	// RefusedWrites counts writes that a validator turned down, or that were past their sender's share.
 	RefusedWrites uint64
 	// Updates counts the state records sent, and UpdateBytes their size.
 	Updates, UpdateBytes uint64
@@ -81,6 +83,7 @@ type Server struct {
 	lifecycle
 	roster
 	entities
+	fairness
 	visibility visibility
 	// acting is the client whose call or input is running, or 0.
 	acting components.PeerID

@@ -12,7 +12,9 @@ import (
 // BeginTick starts the next tick, and runs what other goroutines have asked for.
 func (s *Server) BeginTick() {
 	s.tickStart, s.tickPlayed = time.Now(), false
+	s.now = max(s.now, s.World.Tick()+1) // the game may have moved the world on
 	s.World.Advance(s.now)
+	s.endBeforeLastTick()
 	s.mailbox.Run(s.World)
 }
 
@@ -37,10 +39,12 @@ func (s *Server) Receive() {
 	s.RefreshLevel()
 	for _, p := range s.peers {
 		if p.session != nil {
+			s.setTimeouts(p)
 			p.session.Poll()
 			s.topUp(p)
 		}
 	}
+	s.payDebts()
 }
 
 // Dispatch takes each peer's inputs, writes and calls, and then lets go of what has run out.
@@ -106,7 +110,12 @@ func (s *Server) Replicate() {
 			s.capture(e)
 		}
 	}
+	s.chargeEntities()
+	s.flush.lacking = s.flush.lacking[:0]
 	for _, p := range s.peers {
+		if p.phase == ready {
+			s.chooseWhole(p)
+		}
 		p.view.MarkChanged(s.changed, s.now)
 	}
 }
@@ -129,6 +138,8 @@ func (s *Server) Send() {
 		if p.session != nil && p.session.Ended() == nil {
 			s.send(p)
 		}
+		p.whole.Clear()
+		p.confirm.Clear()
 	}
 	s.countSentCalls()
 	s.entitiesSent()

@@ -21,7 +21,9 @@ func (v *value) regrant() { v.grantedAt, v.writtenAt, v.written = grantPending, 
 // overrule makes the client that writes a value start again from the server's.
 func (s *Server) overrule(e *entity, v *value) {
 	v.regrant()
-	s.reshaped.Add(e.Slot)
+	if p := s.byID[e.Writer(&v.Value)]; p != nil && p.phase == ready {
+		p.whole.Add(e.Slot)
+	}
 }
 
 // takeWrites applies the writes of a client's frame.
@@ -61,6 +63,8 @@ func (s *Server) acceptWrite(p *peer, e *entity, v *value, now []byte) {
 		s.overrule(e, v)
 		return
 	}
+	s.payer = payer{p, cause{component: v.Component}}
+	defer func() { s.payer = payer{} }()
 	if err := s.validateWrite(p, e, v, was, now); err != nil {
 		if core.IsPanic(err) {
 			s.Fault("The validator of "+v.Name, err)
@@ -74,6 +78,9 @@ func (s *Server) acceptWrite(p *peer, e *entity, v *value, now []byte) {
 	if v.Game == nil {
 		return // the validator removed the component
 	}
+	if len(now) > maxRecordBody {
+		s.payer.charge(toOthers, len(now)) // smaller ones travel in datagrams, within each link's budget
+	}
 	v.written = append([]byte{}, now...) // not nil, even for a value of no bytes
 	s.Load(&e.Entity, &v.Value, now)
 	if v.IsTransform() {
@@ -83,6 +90,9 @@ func (s *Server) acceptWrite(p *peer, e *entity, v *value, now []byte) {
 
 func (s *Server) validateWrite(p *peer, e *entity, v *value, was, now []byte) (err error) {
 	defer panics.Catch[core.PanicError](&err)
+	if !s.mayCause(s.payer) {
+		return fmt.Errorf(overShare, p.account.rate)
+	}
 	if validate := s.Hooks.ValidateWrite[v.Component]; validate != nil {
 		return validate(e.Handle, p.id, was, now)
 	}

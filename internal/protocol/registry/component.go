@@ -28,8 +28,12 @@ type Component struct {
 
 // Storage reaches a component in a world without its Go type.
 type Storage interface {
-	// Add returns the entity's component, which it adds if need be, or nil if a hook removes it again.
-	Add(w *ecs.World, e ecs.Entity) unsafe.Pointer
+	// With decodes valid bytes into a first value for World.Spawn.
+	With(c *codec.Codec, b []byte) ecs.Value
+	// Set gives an entity the component in valid bytes, so that the world's hooks see that value.
+	Set(w *ecs.World, e ecs.Entity, c *codec.Codec, b []byte)
+	// Get returns the entity's component, or nil.
+	Get(w *ecs.World, e ecs.Entity) unsafe.Pointer
 	Remove(w *ecs.World, e ecs.Entity)
 	// Watch reports each addition of the component and, with nil, each removal.
 	Watch(w *ecs.World, f func(ecs.Entity, unsafe.Pointer))
@@ -37,11 +41,13 @@ type Storage interface {
 
 type storage[T any] struct{}
 
-func (storage[T]) Add(w *ecs.World, e ecs.Entity) unsafe.Pointer {
-	if !ecs.Has[T](w, e) {
-		var zero T
-		ecs.Set(w, e, zero)
-	}
+func (storage[T]) With(c *codec.Codec, b []byte) ecs.Value { return ecs.With(Decode[T](c, b)) }
+
+func (storage[T]) Set(w *ecs.World, e ecs.Entity, c *codec.Codec, b []byte) {
+	ecs.Set(w, e, Decode[T](c, b))
+}
+
+func (storage[T]) Get(w *ecs.World, e ecs.Entity) unsafe.Pointer {
 	p, _ := ecs.Get[T](w, e)
 	return unsafe.Pointer(p)
 }
@@ -110,4 +116,10 @@ func (r *Registry) ComponentOf(t reflect.Type) *Component {
 		}
 	}
 	return nil
+}
+
+// Decode returns the value in bytes that the engine has checked.
+func Decode[T any](c *codec.Codec, b []byte) (v T) {
+	_, _ = c.Decode(b, unsafe.Pointer(&v))
+	return v
 }

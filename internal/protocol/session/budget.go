@@ -17,7 +17,10 @@ const (
 
 // budget is how many bytes a connection can take without queueing them.
 type budget struct {
-	credit int
+	// perTick is the link's rate, and credit what is left of it for this tick's datagrams.
+	perTick, credit int
+	// debt is what commits have cost beyond the credit that they may take.
+	debt   int
 	lost   uint64
 	lostAt int
 }
@@ -36,8 +39,17 @@ func (b *budget) refill(path netsys.Stats, now, tickRate int) {
 		}
 		perTick = max(1, int(min(rate, boundless)))
 	}
-	// A large commit is paid off over at most a second, so state is never silenced for longer.
-	debt := min(perTick, boundless/tickRate) * tickRate
-	carried := max(-debt, min(b.credit, max(perTick, 2*netsys.MaxDatagram), boundless/2))
-	b.credit = carried + perTick
+	// Nothing is owed for longer than a second: by then the window has answered to the load.
+	second := min(perTick, boundless/tickRate) * tickRate
+	carried := max(-second, min(b.credit, max(perTick, 2*netsys.MaxDatagram), boundless/2))
+	b.perTick, b.credit, b.debt = perTick, carried+perTick, min(b.debt, second)
+	b.chargeStream(0)
+}
+
+// chargeStream pays for stream bytes from the credit, but always leaves the datagrams half a tick's
+// worth. So state stays current however much waits on the stream.
+func (b *budget) chargeStream(bytes int) {
+	b.debt += bytes
+	paid := min(b.debt, max(0, b.credit-b.perTick/2))
+	b.credit, b.debt = b.credit-paid, b.debt-paid
 }

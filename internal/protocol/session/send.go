@@ -1,11 +1,13 @@
 package session
 
 import (
+	"math"
 	"slices"
 	"time"
 
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/internal/protocol/wire"
+	"github.com/tickwire/tickwire/internal/transport/queue"
 	"github.com/tickwire/tickwire/netsys"
 )
 
@@ -14,6 +16,9 @@ const (
 	heartbeatsPerSecond = 2
 	// maxPadding is 2% of a full datagram. One that is shorter by more is left as it is.
 	maxPadding = 24
+	// lastSeq leaves room for one more tick of datagrams before their numbers wrap. Past it the
+	// session ends as a lost link, so that the peer may resume.
+	lastSeq = math.MaxUint32 - MaxDatagramsPerTick
 )
 
 // Buffers holds one tick's output of one session, from Begin to Flush. Sessions that one goroutine
@@ -26,13 +31,27 @@ type Buffers struct {
 
 type outbox struct {
 	*Buffers
-	stamp      components.Tick
-	committed  components.Tick
-	seen       components.Tick
-	seq        uint32
-	ackDue     bool
-	sentAt     int
+	stamp     components.Tick
+	committed components.Tick
+	seen      components.Tick
+	seq       uint32
+	ackDue    bool
+	sentAt    int
+	// progressAt is when the oldest commit that the other side has not applied last got further.
 	progressAt int
+
+	// streamed counts the bytes given to the stream, and backlog is how many of them the network had
+	// yet to take when this tick began. drained is the most that it has been known to have taken.
+	streamed, drained uint64
+	backlog           int
+	// unapplied lists the commits after seen, oldest first.
+	unapplied queue.FIFO[sentCommit]
+}
+
+// sentCommit is where a commit lies on the stream.
+type sentCommit struct {
+	stamp      components.Tick
+	start, end uint64
 }
 
 // SendMessage sends a message of the handshake at once.
@@ -42,8 +61,46 @@ func (s *Session) SendMessage(message []byte) { s.send(message, nil) }
 func (s *Session) Begin(stamp components.Tick, b *Buffers) {
 	s.out.stamp, s.out.Buffers = stamp, b
 	s.out.stream, s.out.datagrams = s.out.stream[:0], s.out.datagrams[:0]
-	s.budget.refill(s.conn.Stats(), s.now, s.Config.TickRate)
+	path := s.conn.Stats()
+	s.budget.refill(path, s.now, s.Config.TickRate)
+	s.out.noteProgress(path.Backlog, s.now)
+	if s.out.seq > lastSeq {
+		s.Closef(netsys.LinkFailed, "the connection has used up its datagram numbers: resume on a new one")
+	}
 }
+
+// noteProgress forgets the commits that have been applied. The network taking more of the oldest
+// other one counts as progress too, since a large commit on a slow link is not a stall.
+func (out *outbox) noteProgress(backlog, now int) {
+	for out.unapplied.Len() > 0 && out.unapplied.Items()[0].stamp <= out.seen {
+		out.unapplied.Pop(1)
+	}
+	out.backlog = backlog
+	drained := out.streamed - min(uint64(backlog), out.streamed)
+	if drained > out.drained && out.unapplied.Len() > 0 && out.drained < out.unapplied.Items()[0].end {
+		out.progressAt = now
+	}
+	out.drained = max(out.drained, drained)
+}
+
+// Backlog returns how many stream bytes the network had yet to take when this tick's output began.
+func (s *Session) Backlog() int { return s.out.backlog }
+
+// InFlight returns the bytes of the commits that the other side had not applied by then.
+func (s *Session) InFlight() int {
+	if s.out.unapplied.Len() == 0 {
+		return 0
+	}
+	return int(s.out.streamed - s.out.unapplied.Items()[0].start)
+}
+
+// Rate returns the bytes a second that the link carries, by its congestion window.
+func (s *Session) Rate() int {
+	return min(s.budget.perTick, boundless/s.Config.TickRate) * s.Config.TickRate
+}
+
+// Spare returns how many more bytes the link can take in this tick, on either lane. It may be negative.
+func (s *Session) Spare() int { return s.budget.credit - s.budget.debt }
 
 // Commit puts sections on the stream. It is charged to the budget but never held back by it.
 func (s *Session) Commit(sections *wire.Sections) {
@@ -53,7 +110,8 @@ func (s *Session) Commit(sections *wire.Sections) {
 	}
 	out.committed = out.stamp
 	out.stream = wire.AppendCommit(out.stream, wire.Header{Stamp: out.stamp, Seen: s.in.applied}, sections)
-	s.budget.credit -= len(out.stream) + PacketOverhead*(1+len(out.stream)/netsys.MaxDatagram)
+	out.unapplied.Push(sentCommit{out.stamp, out.streamed, out.streamed + uint64(len(out.stream))})
+	s.budget.chargeStream(len(out.stream) + PacketOverhead*(1+len(out.stream)/netsys.MaxDatagram))
 }
 
 // Allowance returns how many more bytes of sections this tick's datagrams should carry.
@@ -140,6 +198,7 @@ func (s *Session) send(stream []byte, datagrams [][]byte) {
 	if s.ended != nil {
 		return
 	}
+	s.out.streamed += uint64(len(stream))
 	// Any other failure shows when the stream has been read, which may still hold a goodbye.
 	if err := s.conn.Send(stream, datagrams); err != nil && asDisconnect(err).Reason == netsys.TooSlow {
 		s.Close(wire.Goodbye{Reason: netsys.TooSlow, Detail: asDisconnect(err).Detail})

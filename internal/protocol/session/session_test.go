@@ -153,7 +153,8 @@ func TestTheBudgetSavesLittleAndPaysOffALargeCommitInASecond(t *testing.T) {
 	assert.InDelta(t, 1000+2*netsys.MaxDatagram, p.sender.Allowance(), 1)
 	p.sender.Commit(&wire.Sections{wire.State: make([]byte, 500_000)})
 	ticks := 0
-	for ; p.sender.Allowance() == 0; ticks++ {
+	for ; p.sender.Spare() <= 0; ticks++ {
+		assert.GreaterOrEqual(t, p.sender.Allowance(), 499, "datagrams keep half of the link meanwhile")
 		p.sender.Begin(2, new(session.Buffers))
 	}
 	assert.InDelta(t, 30, ticks, 1)

@@ -12,18 +12,19 @@ type Section uint8
 
 // The sections, in the order in which they are written and applied.
 const (
-	Clock    Section = iota // client: its tick, and how far back its view is
-	Timing                  // server: when the client's datagrams arrive
-	Inputs                  // client
-	Writes                  // client
-	Master                  // server: the master client
-	Scene                   // server: a new scene begins
-	Entities                // server: spawns, and changes of components or owner
-	State                   // server: changed values
-	Calls                   // either side
-	Despawns                // server
-	Ending                  // server: the match is over
-	Waiting                 // server: the match waits for others to load, or no longer
+	Clock     Section = iota // client: its tick, and how far back its view is
+	Timing                   // server: when the client's datagrams arrive
+	Inputs                   // client
+	Writes                   // client
+	Master                   // server: the master client
+	Scene                    // server: a new scene begins
+	Entities                 // server: spawns, and changes of components or owner
+	State                    // server: changed values
+	Calls                    // either side
+	Despawns                 // server
+	Ending                   // server: the match is over
+	Waiting                  // server: the match waits for others to load, or no longer
+	Remaining                // server, from revision 2: how many entities of the view are still to come
 	sectionCount
 )
 

@@ -13,6 +13,9 @@ import (
 // Version is the version of the protocol. The two sides of a connection must agree on it.
 const Version = 1
 
+// Revision is the newest revision of that version. A connection speaks the lesser of its two sides'.
+const Revision = 2
+
 // Type says what a message of the stream is.
 //
 //	message = length type body
@@ -28,7 +31,9 @@ const (
 
 // Hello is a client's first message.
 type Hello struct {
-	Protocol int    `json:"protocol"`
+	Protocol int `json:"protocol"`
+	// Revision is the newest that the client speaks. Absent, it is 1.
+	Revision int    `json:"revision,omitempty"`
 	Game     string `json:"game"`
 	Version  string `json:"version,omitempty"`
 	// Schema is the hash of the client's manifest.
@@ -49,6 +54,8 @@ type Welcome struct {
 	// Manifest is left out when its hash is the one in the Hello.
 	Manifest json.RawMessage `json:"manifest,omitempty"`
 	Resume   string          `json:"resume,omitempty"`
+	// Revision is the one in force. Absent, it is 1.
+	Revision int `json:"revision,omitempty"`
 }
 
 // Goodbye is the last message of either side, and the server's answer to a Hello that it refuses.

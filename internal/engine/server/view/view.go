@@ -34,6 +34,9 @@ type View struct {
 	Visible, Entered, Left bitset.Set
 	// Pending is the visible entities that have a Track.
 	Pending bitset.Set
+	// Unsent is the visible entities that wait to be sent whole, and get no records until then.
+	// Absent is those of them that the client does not have at all.
+	Unsent, Absent bitset.Set
 
 	tracks  table
 	idle    int
@@ -51,6 +54,14 @@ func (v *View) Retarget(want bitset.Set) {
 	v.Left.Assign(v.Visible)
 	v.Left.Subtract(want)
 	v.Pending.Subtract(v.Left)
+	if len(v.Unsent) > 0 {
+		v.Unsent.Subtract(v.Left)
+		v.Left.Subtract(v.Absent) // the client never heard of them
+		v.Absent.Intersect(v.Unsent)
+		if v.Unsent.Empty() {
+			v.Unsent, v.Absent = nil, nil
+		}
+	}
 	v.Visible.Assign(want)
 	v.idle++
 	if v.idle%idleTicks == 0 && len(v.tracks.entries) > minTableSize && v.Pending.Empty() {
@@ -61,13 +72,15 @@ func (v *View) Retarget(want bitset.Set) {
 // Forget drops an entity from the view.
 func (v *View) Forget(slot int) {
 	v.Visible.Remove(slot)
+	v.Unsent.Remove(slot)
+	v.Absent.Remove(slot)
 	v.MarkCurrent(slot)
 }
 
 // MarkChanged notes that these entities changed in this tick.
 func (v *View) MarkChanged(changed bitset.Set, now components.Tick) {
 	for i, word := range changed {
-		for word &= v.Visible.Word(i) &^ v.Pending.Word(i); word != 0; word &= word - 1 {
+		for word &= v.Visible.Word(i) &^ v.Pending.Word(i) &^ v.Unsent.Word(i); word != 0; word &= word - 1 {
 			v.Touch(i<<6+bits.TrailingZeros64(word), now)
 		}
 	}
@@ -84,6 +97,26 @@ func (v *View) Touch(slot int, now components.Tick) *Track {
 	// It was not pending, so what the client holds is also the state of the last tick.
 	*track = Track{Base: now - 1, Sent: now - 1}
 	return track
+}
+
+// Postpone notes that a visible entity, which is due to be sent whole, goes in a later commit.
+func (v *View) Postpone(slot int) {
+	if v.Entered.Has(slot) {
+		v.Entered.Remove(slot)
+		v.Absent.Add(slot)
+	}
+	v.Unsent.Add(slot)
+	v.Pending.Remove(slot)
+}
+
+// SentWhole notes that this tick's commit has an entity whole. One that was absent has entered only now.
+func (v *View) SentWhole(slot int, now components.Tick) {
+	if v.Absent.Has(slot) {
+		v.Absent.Remove(slot)
+		v.Entered.Add(slot)
+	}
+	v.Unsent.Remove(slot)
+	v.Rebase(slot, now)
 }
 
 // Rebase notes that this tick's commit brings the client up to date on an entity.

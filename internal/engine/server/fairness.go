@@ -1,0 +1,224 @@
+package server
+
+import (
+	"math"
+	"slices"
+
+	"github.com/tickwire/tickwire/internal/base/callqueue"
+	"github.com/tickwire/tickwire/internal/base/defaults"
+	"github.com/tickwire/tickwire/internal/engine/core"
+	"github.com/tickwire/tickwire/internal/protocol/registry"
+	"github.com/tickwire/tickwire/netsys"
+)
+
+// Whatever the server queues while it runs a peer's call or takes its write is charged to that
+// peer: relays, the calls and replies of handlers, spawns, and entities that are sent again. The
+// peer pays off at a share of what the receivers' links carry. While it owes too much for one
+// method or component, it is refused more of that, and its other calls go on.
+
+const (
+	// linkShare is the part of the slowest link, as 1/n, that all peers together may fill.
+	linkShare = 4
+	// minBurst is what a peer may owe for one cause on top of a second of its rate.
+	minBurst = 32 << 10
+	// maxFanOutFactor times Limits.BytesPerSecond caps the rate on fast links, so that one peer
+	// cannot fill the outbox. As many bytes may be owed for what goes back to the peer itself.
+	maxFanOutFactor = 8
+	// congestedBacklog is more stream backlog than parts and large state leave. A link with more
+	// is taken to have no room, whatever its window says.
+	congestedBacklog = 512 << 10
+	// callOverhead is about what the wire adds to a call's arguments.
+	callOverhead = 8
+)
+
+// lane is where charged bytes go.
+type lane uint8
+
+const (
+	// toOthers and toItself are reliable. Past their limits the peer is refused.
+	toOthers lane = iota
+	toItself
+	// unreliably is calls to others. Past the limit they are the first that a tight link drops.
+	unreliably
+)
+
+// cause is the method or the written component that bytes are charged for.
+type cause struct {
+	method    *registry.Method
+	component *registry.Component
+}
+
+// payer is who is charged for what the server does now. The zero value is nobody.
+type payer struct {
+	peer  *peer
+	cause cause
+}
+
+// account is what one peer owes.
+type account struct {
+	debts []debt
+	// rate is the bytes a second that the peer may cause others to be sent.
+	rate int
+}
+
+type debt struct {
+	cause cause
+	lane  lane
+	bytes int
+}
+
+// fairness is the state of charging.
+type fairness struct {
+	payer payer
+	// debtors counts the peers that still owed for others' bytes after their last payment.
+	debtors int
+	// uncharged is the entities whose size is known only once they have been captured.
+	uncharged []unchargedEntity
+}
+
+type unchargedEntity struct {
+	payer  payer
+	entity *entity
+}
+
+// owed returns a peer's debt for a cause on a lane, or nil.
+func (a *account) owed(c cause, l lane) *debt {
+	for i := range a.debts {
+		if d := &a.debts[i]; d.cause == c && d.lane == l {
+			return d
+		}
+	}
+	return nil
+}
+
+func (s *Server) maxFanOut() int {
+	return max(maxFanOutFactor*max(s.config.BytesPerSecond, defaults.BytesPerSecond), s.config.FanOutBytesPerSecond)
+}
+
+// overdrawn reports whether a peer owes more than it may for a cause on a lane.
+func (s *Server) overdrawn(who payer, l lane) bool {
+	d := who.peer.account.owed(who.cause, l)
+	if d == nil {
+		return false
+	}
+	if l == toItself {
+		return d.bytes > s.maxFanOut()
+	}
+	return d.bytes > minBurst+who.peer.account.rate
+}
+
+// mayCause reports whether a peer may make the server send more for a cause.
+func (s *Server) mayCause(who payer) bool {
+	return !s.overdrawn(who, toOthers) && !s.overdrawn(who, toItself)
+}
+
+func (who payer) charge(l lane, bytes int) {
+	a := &who.peer.account
+	if d := a.owed(who.cause, l); d != nil {
+		d.bytes += bytes
+	} else {
+		a.debts = append(a.debts, debt{who.cause, l, bytes})
+	}
+}
+
+// chargeCall charges the present payer, if there is one, for a call that is about to be queued.
+// It marks an unreliable call that is past the payer's share.
+func (s *Server) chargeCall(m *core.Method, c *callqueue.Call) {
+	who := s.payer
+	if who.peer == nil {
+		return
+	}
+	l := toOthers
+	switch itself := len(c.To) == 1 && c.To[0] == uint32(who.peer.id); {
+	case itself && !m.Reliable:
+		return // the budget of the peer's own link bounds these
+	case itself:
+		l = toItself
+	case !m.Reliable && s.overdrawn(who, unreliably):
+		c.Excess = true
+		return
+	case !m.Reliable:
+		l = unreliably
+	}
+	who.charge(l, callOverhead+len(c.Args))
+}
+
+// chargeEntityLater notes that the present payer, if there is one, has caused an entity to be sent whole.
+func (s *Server) chargeEntityLater(e *entity) {
+	if s.payer.peer != nil {
+		s.uncharged = append(s.uncharged, unchargedEntity{s.payer, e})
+	}
+}
+
+func (s *Server) chargeEntities() {
+	for _, u := range s.uncharged {
+		u.payer.charge(toOthers, u.entity.size())
+	}
+	s.uncharged = slices.Delete(s.uncharged, 0, len(s.uncharged))
+}
+
+// payDebts sets each peer's rate by the slowest link but its own, and takes a tick of it off its debts.
+func (s *Server) payDebts() {
+	var slowest *peer
+	least, second := math.MaxInt, math.MaxInt
+	for _, p := range s.peers {
+		if p.phase != ready {
+			continue
+		}
+		if room := s.linkRate(p); room < least {
+			slowest, least, second = p, room, least
+		} else {
+			second = min(second, room)
+		}
+	}
+	sharers, floor, most := linkShare*max(s.debtors, 1), s.config.FanOutBytesPerSecond, s.maxFanOut()
+	s.debtors = 0
+	for _, p := range s.peers {
+		room := least
+		if p == slowest {
+			room = second
+		}
+		p.account.rate = min(max(room/sharers, floor), most)
+		if len(p.account.debts) > 0 && p.account.pay(s.World.TickRate(), min(max(s.linkRate(p), floor), most)) {
+			s.debtors++
+		}
+	}
+}
+
+// linkRate returns the bytes a second that a peer's link carries.
+func (s *Server) linkRate(p *peer) int {
+	if p.session == nil || p.session.Backlog() > congestedBacklog {
+		return 0
+	}
+	return p.session.Rate()
+}
+
+// pay shares a tick's payment equally among the debts, so that one costly method does not hold up
+// the peer's others. It reports whether the peer still owes for what went to others.
+func (a *account) pay(tickRate, ownRate int) (owes bool) {
+	shares := tickRate * len(a.debts)
+	for i := range a.debts {
+		d := &a.debts[i]
+		if d.lane == toItself {
+			d.bytes -= ownRate/shares + 1
+		} else {
+			d.bytes -= a.rate/shares + 1
+			owes = owes || d.bytes > 0
+		}
+	}
+	a.debts = slices.DeleteFunc(a.debts, func(d debt) bool { return d.bytes <= 0 })
+	return owes
+}
+
+// overShare is the detail of a refusal for a peer that owes too much.
+const overShare = "its sender makes the server send more than its share of %d bytes a second (send less, or raise Limits.FanOutBytesPerSecond)"
+
+// allowCall makes a peer the payer for its call, or drops the call if the peer owes too much for the method.
+func (s *Server) allowCall(p *peer, d *core.Delivery) bool {
+	s.payer = payer{p, cause{method: d.Method.Method}}
+	if len(p.account.debts) == 0 || s.mayCause(s.payer) {
+		return true
+	}
+	_ = d.Drop(d.Entity, netsys.DropOverLimit, overShare, p.account.rate)
+	return false
+}
