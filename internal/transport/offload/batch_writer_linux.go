@@ -59,7 +59,7 @@ type batchWriter struct {
 	sending  sync.Mutex
 	spare    *batch
 	messages []ipv4.Message
-	// gsoDisabled is set once the kernel or the network card has refused a group.
+	// gsoDisabled is set from the start by mayUseGSO, or once the network card has refused a group.
 	gsoDisabled bool
 }
 

@@ -2,23 +2,44 @@ package offload
 
 import (
 	"net"
+	"os"
+	"strconv"
+	"strings"
 	"syscall"
 
 	"golang.org/x/net/ipv4"
 	"golang.org/x/sys/unix"
 )
 
-// ForServer returns a socket that sends and reads in batches. Without segmentation offload it returns s.
+// ForServer returns a socket that sends and reads in batches. If the kernel lacks segmentation
+// offload it returns s.
 func ForServer(s Socket, raw *net.UDPConn) Socket {
 	conn, ok := withOption(raw, unix.UDP_SEGMENT, 0)
 	if !ok {
 		return s
 	}
+	writer := newBatchWriter(newMmsg(conn, unix.SYS_SENDMMSG).write)
+	writer.gsoDisabled = !mayUseGSO(kernelRelease())
 	return &serverSocket{
 		Socket:      s,
-		batchWriter: newBatchWriter(newMmsg(conn, unix.SYS_SENDMMSG).write),
+		batchWriter: writer,
 		batchReader: batchReader{readBatch: newMmsg(conn, unix.SYS_RECVMMSG).read},
 	}
+}
+
+// mayUseGSO applies quic-go's own rules. Kernels before 5 accept the option, but can lose what they segment.
+func mayUseGSO(kernel string) bool {
+	disabled, _ := strconv.ParseBool(os.Getenv("QUIC_GO_DISABLE_GSO"))
+	first, _, _ := strings.Cut(kernel, ".")
+	major, _ := strconv.Atoi(first)
+	return !disabled && major >= 5
+}
+
+// kernelRelease returns a text such as "6.1.0-18-amd64", or an empty one.
+func kernelRelease() string {
+	var name unix.Utsname
+	_ = unix.Uname(&name)
+	return unix.ByteSliceToString(name.Release[:])
 }
 
 type serverSocket struct {

@@ -163,3 +163,30 @@ func TestOneUnreachablePeerCostsTheOthersNothing(t *testing.T) {
 
 	assert.Equal(t, [][]string{{"b1"}, {"b222"}}, k.taken)
 }
+
+func TestTheVariableThatTurnsOffSegmentationIsObeyed(t *testing.T) {
+	t.Setenv("QUIC_GO_DISABLE_GSO", "true")
+	raw, client := listen(t), listen(t)
+	// With receive offload, packets that were sent as one message are read as one.
+	if _, ok := withOption(client, unix.UDP_GRO, 1); !ok {
+		t.Skip("this kernel has no receive offload")
+	}
+	server, to := ForServer(raw, raw), client.LocalAddr().(*net.UDPAddr)
+	for range 10 {
+		_, _, err := server.WriteMsgUDP(make([]byte, 1000), nil, to)
+		require.NoError(t, err)
+	}
+	for range 10 {
+		n, err := client.Read(make([]byte, 20_000))
+		require.NoError(t, err)
+		require.Equal(t, 1000, n)
+	}
+}
+
+func TestKernelsBefore5DoNotSegment(t *testing.T) {
+	t.Setenv("QUIC_GO_DISABLE_GSO", "false")
+	for kernel, want := range map[string]bool{"4.18.0-553.el8_10.x86_64": false, "": false, "5.0.0": true, "10.1": true} {
+		assert.Equal(t, want, mayUseGSO(kernel), kernel)
+	}
+	assert.Regexp(t, `^\d+\.\d+`, kernelRelease())
+}
