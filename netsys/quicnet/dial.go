@@ -10,7 +10,6 @@ import (
 	"github.com/quic-go/quic-go"
 
 	"github.com/tickwire/tickwire/internal/base/defaults"
-	"github.com/tickwire/tickwire/internal/transport/offload"
 	"github.com/tickwire/tickwire/netsys"
 )
 
@@ -29,49 +28,40 @@ type ClientConfig struct {
 	Socket net.PacketConn
 }
 
-// Dial connects to the server at addr, a host and a port. ctx bounds only the connecting.
+// Dial connects to the server at addr, a host and a port. If the host has several addresses, they are
+// tried in turn, 300 ms apart, until one answers. ctx bounds only the connecting.
 // An error is a [*netsys.Disconnect].
 //
 // The server sees the connection at the first stream byte, which must be sent within five seconds.
 func Dial(ctx context.Context, addr string, c ClientConfig) (_ *Conn, err error) {
-	transport := &quic.Transport{Conn: muteBufferWarning(c.Socket)}
+	d := &dialer{config: c}
 	defer func() {
-		if err != nil && transport.Conn != nil {
-			_ = closeTransport(transport) // the first error is the one to report
+		if err != nil {
+			d.close()
 		}
 	}()
 	if err := c.Conditions.Validate(); err != nil {
 		return nil, disconnect(netsys.LinkFailed, "simulated conditions: %v", err)
 	}
-	tlsConfig, err := clientTLS(c)
+	d.tls, err = clientTLS(c)
 	if err != nil {
 		return nil, err
 	}
-	host, remote, err := resolve(ctx, addr)
+	host, remotes, err := resolve(ctx, addr)
 	if err != nil {
 		return nil, disconnect(netsys.LinkFailed, "cannot find %q: %v; give a host and a port, as in localhost:4433", addr, err)
 	}
-	tlsConfig.ServerName = host
-	if transport.Conn == nil {
-		transport.Conn, err = socketTo(remote)
-		if err != nil {
-			return nil, disconnect(netsys.LinkFailed, "cannot open a UDP socket: %v", err)
-		}
-	}
-	if c.Conditions != (netsys.Conditions{}) {
-		transport.Conn = muteBufferWarning(newImpairedSocket(transport.Conn, c.Conditions, c.Seed))
-	}
-	transport.Conn = withOffload(transport.Conn, offload.ForClient)
-	raw, err := transport.Dial(ctx, remote, tlsConfig, newQUICConfig(-1))
+	d.tls.ServerName = host
+	raw, err := d.race(ctx, addr, remotes)
 	if err != nil {
-		return nil, dialToDisconnect(ctx, addr, err)
+		return nil, err
 	}
 	s, err := openSession(raw)
 	if err != nil {
 		return nil, err
 	}
 	conn := newConn(s, defaults.MaxBacklog, newSharedWriter())
-	go conn.run(func() { _ = closeTransport(transport) })
+	go conn.run(d.close)
 	return conn, nil
 }
 
@@ -88,14 +78,11 @@ func openSession(raw *quic.Conn) (session, error) {
 	return newRawSession(raw, stream), nil
 }
 
-// resolve prefers IPv4, as the standard library does. No host, or a wildcard, means this machine.
-func resolve(ctx context.Context, addr string) (host string, _ *net.UDPAddr, _ error) {
+// resolve returns the addresses to try. No host, or a wildcard, means this machine.
+func resolve(ctx context.Context, addr string) (host string, _ []*net.UDPAddr, _ error) {
 	host, service, err := net.SplitHostPort(addr)
 	if err != nil {
 		return "", nil, err
-	}
-	if net.ParseIP(cmp.Or(host, "::")).IsUnspecified() {
-		host = "127.0.0.1"
 	}
 	port, err := net.DefaultResolver.LookupPort(ctx, "udp", service)
 	if err != nil {
@@ -104,12 +91,21 @@ func resolve(ctx context.Context, addr string) (host string, _ *net.UDPAddr, _ e
 	if port == 0 {
 		return "", nil, &net.AddrError{Err: "missing port in address", Addr: addr}
 	}
-	ips, err := net.DefaultResolver.LookupIPAddr(ctx, host)
-	if err != nil {
-		return "", nil, err
+	if net.ParseIP(cmp.Or(host, "::")).IsUnspecified() {
+		return "127.0.0.1", []*net.UDPAddr{{IP: net.IPv4(127, 0, 0, 1), Port: port}, {IP: net.IPv6loopback, Port: port}}, nil
 	}
-	ip := ips[max(0, slices.IndexFunc(ips, func(a net.IPAddr) bool { return a.IP.To4() != nil }))]
-	return host, &net.UDPAddr{IP: ip.IP, Zone: ip.Zone, Port: port}, nil
+	ips, err := net.DefaultResolver.LookupIPAddr(ctx, host)
+	return host, alternateFamilies(ips, port), err
+}
+
+// alternateFamilies starts with IPv4, as the standard library does for UDP.
+func alternateFamilies(ips []net.IPAddr, port int) (remotes []*net.UDPAddr) {
+	for v4 := true; len(ips) > 0 && len(remotes) < maxDialAddresses; v4 = !v4 {
+		i := max(0, slices.IndexFunc(ips, func(a net.IPAddr) bool { return (a.IP.To4() != nil) == v4 }))
+		remotes = append(remotes, &net.UDPAddr{IP: ips[i].IP, Zone: ips[i].Zone, Port: port})
+		ips = slices.Delete(ips, i, i+1)
+	}
+	return remotes
 }
 
 // socketTo opens a socket of the remote's family, bound to loopback if the remote is on loopback.

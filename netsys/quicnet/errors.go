@@ -1,7 +1,6 @@
 package quicnet
 
 import (
-	"context"
 	"crypto/tls"
 	"errors"
 	"fmt"
@@ -33,10 +32,13 @@ func toDisconnect(err error) error {
 	if e, ok := errors.AsType[*quic.TransportError](err); ok {
 		switch e.ErrorCode {
 		case quic.ConnectionRefused:
-			return disconnect(netsys.Full, "the server refused the connection: it is full or closing; try again later")
+			return disconnect(netsys.Full, "the server refused the connection: it is full or closing, or has too many from this address; try again later")
 		case noCommonProtocol:
 			return disconnect(netsys.WrongVersion, "the server speaks QUIC but not %s: check the address and the version", alpn)
 		}
+	}
+	if _, ok := errors.AsType[*quic.StatelessResetError](err); ok {
+		return disconnect(netsys.LinkFailed, "the server no longer knows this connection: it has restarted, or has given the connection up")
 	}
 	if isTimeout(err) {
 		return disconnect(netsys.TimedOut, "nothing arrived from the peer for %v", idleTimeout)
@@ -56,18 +58,6 @@ func closeToDisconnect(e *quic.ApplicationError) error {
 		return disconnect(netsys.TimedOut, "the peer stopped waiting: %.300q", e.ErrorMessage)
 	default:
 		return disconnect(netsys.Left, "the connection was closed, and the peer did not answer within %v", closeWait)
-	}
-}
-
-func dialToDisconnect(ctx context.Context, addr string, err error) error {
-	switch {
-	case errors.Is(ctx.Err(), context.Canceled):
-		return disconnect(netsys.LinkFailed, "connecting to %s was cancelled", addr)
-	case isTimeout(err):
-		return disconnect(netsys.TimedOut,
-			"no answer from %s: check the address, that the server runs, and that UDP reaches it", addr)
-	default:
-		return toDisconnect(err)
 	}
 }
 
