@@ -73,6 +73,8 @@ func newQUICConfig(incomingStreams int64) *quic.Config {
 		RequireStreamCreditRelease:     true,
 		InitialPacketSize:              smallestPacket,
 		EnableDatagrams:                true,
+		// quic-go never lowers an MTU that it has found, so a path that narrows would lose every full packet.
+		DisablePathMTUDiscovery: true,
 	}
 }
 
