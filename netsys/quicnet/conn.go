@@ -1,6 +1,7 @@
 package quicnet
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"sync"
@@ -44,6 +45,8 @@ type Conn struct {
 	closed, closing bool
 	deadline        *time.Timer
 	err             error
+	// goodbye is the text that says why this side closed, if it does. peerGoodbye is the other side's.
+	goodbye, peerGoodbye string
 }
 
 func newConn(s session, maxBacklog int, writer *sharedWriter) *Conn {
@@ -91,8 +94,8 @@ func (c *Conn) ReadStream(buf []byte) []byte {
 	return append(buf, c.unread.Pop(c.unread.Len())...)
 }
 
-// ReadDatagram returns the next datagram that has arrived. QUIC holds 128 of them, and drops further
-// ones uncounted.
+// ReadDatagram returns the next datagram that has arrived. Up to 128 wait, and further ones are
+// dropped. Only a page's are then counted.
 func (c *Conn) ReadDatagram() ([]byte, bool) {
 	for {
 		d, ok := c.session.pollDatagram()
@@ -112,7 +115,8 @@ func (c *Conn) Stats() netsys.Stats {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	stats.Backlog = c.stream.backlog()
-	stats.DatagramsSent, stats.DatagramsDropped = c.datagrams.sent, c.datagrams.dropped
+	stats.DatagramsSent = c.datagrams.sent
+	stats.DatagramsDropped += c.datagrams.dropped
 	return stats
 }
 
@@ -151,9 +155,8 @@ func (c *Conn) beginClose() {
 		return
 	}
 	c.closing = true
-	c.deadline = time.AfterFunc(closeWait, func() {
-		c.session.end(codeTimedOut, "the stream was not finished within "+closeWait.String()+" of closing")
-	})
+	why := cmp.Or(c.goodbye, "the stream was not finished within "+closeWait.String()+" of closing")
+	c.deadline = time.AfterFunc(closeWait, func() { c.session.end(codeTimedOut, why) })
 	c.startFlush()
 }
 
@@ -162,7 +165,7 @@ func (c *Conn) run(release func()) {
 	err := c.readStream()
 
 	c.mu.Lock()
-	c.err = toDisconnect(err)
+	c.err, c.peerGoodbye = toDisconnect(err), goodbyeIn(err)
 	c.beginClose()
 	c.mu.Unlock()
 

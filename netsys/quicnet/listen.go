@@ -107,6 +107,7 @@ func (c *ServerConfig) protocols() ([]string, *quic.Config) {
 	}
 	config := newQUICConfig(webStreams)
 	config.MaxIncomingUniStreams, config.EnableStreamResetPartialDelivery = webUniStreams, true
+	config.Tracer = newWebInbox
 	return []string{alpn, http3.NextProtoH3}, config
 }
 
@@ -115,11 +116,24 @@ func (c *ServerConfig) socket(addr string) (net.PacketConn, error) {
 		return c.Socket, nil
 	}
 	socket, err := net.ListenPacket("udp", addr)
-	if errors.Is(err, syscall.EADDRINUSE) {
-		return nil, fmt.Errorf("cannot listen on %s: %w; stop what uses that UDP port, or choose another", addr, syscall.EADDRINUSE)
+	if err != nil {
+		return nil, explainListenError(addr, err)
+	}
+	return socket, nil
+}
+
+// Windows's sockets have error numbers of their own, which match none of package syscall's names.
+const wsaeacces, wsaeaddrinuse syscall.Errno = 10013, 10048
+
+func explainListenError(addr string, err error) error {
+	switch errno, _ := errors.AsType[syscall.Errno](err); errno {
+	case syscall.EADDRINUSE, wsaeaddrinuse:
+		return fmt.Errorf("cannot listen on %s: %w; stop what uses that UDP port, or choose another", addr, errno)
+	case syscall.EACCES, wsaeacces:
+		return fmt.Errorf("cannot listen on %s: %w; that UDP port is reserved or needs privileges, so choose another", addr, errno)
 	}
 	if e, ok := errors.AsType[*net.OpError](err); ok {
-		return nil, fmt.Errorf("cannot listen on %q: %w; give a local address and a port, as in :4433", addr, e.Err)
+		return fmt.Errorf("cannot listen on %q: %w; give a local address and a port, as in :4433", addr, e.Err)
 	}
-	return socket, err
+	return err
 }

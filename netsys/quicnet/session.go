@@ -51,6 +51,9 @@ type session interface {
 	// exchangeReceipts tells the peer that its stream was read to the end. It then waits until the
 	// peer says the same, or the session ends.
 	exchangeReceipts()
+	// announceGoodbye is for a peer that will not see why the session is ended. It sends the text
+	// apart from the stream, and may wait.
+	announceGoodbye(text string)
 	// pathStats fills the fields that only the protocol knows.
 	pathStats() netsys.Stats
 	// end closes the session at once. Only the first call has an effect.
@@ -98,6 +101,9 @@ func (s *rawSession) pollDatagram() ([]byte, bool) {
 	d, _ := s.conn.ReceiveDatagram(s.poll) // the stream's reader reports how a connection ends
 	return d, d != nil
 }
+
+// announceGoodbye does nothing, as the close of a QUIC connection carries the text.
+func (s *rawSession) announceGoodbye(string) {}
 
 func (s *rawSession) exchangeReceipts() { exchangeReceipts(s.conn) }
 

@@ -18,13 +18,12 @@ type webSession struct {
 	*webtransport.Stream
 	session *webtransport.Session
 	conn    *quic.Conn
-	poll    context.Context
+	inbox   *webInbox
 }
 
 // tryWrite always fails, as WebTransport has only blocking writes. Conn.flush makes those.
 func (s *webSession) tryWrite([]byte) bool        { return false }
 func (s *webSession) sendDatagram(p []byte) error { return s.session.SendDatagram(p) }
-func (s *webSession) pathStats() netsys.Stats     { return pathStats(s.conn) }
 func (s *webSession) ended() <-chan struct{}      { return s.session.Context().Done() }
 func (s *webSession) end(c closeCode, why string) { closeQUIC(s.conn, c, why) }
 
@@ -61,9 +60,21 @@ func isCleanHTTPClose(err error) bool {
 	return ok && e.ErrorCode == quic.ApplicationErrorCode(http3.ErrCodeNoError)
 }
 
-func (s *webSession) pollDatagram() ([]byte, bool) {
-	d, _ := s.session.ReceiveDatagram(s.poll) // the stream's reader reports how a session ends
-	return d, d != nil
+func (s *webSession) pollDatagram() ([]byte, bool) { return s.inbox.pop() }
+
+func (s *webSession) pathStats() netsys.Stats {
+	stats := pathStats(s.conn)
+	stats.DatagramsDropped = s.inbox.dropped.Load()
+	return stats
 }
 
 func (s *webSession) exchangeReceipts() { exchangeReceipts(s.session) }
+
+// announceGoodbye uses a unidirectional stream, as a browser shows a page nothing of a connection's close.
+func (s *webSession) announceGoodbye(text string) {
+	// After a failure the page still has the stream's own goodbye to wait for.
+	if stream, err := s.session.OpenUniStream(); err == nil {
+		_, _ = io.WriteString(stream, text)
+		_ = stream.Close()
+	}
+}

@@ -174,3 +174,68 @@ func TestAMistypedOriginIsRefusedAtOnce(t *testing.T) {
 func TestTheSelfSignedCertificateCanBePinnedForThirteenDays(t *testing.T) {
 	assert.WithinDuration(t, time.Now().Add(13*24*time.Hour), listenOnLoopback(t).PinnedUntil(), time.Hour)
 }
+
+// Safari is reported to refuse a server whose settings lack these limits.
+func TestPagesAreToldTheirSessionsLimits(t *testing.T) {
+	l := listenForPages(t, quicnet.ServerConfig{WebOrigins: []string{pageOrigin}})
+	trust := &tls.Config{InsecureSkipVerify: true, NextProtos: []string{http3.NextProtoH3}}
+	conn, err := quic.DialAddr(t.Context(), l.Addr().String(), trust, &quic.Config{EnableDatagrams: true})
+	require.NoError(t, err)
+	defer func() { _ = conn.CloseWithError(0, "") }()
+	client := new(http3.Transport).NewClientConn(conn)
+	<-client.ReceivedSettings()
+	for name, id := range map[string]uint64{"data": 0x2b61, "unidirectional streams": 0x2b64, "bidirectional streams": 0x2b65} {
+		assert.Positive(t, client.Settings().Other[id], name)
+	}
+}
+
+func TestAPageThatObeysItsSessionsLimitsCanSendOnAndOn(t *testing.T) {
+	l := listenForPages(t, quicnet.ServerConfig{WebOrigins: []string{"*"}})
+	transport := &webtransport.Transport{
+		TLSClientConfig: &tls.Config{InsecureSkipVerify: true},
+		Config:          &webtransport.Config{MaxIncomingStreams: 1, MaxIncomingUniStreams: 2, MaxIncomingData: 1 << 20},
+	}
+	defer transport.Close()
+	_, session, err := transport.Dial(t.Context(), "https://"+l.Addr().String()+"/tickwire/1", nil) //nolint:bodyclose // the body is the session
+	require.NoError(t, err)
+	defer func() { _ = session.CloseWithError(0, "") }()
+	stream, conn := greet(t, l, session)
+	const size = 4 << 20
+	go func() { _, _ = stream.Write(make([]byte, size)) }()
+	var heard []byte
+	require.Eventually(t, func() bool { heard = conn.ReadStream(heard); return len(heard) == size }, 20*time.Second, ms)
+}
+
+func TestAPagesDatagramsWaitForTheTickAsANativeClientsDo(t *testing.T) {
+	session, _, conn := joinAsPage(t, listenForPages(t, quicnet.ServerConfig{WebOrigins: []string{"*"}}))
+	for i := range 100 {
+		require.NoError(t, session.SendDatagram([]byte{byte(i)}))
+	}
+	awaitQuiet(t, conn)
+	for i := range 100 {
+		d, _ := conn.ReadDatagram()
+		require.Equal(t, []byte{byte(i)}, d)
+	}
+
+	const sent = 200
+	for range sent {
+		require.NoError(t, session.SendDatagram(make([]byte, 1000)))
+	}
+	awaitQuiet(t, conn)
+	kept := 0
+	for _, ok := conn.ReadDatagram(); ok; _, ok = conn.ReadDatagram() {
+		kept++
+	}
+	assert.Equal(t, 128, kept)
+	assert.Positive(t, conn.Stats().DatagramsDropped)
+}
+
+// awaitQuiet returns once nothing has arrived between two looks. Reading would make room in the queue.
+func awaitQuiet(t *testing.T, conn netsys.Conn) {
+	var received uint64
+	require.Eventually(t, func() bool {
+		before := received
+		received = conn.Stats().BytesReceived
+		return received == before
+	}, 10*time.Second, 200*ms)
+}

@@ -40,7 +40,9 @@ type webUpgrader struct {
 func newWebUpgrader(conn *quic.Conn, origins []string) *webUpgrader {
 	u := &webUpgrader{conn: conn, origins: origins, session: make(chan *webtransport.Session, 1)}
 	u.server = &webtransport.Server{
-		H3:          &http3.Server{Handler: u, MaxHeaderBytes: maxWebHeader},
+		H3: &http3.Server{Handler: u, MaxHeaderBytes: maxWebHeader},
+		// Safari is reported to refuse a server that states no limits. QUIC's own are the ones that bind.
+		Config:      &webtransport.Config{MaxIncomingStreams: webStreams, MaxIncomingUniStreams: webUniStreams, MaxIncomingData: receiveWindow},
 		CheckOrigin: func(*http.Request) bool { return true }, // ServeHTTP checks it, and explains a refusal
 	}
 	return u
@@ -81,11 +83,13 @@ func (u *webUpgrader) serve() {
 func (u *webUpgrader) accept(ctx context.Context) (session, error) {
 	select {
 	case s := <-u.session:
+		inbox := webInboxOf(u.conn)
+		inbox.attach(s)
 		stream, err := s.AcceptStream(ctx)
 		if err != nil {
 			return nil, err
 		}
-		return &webSession{Stream: stream, session: s, conn: u.conn, poll: newPollContext()}, nil
+		return &webSession{Stream: stream, session: s, conn: u.conn, inbox: inbox}, nil
 	case <-u.conn.Context().Done():
 		return nil, context.Cause(u.conn.Context())
 	case <-ctx.Done():

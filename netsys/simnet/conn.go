@@ -18,6 +18,9 @@ type conn struct {
 	out, in       *Path
 	closed        bool
 	closeDeadline time.Duration
+	// goodbye is why this end closed, if it said. peerGoodbye is the other end's, once it has
+	// overtaken the stream.
+	goodbye, peerGoodbye *netsys.Disconnect
 }
 
 func (c *conn) Send(stream []byte, datagrams [][]byte) error {
@@ -27,10 +30,15 @@ func (c *conn) Send(stream []byte, datagrams [][]byte) error {
 	if c.in.stream.ended || c.link.failure != nil {
 		return c.Err()
 	}
-	out := c.out
-	if err := contract.CheckSend(stream, datagrams, out.backlog(), defaults.MaxBacklog); err != nil {
+	if err := contract.CheckSend(stream, datagrams, c.out.backlog(), defaults.MaxBacklog); err != nil {
 		return err
 	}
+	c.queue(stream, datagrams)
+	return nil
+}
+
+func (c *conn) queue(stream []byte, datagrams [][]byte) {
+	out := c.out
 	if out.tap != nil {
 		out.tap(stream, datagrams)
 	}
@@ -43,7 +51,6 @@ func (c *conn) Send(stream []byte, datagrams [][]byte) error {
 		out.sendDatagram(d)
 	}
 	out.deliver()
-	return nil
 }
 
 func (c *conn) ReadStream(buf []byte) []byte {
@@ -90,4 +97,31 @@ func (c *conn) Close() {
 		c.out.stream.abandoned, c.in.stream.abandoned = true, true
 	}
 	c.link.deliver()
+}
+
+var _ contract.GoodbyeConn = (*conn)(nil)
+
+func (c *conn) CloseWithGoodbye(message []byte, why netsys.Disconnect) {
+	if !c.closed && !c.in.stream.ended && c.link.failure == nil {
+		c.goodbye = &why
+		c.queue(message, nil)
+	}
+	c.Close()
+}
+
+func (c *conn) PeerGoodbye() (netsys.Disconnect, bool) {
+	if c.peerGoodbye == nil || c.Err() == nil {
+		return netsys.Disconnect{}, false
+	}
+	return *c.peerGoodbye, true
+}
+
+// overtake ends the stream at the deadline of a goodbye that is still on its way, and gives the peer
+// the reason instead.
+func (c *conn) overtake(peer *conn) {
+	s := &c.out.stream
+	if c.goodbye == nil || c.link.network.now < c.closeDeadline || c.link.cut || s.ended || s.abandoned {
+		return
+	}
+	s.ended, s.abandoned, peer.peerGoodbye = true, true, c.goodbye
 }

@@ -72,6 +72,8 @@ func (l *Link) fail(reason netsys.Reason, detail string) {
 func (l *Link) deliver() {
 	l.Up.deliver()
 	l.Down.deliver()
+	l.client.overtake(&l.server)
+	l.server.overtake(&l.client)
 	if l.Up.stream.ended || l.Down.stream.ended {
 		l.Up.stream.closing, l.Down.stream.closing = true, true
 		l.Up.deliver()

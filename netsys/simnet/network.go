@@ -6,7 +6,8 @@
 //
 // The lanes behave as QUIC's do. Datagrams may be lost, reordered and duplicated. The stream is cut
 // into packets, and a lost one delays itself and all behind it until it has been sent again. With
-// no latency, what is sent can be read at once.
+// no latency, what is sent can be read at once. A goodbye that the stream has not delivered within
+// three seconds overtakes it, and the rest of the stream is lost.
 //
 // Each datagram, and each 1,150 bytes of the stream, is a packet, and is counted with 28 bytes of
 // overhead. Acknowledgements and congestion control are not simulated.

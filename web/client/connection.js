@@ -2,7 +2,7 @@
 
 import { fromHex } from "./bytes.js";
 
-/** @import { Client } from "./client.js" */
+/** @import { Client, Goodbye } from "./client.js" */
 
 /** How many datagrams the browser keeps for us or for the network. Its default, 1, loses most of a burst. */
 const DATAGRAM_QUEUE = 256;
@@ -15,6 +15,9 @@ const CLOSE_WAIT = 3000;
 
 /** The close code that stands in for a goodbye with the reason left, which a session's close can overtake. */
 const CODE_LEFT = 3;
+
+/** How the server says why it closes apart from the stream, where its goodbye may be stuck behind a backlog. */
+const GOODBYE_TEXT = /^goodbye (.*?): (.*)$/s;
 
 const ignore = () => {};
 
@@ -31,13 +34,15 @@ export function connect(client, address, fingerprint) {
 export class Connection {
   #client;
   #steppedAt = performance.now();
+  /** The goodbye that counts if the link ends before the stream has brought its own. @type {Goodbye | undefined} */
+  #announced;
   /** Resolves once the session is gone. */
   closed;
 
   /** @param {Client} client @param {string} address @param {string} [fingerprint] */
   constructor(client, address, fingerprint) {
     this.#client = client;
-    this.closed = this.#run(address, fingerprint).catch((error) => client.end({ reason: "link_failed", detail: error.message }));
+    this.closed = this.#run(address, fingerprint).catch((error) => client.end(this.#announced ?? { reason: "link_failed", detail: error.message }));
   }
 
   /** The part of a tick that has passed since the last step, for {@link Client.transformOf}. */
@@ -62,15 +67,27 @@ export class Connection {
       // A hidden page's timers run once a second, so what arrives drives the steps too.
       readAll(transport.datagrams.readable, (bytes) => (this.#client.receiveDatagram(bytes), pump())).catch(ignore);
       const read = readAll(stream.readable, (bytes) => (this.#client.receiveStream(bytes), pump()));
+      const receipt = this.#awaitReceipt(transport).catch(ignore);
       await Promise.race([ended, read]);
       this.#client.end({ reason: "link_failed", detail: "the connection closed without a goodbye" });
       for (const bytes of this.#client.step().stream) writer.write(bytes).catch(ignore);
       writer.close().catch(ignore);
-      await Promise.race([read.then(() => exchangeReceipts(transport)), gone, new Promise((resolve) => setTimeout(resolve, CLOSE_WAIT))]);
+      await Promise.race([read.then(() => sendReceipt(transport)).then(() => receipt), gone, new Promise((resolve) => setTimeout(resolve, CLOSE_WAIT))]);
     } finally {
       clearTimeout(timer);
       listening.abort();
       transport.close(this.#client.goodbye?.reason === "left" ? { closeCode: CODE_LEFT } : {});
+    }
+  }
+
+  /** Reads the server's unidirectional streams until the empty one, which is its receipt. @param {WebTransport} transport */
+  async #awaitReceipt(transport) {
+    const streams = transport.incomingUnidirectionalStreams.getReader();
+    for (let next = await streams.read(); !next.done; next = await streams.read()) {
+      const text = await new Response(next.value).text();
+      if (!text) return;
+      const [, reason, detail] = GOODBYE_TEXT.exec(text) ?? [];
+      if (reason) this.#announced = { reason, detail };
     }
   }
 
@@ -87,7 +104,8 @@ export class Connection {
         const output = this.#client.step();
         // The stream's reader reports a lost link.
         for (const bytes of output.stream) stream.write(bytes).catch(ignore);
-        for (const bytes of output.datagrams) if ((datagrams.desiredSize ?? 0) > 0) datagrams.write(bytes).catch(ignore);
+        // In Chromium, desiredSize counts down from 1 whatever the size of the queue.
+        for (const bytes of output.datagrams) if ((datagrams.desiredSize ?? 0) > -DATAGRAM_QUEUE) datagrams.write(bytes).catch(ignore);
       }
       return this.#client.goodbye ? period : Math.ceil(this.#steppedAt + period - now);
     };
@@ -114,6 +132,8 @@ async function open(address, fingerprint) {
 /** @param {WebTransport} transport */
 function datagramWriter({ datagrams }) {
   datagrams.incomingHighWaterMark = datagrams.outgoingHighWaterMark = DATAGRAM_QUEUE;
+  // The standard's newer names for the same two limits.
+  Object.assign(datagrams, { incomingMaxBufferedDatagrams: DATAGRAM_QUEUE, outgoingMaxBufferedDatagrams: DATAGRAM_QUEUE });
   // The standard has moved from the property to the method, and browsers differ.
   const { createWritable } = /** @type {{createWritable?: () => WritableStream}} */ (datagrams);
   return (createWritable?.call(datagrams) ?? datagrams.writable).getWriter();
@@ -125,8 +145,7 @@ async function readAll(readable, take) {
   for (let next = await reader.read(); !next.done; next = await reader.read()) take(next.value);
 }
 
-/** Says that the stream was read to its end, and waits to hear the same. @param {WebTransport} transport */
-async function exchangeReceipts(transport) {
+/** Says that the stream was read to its end. @param {WebTransport} transport */
+async function sendReceipt(transport) {
   await (await transport.createUnidirectionalStream()).close();
-  await transport.incomingUnidirectionalStreams.getReader().read();
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/tickwire/tickwire/internal/base/pace"
 	"github.com/tickwire/tickwire/internal/base/text"
 	"github.com/tickwire/tickwire/internal/protocol/wire"
+	"github.com/tickwire/tickwire/internal/transport/contract"
 	"github.com/tickwire/tickwire/netsys"
 )
 
@@ -87,9 +88,13 @@ func (s *Session) Close(g wire.Goodbye) {
 		return
 	}
 	g.Detail = text.Printable(g.Detail, maxDetail)
-	// A link too backed up to take the goodbye is closed without it.
-	_ = s.conn.Send(wire.AppendGoodbye(nil, g), nil)
-	s.Abandon(&netsys.Disconnect{Reason: g.Reason, Detail: g.Detail})
+	message, why := wire.AppendGoodbye(nil, g), netsys.Disconnect{Reason: g.Reason, Detail: g.Detail}
+	if conn, ok := s.conn.(contract.GoodbyeConn); ok {
+		conn.CloseWithGoodbye(message, why)
+	} else {
+		_ = s.conn.Send(message, nil) // a link too backed up to take the goodbye is closed without it
+	}
+	s.end(&why)
 }
 
 // Closef is Close with a formatted detail.
@@ -97,8 +102,18 @@ func (s *Session) Closef(reason netsys.Reason, format string, args ...any) {
 	s.Close(wire.Goodbye{Reason: reason, Detail: fmt.Sprintf(format, args...)})
 }
 
-// Abandon closes the connection with no goodbye, so that the other side keeps the peer's place.
+// Abandon closes the connection with no goodbye, so that the other side keeps the peer's place. If the
+// connection has already ended with a goodbye that overtook the stream, that goodbye replaces why.
 func (s *Session) Abandon(why *netsys.Disconnect) {
+	if conn, ok := s.conn.(contract.GoodbyeConn); ok {
+		if goodbye, said := conn.PeerGoodbye(); said {
+			why = s.checkGoodbye(goodbye)
+		}
+	}
+	s.end(why)
+}
+
+func (s *Session) end(why *netsys.Disconnect) {
 	if s.ended == nil {
 		s.ended = why
 		s.conn.Close()
@@ -112,6 +127,11 @@ func (s *Session) hearGoodbye(body []byte) {
 		return
 	}
 	s.digest = g.Digest
+	s.end(s.checkGoodbye(netsys.Disconnect{Reason: g.Reason, Detail: g.Detail}))
+}
+
+// checkGoodbye makes the other side's words fit for logs and metrics.
+func (s *Session) checkGoodbye(g netsys.Disconnect) *netsys.Disconnect {
 	if s.Config.FromClient && g.Reason != netsys.SchemaMismatch && g.Reason != netsys.TimedOut {
 		// The reason is counted and labels metrics, so a client does not get to invent one.
 		if g.Reason != netsys.Left {
@@ -119,5 +139,5 @@ func (s *Session) hearGoodbye(body []byte) {
 		}
 		g.Reason = netsys.Left
 	}
-	s.Abandon(&netsys.Disconnect{Reason: netsys.Reason(text.Printable(string(g.Reason), 64)), Detail: text.Printable(g.Detail, maxDetail)})
+	return &netsys.Disconnect{Reason: netsys.Reason(text.Printable(string(g.Reason), 64)), Detail: text.Printable(g.Detail, maxDetail)}
 }

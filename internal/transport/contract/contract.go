@@ -38,3 +38,13 @@ func CheckSend(stream []byte, datagrams [][]byte, backlog, limit int) error {
 func Closed() error {
 	return &netsys.Disconnect{Reason: netsys.Left, Detail: "the connection was closed"}
 }
+
+// GoodbyeConn is a [netsys.Conn] on which a backlog cannot hide why the connection was closed.
+type GoodbyeConn interface {
+	// CloseWithGoodbye queues a last message, whatever the backlog, and closes. If the peer has not
+	// taken the stream by the transport's deadline, the rest is lost and the peer is given why instead.
+	CloseWithGoodbye(message []byte, why netsys.Disconnect)
+	// PeerGoodbye returns the reason that the peer gave in place of the rest of its stream, once Err
+	// is not nil. It is the peer's own text, unchecked, and the detail may have been cut short.
+	PeerGoodbye() (why netsys.Disconnect, ok bool)
+}

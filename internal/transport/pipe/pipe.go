@@ -115,3 +115,18 @@ func (e *end) Close() {
 	defer e.mu.Unlock()
 	e.closed, e.ended = true, true
 }
+
+var _ contract.GoodbyeConn = (*end)(nil)
+
+func (e *end) CloseWithGoodbye(message []byte, _ netsys.Disconnect) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if !e.ended {
+		e.peer.stream.Push(message...)
+		e.count(message)
+	}
+	e.closed, e.ended = true, true
+}
+
+// PeerGoodbye has nothing to give: a pipe has no deadline, so the message itself always arrives.
+func (e *end) PeerGoodbye() (netsys.Disconnect, bool) { return netsys.Disconnect{}, false }
