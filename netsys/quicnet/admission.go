@@ -22,6 +22,8 @@ type Refusals struct {
 	Busy uint64
 	// Unfit counts those that opened no stream in time, or don't support datagrams.
 	Unfit uint64
+	// Address counts those past MaxAddressPending or MaxAddressDials.
+	Address uint64
 }
 
 // admission decides who may start a handshake.
@@ -30,20 +32,26 @@ type admission struct {
 
 	mu                sync.Mutex
 	conns, handshakes int
+	addresses         addressLimits
 	refusals          Refusals
 	recent            [recentRefusals]string
 	nextRecent        int
 }
 
-// handshakeKey finds, in a connection's context, the function that frees its handshake slot.
-type handshakeKey struct{}
+// slots frees what a connection holds only while it joins. Each function has an effect once.
+type slots struct{ endHandshake, endPending func() }
+
+// slotsKey finds a connection's slots in its context.
+type slotsKey struct{}
+
+func slotsOf(conn *quic.Conn) slots { return conn.Context().Value(slotsKey{}).(slots) }
 
 // requireRetry reports whether a new client must prove its address with a QUIC Retry. It says so early,
-// so that forged addresses can fill only a quarter of either limit.
-func (a *admission) requireRetry(net.Addr) bool {
+// so that forged addresses can fill only a quarter of any limit, that of the address itself included.
+func (a *admission) requireRetry(from net.Addr) bool {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return a.handshakes >= min(a.maxHandshakes, a.maxConns)/4
+	return a.handshakes >= min(a.maxHandshakes, a.maxConns)/4 || a.addresses.pastQuarter(from)
 }
 
 // admit reserves a slot for a connection until its context ends. unaccepted is the number of
@@ -57,18 +65,27 @@ func (a *admission) admit(ctx context.Context, from net.Addr, unaccepted int) (c
 	if a.handshakes >= a.maxHandshakes {
 		return nil, a.refuse(from, &a.refusals.Busy)
 	}
+	use := a.addresses.charge(from)
+	if use == nil {
+		return nil, a.refuse(from, &a.refusals.Address)
+	}
 	a.conns++
 	a.handshakes++
-	releaseHandshake := sync.OnceFunc(func() {
-		a.mu.Lock()
-		defer a.mu.Unlock()
-		a.handshakes--
-	})
+	held := slots{endHandshake: a.decrementOnce(&a.handshakes), endPending: a.decrementOnce(&use.pending)}
 	context.AfterFunc(ctx, func() {
-		releaseHandshake()
+		held.endHandshake()
+		held.endPending()
 		a.release(context.Cause(ctx))
 	})
-	return context.WithValue(ctx, handshakeKey{}, releaseHandshake), nil
+	return context.WithValue(ctx, slotsKey{}, held), nil
+}
+
+func (a *admission) decrementOnce(count *int) func() {
+	return sync.OnceFunc(func() {
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		*count--
+	})
 }
 
 // release frees the slot of a connection that has ended.
@@ -96,10 +113,4 @@ func (a *admission) countUnfit() {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.refusals.Unfit++
-}
-
-func endHandshake(conn *quic.Conn) {
-	if releaseHandshake, ok := conn.Context().Value(handshakeKey{}).(func()); ok {
-		releaseHandshake()
-	}
 }

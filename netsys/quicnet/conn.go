@@ -44,7 +44,10 @@ type Conn struct {
 	// closed is set by Close. closing is set by Close too, or when the peer's stream ends or fails.
 	closed, closing bool
 	deadline        *time.Timer
-	err             error
+	// answered, if set, is called by the first Send. A refusal is a goodbye and no Send, so a refused
+	// connection counts against its address for as long as it lingers.
+	answered func()
+	err      error
 	// goodbye is the text that says why this side closed, if it does. peerGoodbye is the other side's.
 	goodbye, peerGoodbye string
 }
@@ -68,6 +71,10 @@ func (c *Conn) Send(stream []byte, datagrams [][]byte) error {
 	}
 	if err := contract.CheckSend(stream, datagrams, c.stream.backlog(), c.maxBacklog); err != nil {
 		return err
+	}
+	if c.answered != nil {
+		c.answered()
+		c.answered = nil
 	}
 	c.stream.queue.Push(stream...)
 	if len(datagrams) > 0 {

@@ -28,18 +28,31 @@ type ServerConfig struct {
 	// Full. From a quarter of the limit, a client must first prove its address, at the cost of a
 	// round trip. The default is 1,024.
 	MaxHandshakes int
+	// MaxAddressPending bounds one address's connections that the server has not answered, from the
+	// handshake to the first Send, which is the engine's welcome. Past it, that address is refused with
+	// the reason Full. An IPv6 /64 counts as one address. The default is 512: keep it well below
+	// MaxConns and MaxHandshakes.
+	MaxAddressPending int
+	// MaxAddressDials bounds one address's new connections in a minute, which may all come at once.
+	// Past it, that address is refused with the reason Full. The default is 4,096.
+	MaxAddressDials int
 	// MaxBacklog bounds the stream bytes that wait for one peer. Past it, Send fails with the reason
 	// TooSlow. The default is 8 MiB.
 	MaxBacklog int
 	// WebOrigins lets pages of these origins, such as "https://play.example.com", join over WebTransport
 	// on the same port. "*" stands for any. With none, the default, the server does not speak HTTP/3.
 	WebOrigins []string
+	// ResetSecret is at least 32 secret bytes that outlive the process. With them, a server that restarts
+	// on the same host and address ends its old clients' connections at once, with the reason LinkFailed.
+	// The default is the private key of Certificate. With neither, the clients time out.
+	ResetSecret []byte
 	// Socket, if set, is used instead of the address. It is closed with the listener.
 	Socket net.PacketConn
 }
 
 // Listen starts a server on addr, a UDP address such as ":4433".
 func Listen(addr string, c ServerConfig) (*Listener, error) {
+	secret := c.resetSecret()
 	if err := c.applyDefaults(); err != nil {
 		return nil, err
 	}
@@ -53,10 +66,16 @@ func Listen(addr string, c ServerConfig) (*Listener, error) {
 		webOrigins:  c.WebOrigins,
 		maxBacklog:  c.MaxBacklog,
 		writer:      newSharedWriter(),
-		admission:   admission{maxConns: c.MaxConns, maxHandshakes: c.MaxHandshakes},
+		admission: admission{
+			maxConns: c.MaxConns, maxHandshakes: c.MaxHandshakes,
+			addresses: addressLimits{maxPending: c.MaxAddressPending, dialsPerMinute: c.MaxAddressDials, uses: map[string]*addressUse{}},
+		},
 	}
 	l.transport = &quic.Transport{
 		Conn: withOffload(muteBufferWarning(socket), offload.ForServer), ConnContext: l.admit, VerifySourceAddress: l.admission.requireRetry,
+	}
+	if err := enableResets(l.transport, secret); err != nil {
+		return nil, errors.Join(err, l.transport.Conn.Close())
 	}
 	protocols, config := c.protocols()
 	l.mu.Lock() // admit may run at once, and must wait until l.quic and l.open are set
@@ -80,6 +99,15 @@ func (c *ServerConfig) applyDefaults() error {
 		return fmt.Errorf("a limit is negative (MaxConns %d, MaxHandshakes %d, MaxBacklog %d): use 0 for the default",
 			c.MaxConns, c.MaxHandshakes, c.MaxBacklog)
 	}
+	if min(c.MaxAddressPending, c.MaxAddressDials) < 0 {
+		return fmt.Errorf("a limit is negative (MaxAddressPending %d, MaxAddressDials %d): use 0 for the default",
+			c.MaxAddressPending, c.MaxAddressDials)
+	}
+	if n := len(c.ResetSecret); n > 0 && n < minResetSecret {
+		return fmt.Errorf("ResetSecret has %d bytes and needs at least %d: make one with openssl rand -hex 32", n, minResetSecret)
+	}
+	c.MaxAddressPending = cmp.Or(c.MaxAddressPending, defaults.MaxAddressPending)
+	c.MaxAddressDials = cmp.Or(c.MaxAddressDials, defaults.MaxAddressDials)
 	c.MaxConns = cmp.Or(c.MaxConns, defaults.MaxConns)
 	c.MaxHandshakes = cmp.Or(c.MaxHandshakes, defaults.MaxHandshakes)
 	c.MaxBacklog = cmp.Or(c.MaxBacklog, defaults.MaxBacklog)

@@ -99,10 +99,10 @@ func (l *Listener) acceptOne(ctx context.Context) (accepted bool) {
 	if err != nil {
 		return false
 	}
-	endHandshake(raw)
+	slotsOf(raw).endHandshake()
 	l.workers.Go(func() {
 		if s := l.acceptSession(raw); s != nil {
-			l.serve(s)
+			l.serve(s, slotsOf(raw).endPending)
 		}
 	})
 	return true
@@ -144,8 +144,9 @@ func (l *Listener) awaitStream(ctx context.Context, raw *quic.Conn) (session, er
 }
 
 // serve offers a session to Accept, and runs it to its end.
-func (l *Listener) serve(s session) {
+func (l *Listener) serve(s session, answered func()) {
 	conn := newConn(s, l.maxBacklog, l.writer)
+	conn.answered = answered
 	l.mu.Lock()
 	l.waiting = append(l.waiting, conn)
 	l.mu.Unlock()

@@ -95,6 +95,8 @@ func TestListenSaysWhatIsWrongInOneLine(t *testing.T) {
 		{addr: taken, want: "cannot listen on"},
 		{addr: "127.0.0.1", want: "missing port"},
 		{addr: "127.0.0.1:0", want: "MaxConns -1", config: quicnet.ServerConfig{MaxConns: -1}},
+		{addr: "127.0.0.1:0", want: "MaxAddressDials -1", config: quicnet.ServerConfig{MaxAddressDials: -1}},
+		{addr: "127.0.0.1:0", want: "ResetSecret has 5 bytes", config: quicnet.ServerConfig{ResetSecret: []byte("short")}},
 	} {
 		_, err := quicnet.Listen(c.addr, c.config)
 		require.ErrorContains(t, err, c.want)

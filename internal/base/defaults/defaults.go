@@ -29,3 +29,10 @@ const (
 	MaxHandshakes = 1024
 	MaxBacklog    = 8 << 20
 )
+
+// A listener's limits for one address. MaxAddressPending is half of MaxHandshakes, which leaves the other
+// half to everyone else. MaxAddressDials is for a minute, and lets one address fill a server at once.
+const (
+	MaxAddressPending = 512
+	MaxAddressDials   = 4096
+)
