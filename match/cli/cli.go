@@ -34,6 +34,8 @@ type app struct {
 	// setupErr is a mistake in the game's own set-up. It fails every command, so that the game's author
 	// meets it first.
 	setupErr error
+	// onTokenSecret, if set, is shown the token secret when it is read. Its file may be a pipe, so it is read only once.
+	onTokenSecret func(secret []byte)
 
 	stdout, stderr io.Writer
 	logLevel       slog.LevelVar

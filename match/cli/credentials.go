@@ -41,9 +41,13 @@ func (a *app) tokenKey(file string) (*token.Key, error) {
 	if !given {
 		return nil, nil
 	}
-	key, err := token.NewKey(a.game.Schema.Game(), bytes.TrimSpace(secret))
+	secret = bytes.TrimSpace(secret)
+	key, err := token.NewKey(a.game.Schema.Game(), secret)
 	if err != nil {
 		return nil, usagef("%s: %w", source, err)
+	}
+	if a.onTokenSecret != nil {
+		a.onTokenSecret(secret)
 	}
 	return key, nil
 }

@@ -47,6 +47,7 @@ func (a *app) serveCommand() *cobra.Command {
 	f.BoolVar(&c.host.Server.Spectators, "spectators", false, "admit spectators, who see the whole world")
 	timeFlag(f, &c.host.Server.ResumeGrace, "resume-grace", "how long a peer that lost its link keeps its place; 0s for not at all")
 	c.limitFlags(f)
+	a.listenerFlags(cmd, c)
 	addressFlag(f, &c.host.HTTPAddr, "http", "serve the live page, /metrics, /healthz and /readyz on this TCP address")
 	webOriginFlag(f, &c.host.QUIC.WebOrigins)
 	f.BoolVar(&c.host.Profiles, "pprof", false, "serve /debug/pprof/ there too")

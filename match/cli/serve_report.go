@@ -67,7 +67,7 @@ func (a *app) newServeReport(result hosting.Result) serveReport {
 		Reason: o.Reason, StateHash: o.StateHash, TickTimes: newTickTimes(s.TickTime),
 		Scores: newScores(o.Standings, nil), RPCs: newRPCs(s.Calls),
 		Joined: s.Joined, Disconnects: s.Disconnects,
-		Refusals:      map[string]uint64{"full": refused.Full, "busy": refused.Busy, "unfit": refused.Unfit},
+		Refusals:      map[string]uint64{"full": refused.Full, "busy": refused.Busy, "unfit": refused.Unfit, "address": refused.Address},
 		DatagramsSent: s.Traffic.DatagramsSent, BytesSent: s.Traffic.BytesSent, Faults: s.Faults,
 	}
 	// A server knows a bot's kind only from the name that the bots command gives it.

@@ -74,7 +74,7 @@ func (e emitter) peers(s *snapshot) {
 	for reason, n := range disconnects {
 		e.count("disconnects", "Connections that ended, and joins that were refused.", n, prometheus.Labels{"reason": string(reason)})
 	}
-	for reason, n := range map[string]uint64{"full": s.refusals.Full, "busy": s.refusals.Busy, "unfit": s.refusals.Unfit} {
+	for reason, n := range map[string]uint64{"full": s.refusals.Full, "busy": s.refusals.Busy, "unfit": s.refusals.Unfit, "address": s.refusals.Address} {
 		e.count("refusals", "Connections that the transport turned away before their hello.", n, prometheus.Labels{"reason": reason})
 	}
 }
