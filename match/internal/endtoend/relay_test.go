@@ -33,7 +33,7 @@ func TestAMatchConvergesThroughABadRelayThatChangesItsPort(t *testing.T) {
 	assert.EqualValues(t, 6, r.ports.Load())
 	assert.Positive(t, r.lost.Load())
 	assert.Positive(t, r.delayed.Load())
-	assert.Positive(t, r.oversize.Load())
+	assert.Zero(t, r.oversize.Load(), "neither side probes for a larger MTU")
 }
 
 func TestBotsResumeAfterASilentCut(t *testing.T) {
