@@ -6,8 +6,8 @@
 //	config := tickwire.ServerConfig{Auth: key.Auth}
 //
 // A token is a JSON Web Token signed with HS256, so any language can issue one. Its claims are
-// "sub" for the identity, "aud" for the game's name, and "exp". Until it expires it admits whoever
-// shows it, any number of times, so keep its life short.
+// "sub" for the identity, "aud" for the game's name, and "exp", and optionally "nbf" and "role".
+// Until it expires it admits whoever shows it, any number of times, so keep its life short.
 package token
 
 import (
@@ -16,6 +16,7 @@ import (
 	"fmt"
 	"slices"
 	"time"
+	"unicode/utf8"
 
 	"github.com/golang-jwt/jwt/v5"
 
@@ -37,6 +38,8 @@ var (
 	ErrAltered   = errors.New("the join token was altered, or signed with another secret")
 	ErrOtherGame = errors.New("the join token is for another game")
 	ErrMalformed = errors.New("the join token is malformed")
+	ErrTooEarly  = errors.New("the join token is not valid yet")
+	ErrWrongRole = errors.New("the join token is for another role")
 )
 
 // Key signs and checks the tokens of one game. Any goroutine may use it.
@@ -59,41 +62,56 @@ func NewKey(game string, secret []byte) (*Key, error) {
 // Issue returns a token for an identity, which the server gives to the player's tickwire.Peer. The
 // expiry is rounded down to a second.
 func (k *Key) Issue(identity string, expires time.Time) (string, error) {
-	if identity == "" || len(identity) > maxIdentity {
+	return k.IssueAs(identity, "", expires)
+}
+
+// IssueAs is [Key.Issue] with a role, for [Key.AuthByRole]. An empty role is left out of the token.
+func (k *Key) IssueAs(identity string, role Role, expires time.Time) (string, error) {
+	switch {
+	case identity == "" || len(identity) > maxIdentity:
 		return "", fmt.Errorf("the identity has %d bytes: it must have from 1 to %d", len(identity), maxIdentity)
+	case !utf8.ValidString(identity):
+		return "", errors.New("the identity is not UTF-8: write a binary one in hexadecimal")
+	case role != "" && role != Player && role != Spectator:
+		return "", fmt.Errorf("the role must be %s or %s, not %q", Player, Spectator, role)
+	case expires.After(latestDate(time.Now())):
+		return "", fmt.Errorf("the expiry is in the year %d: it must be within %d years", expires.Year(), maxYears)
 	}
-	claims := jwt.RegisteredClaims{Subject: identity, Audience: jwt.ClaimStrings{k.game}, ExpiresAt: jwt.NewNumericDate(expires)}
-	return jwt.NewWithClaims(jwt.SigningMethodHS256, claims).SignedString(k.secret)
+	registered := jwt.RegisteredClaims{Subject: identity, Audience: jwt.ClaimStrings{k.game}, ExpiresAt: jwt.NewNumericDate(expires)}
+	return jwt.NewWithClaims(jwt.SigningMethodHS256, issuedClaims{registered, role}).SignedString(k.secret)
 }
 
 // Verify returns the identity in a token. An error matches one of this package's Err variables.
 func (k *Key) Verify(token string) (identity string, err error) {
-	if token == "" {
-		return "", ErrMissing
+	c, err := k.parse(token)
+	if err != nil {
+		return "", err
 	}
-	var claims jwt.RegisteredClaims
-	_, err = jwt.ParseWithClaims(token, &claims, func(*jwt.Token) (any, error) { return k.secret, nil },
-		jwt.WithValidMethods([]string{jwt.SigningMethodHS256.Alg()}), jwt.WithStrictDecoding(),
-		jwt.WithExpirationRequired(), jwt.WithAudience(k.game))
+	return c.identity, nil
+}
+
+func (k *Key) parse(token string) (claims, error) {
+	if token == "" {
+		return claims{}, ErrMissing
+	}
+	var raw rawClaims
+	parsed, err := jwt.ParseWithClaims(token, &raw, func(*jwt.Token) (any, error) { return k.secret, nil },
+		jwt.WithValidMethods([]string{jwt.SigningMethodHS256.Alg()}), jwt.WithStrictDecoding(), jwt.WithoutClaimsValidation())
 	switch {
-	case err == nil && claims.Subject != "":
-		return claims.Subject, nil
 	case err == nil:
-		return "", fmt.Errorf("%w: it has no sub claim", ErrMalformed)
-	case errors.Is(err, jwt.ErrTokenSignatureInvalid):
-		return "", ErrAltered
-	case errors.Is(err, jwt.ErrTokenInvalidAudience):
-		return "", ErrOtherGame
-	case errors.Is(err, jwt.ErrTokenExpired):
-		return "", ErrExpired
-	case errors.Is(err, jwt.ErrTokenInvalidClaims):
-		return "", fmt.Errorf("%w: %w", ErrMalformed, err) // the signature is valid, so err quotes only the issuer
+		return raw.check(k.game, time.Now())
+	case !errors.Is(err, jwt.ErrTokenSignatureInvalid):
+		return claims{}, malformed("it was altered or cut short, or is not a token")
+	case parsed.Method != jwt.SigningMethodHS256:
+		// The name is one of the library's own, so no text of a stranger's is quoted.
+		return claims{}, malformed("its alg is " + parsed.Method.Alg() + ", and must be HS256")
 	default:
-		return "", fmt.Errorf("%w: it was altered or cut short, or is not a token", ErrMalformed)
+		return claims{}, ErrAltered
 	}
 }
 
-// Auth is for tickwire.ServerConfig. It admits the clients whose token [Key.Verify] accepts.
+// Auth is for tickwire.ServerConfig. It admits the clients whose token [Key.Verify] accepts, to
+// play or to watch. [Key.AuthByRole] keeps the two apart.
 func (k *Key) Auth(_ context.Context, r tickwire.JoinRequest) (identity string, err error) {
 	return k.Verify(r.Token)
 }
