@@ -49,7 +49,7 @@ func (s *Schema) Check(oldManifest []byte) ([]string, error) {
 	}
 	now := s.sealed().Manifest
 	if old.Game != now.Game {
-		return nil, fmt.Errorf("the manifest is of the game %q, not %q", old.Game, now.Game)
+		return nil, fmt.Errorf("the manifest is of the game %.128q, not %q", old.Game, now.Game)
 	}
 	agreement := manifest.Compare(now, old)
 	breaks := agreement.Conflicts

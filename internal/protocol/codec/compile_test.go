@@ -3,6 +3,8 @@ package codec_test
 import (
 	"encoding/json"
 	"math"
+	"math/big"
+	"net/netip"
 	"reflect"
 	"testing"
 	"time"
@@ -14,14 +16,22 @@ import (
 	"github.com/tickwire/tickwire/internal/protocol/codec"
 )
 
-type tree struct{ Children []tree }
+type (
+	tree  struct{ Children []tree }
+	stamp time.Time
+)
 
 func TestMistakesNameTheFieldAndTheRemedy(t *testing.T) {
 	for _, tc := range []struct {
 		value     any
 		tag, want string
 	}{
-		{time.Time{}, "", `field V.wall: it is unexported: export it, or skip it with net:"-"`},
+		{time.Time{}, "", "field V: time.Time is not supported: send a components.Tick, or an int64 from UnixMilli"},
+		{[]stamp{}, "", "field V[]: codec_test.stamp is not supported: send a components.Tick"},
+		{new(time.Time), "", "field V: *time.Time is not supported: send a components.Tick"},
+		{struct{ hp int }{}, "", `field V.hp: it is unexported: export it, or skip it with net:"-"`},
+		{netip.Addr{}, "", "if netip.Addr is not yours to change, send its data as numbers or a string"},
+		{big.Int{}, "", "if big.Int is not yours to change"},
 		{[]*int{}, "", "field V[]: *int is not supported: hold the value itself"},
 		{[1]any{}, "", "use a concrete type"},
 		{uintptr(0), "", "not supported"},

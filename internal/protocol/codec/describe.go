@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"time"
 
 	"github.com/tickwire/tickwire/components"
 )
@@ -60,6 +61,9 @@ func kindOf(rt reflect.Type, g tag) Kind {
 	case reflect.Uint:
 		return Uint64
 	case reflect.Struct:
+		if isTime(rt) {
+			return ""
+		}
 		// Reflection cannot tell `type Velocity Vec3` from any struct of X, Y and Z, so a tag decides.
 		if len(g) > 0 && rt.AssignableTo(reflect.TypeFor[struct{ X, Y, Z float32 }]()) {
 			return Vec3
@@ -79,11 +83,15 @@ func kindOf(rt reflect.Type, g tag) Kind {
 	return kind
 }
 
+func isTime(rt reflect.Type) bool { return rt.ConvertibleTo(reflect.TypeFor[time.Time]()) }
+
 func remedy(rt reflect.Type) string {
-	switch rt.Kind() {
-	case reflect.Pointer:
+	switch kind := rt.Kind(); {
+	case isTime(rt) || kind == reflect.Pointer && isTime(rt.Elem()):
+		return "send a components.Tick, or an int64 from UnixMilli"
+	case kind == reflect.Pointer:
 		return "hold the value itself (or a NetID, for an entity)"
-	case reflect.Interface:
+	case kind == reflect.Interface:
 		return "use a concrete type"
 	default:
 		return "use numbers, strings, arrays, slices, maps and structs"
@@ -114,7 +122,7 @@ func describeFields(t *Type, rt reflect.Type, outer []reflect.Type) error {
 		if skipped(f) {
 			continue
 		}
-		ft, err := describeField(f, outer)
+		ft, err := describeField(rt, f, outer)
 		if err != nil {
 			return at("."+f.Name, err)
 		}
@@ -123,16 +131,25 @@ func describeFields(t *Type, rt reflect.Type, outer []reflect.Type) error {
 	return nil
 }
 
-func describeField(f reflect.StructField, outer []reflect.Type) (*Type, error) {
+func describeField(holder reflect.Type, f reflect.StructField, outer []reflect.Type) (*Type, error) {
 	// An embedded struct's exported fields are public even when its own name is not.
 	if !f.IsExported() && (!f.Anonymous || f.Type.Kind() != reflect.Struct) {
-		return nil, errors.New(`it is unexported: export it, or skip it with net:"-"`)
+		return nil, errUnexported(holder)
 	}
 	g, err := parseTag(f.Tag)
 	if err != nil {
 		return nil, err
 	}
 	return describe(f.Type, g, outer)
+}
+
+// errUnexported gives a remedy for each case, since reflection cannot tell whose type the holder is.
+func errUnexported(holder reflect.Type) error {
+	const own = `it is unexported: export it, or skip it with net:"-"`
+	if holder.Name() == "" {
+		return errors.New(own)
+	}
+	return fmt.Errorf("%s; if %s is not yours to change, send its data as numbers or a string, or skip the field that holds it", own, holder)
 }
 
 // pointerFree looks at skipped fields too, since they are part of the value's memory.

@@ -124,8 +124,12 @@ func Hash(b []byte) string {
 
 // Parse reads and checks a manifest from a peer or a file.
 func Parse(data []byte) (*Manifest, error) {
+	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
+	if err := checkSize(data); err != nil {
+		return nil, err
+	}
 	var m Manifest
-	if err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), &m); err != nil {
+	if err := json.Unmarshal(data, &m); err != nil {
 		return nil, fmt.Errorf("not a manifest: %w", err)
 	}
 	switch {
@@ -146,9 +150,9 @@ func (m *Manifest) validateTypes() (err error) {
 			return
 		}
 		if t == nil {
-			err = fmt.Errorf("%q has no type", name)
+			err = fmt.Errorf("%.128q has no type", name)
 		} else if cause := t.Validate(); cause != nil {
-			err = fmt.Errorf("%q: %w", name, cause)
+			err = fmt.Errorf("%.128q: %w", name, cause)
 		}
 	}
 	if m.Settings != nil {

@@ -1,6 +1,8 @@
 package manifest_test
 
 import (
+	"fmt"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -87,6 +89,39 @@ func TestABadManifestSaysWhatIsWrong(t *testing.T) {
 		_, err := manifest.Parse([]byte(data))
 		assert.ErrorContains(t, err, cause)
 	}
+}
+
+func TestAnOversizedManifestIsRefusedBeforeItIsBuilt(t *testing.T) {
+	const start = `{"format":1,"components":[{}],`
+	for name, text := range map[string]string{
+		"6 MB of methods": start + `"methods":[` + strings.Repeat("{},", 2_000_000) + `{}]}`,
+		"nulls":           start + `"methods":[` + strings.Repeat("null,", 400_000) + `{}]}`,
+		"a repeated key":  start + `"kinds":[` + strings.Repeat("0,", 400_000) + `0],"kinds":[]}`,
+		"fields":          start + `"settings":{"fields":[` + strings.Repeat("{},", 2_000_000) + `{}]}}`,
+		"nested types":    start + `"inputs":[` + strings.Repeat(`{"type":`+strings.Repeat(`{"key":`, 999)+"{"+strings.Repeat("}", 1001)+",", 600) + `{}]}`,
+	} {
+		var before, after runtime.MemStats
+		data := []byte(text)
+		runtime.ReadMemStats(&before)
+		_, err := manifest.Parse(data)
+		runtime.ReadMemStats(&after)
+		assert.ErrorContains(t, err, "too large", name)
+		assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(len(data)), name)
+	}
+}
+
+func TestAManifestOfThousandsOfMethodsIsRead(t *testing.T) {
+	s := schema.New("large")
+	for i := range 5000 {
+		rpc.Message[struct{ A, B, C, D, E, F, G, H, I, J string }](s, fmt.Sprint("Method", i), rpc.Reliable)
+	}
+	assert.GreaterOrEqual(t, len(parse(t, s.Manifest()).Methods), 5000)
+}
+
+func TestAnErrorQuotesOnlyTheStartOfAName(t *testing.T) {
+	_, err := manifest.Parse([]byte(`{"format":1,"components":[{},{"name":"` + strings.Repeat("x", 10_000) + `"}]}`))
+	require.Error(t, err)
+	assert.Less(t, len(err.Error()), 200)
 }
 
 func FuzzParseAndCompare(f *testing.F) {
