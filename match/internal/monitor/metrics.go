@@ -11,6 +11,14 @@ import (
 	"github.com/tickwire/tickwire/netsys"
 )
 
+// newTickHistogram has a bucket that ends at or just under the period of each common tick rate.
+func newTickHistogram() prometheus.Histogram {
+	return prometheus.NewHistogram(prometheus.HistogramOpts{
+		Name: "tickwire_tick_duration_seconds", Help: "How long each played tick took.",
+		Buckets: []float64{0.0001, 0.00025, 0.0005, 0.001, 0.002, 0.004, 0.008, 0.016, 0.025, 0.033, 0.05, 0.1, 0.25, 1},
+	})
+}
+
 // collector turns the latest snapshot into metrics.
 type collector struct{ *Monitor }
 

@@ -1,7 +1,7 @@
 // Package monitor shows a running server to its operator over HTTP: metrics, health and profiles.
 //
-// The tick publishes a snapshot twice a second, and requests read only that. However many come,
-// and however slowly they are read, the tick does the same work.
+// The tick publishes a snapshot twice a second, and requests read only that and a histogram's
+// atomic counters. However many come, and however slowly they are read, the tick does the same work.
 package monitor
 
 import (
@@ -9,8 +9,11 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
+
 	"github.com/tickwire/tickwire"
 	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/internal/engine/inspect"
 	"github.com/tickwire/tickwire/netsys/quicnet"
 )
 
@@ -21,6 +24,8 @@ type Monitor struct {
 	server   *tickwire.Server
 	listener *quicnet.Listener
 	latest   atomic.Pointer[snapshot]
+	// tickTimes, unlike the snapshot's percentiles, can be taken over any period or summed over servers.
+	tickTimes prometheus.Histogram
 }
 
 type snapshot struct {
@@ -34,7 +39,12 @@ type snapshot struct {
 
 // Watch adds a system to a server that is not running yet.
 func Watch(server *tickwire.Server, listener *quicnet.Listener) *Monitor {
-	m, w := &Monitor{server: server, listener: listener}, server.World
+	m, w := &Monitor{server: server, listener: listener, tickTimes: newTickHistogram()}, server.World
+	inspect.Of(w).Observe(inspect.Observer{OnTick: func(played bool, took time.Duration) {
+		if played {
+			m.tickTimes.Observe(took.Seconds())
+		}
+	}})
 	w.AddSystem("tickwire.Monitor", func(*ecs.World) error {
 		m.publish()
 		return nil

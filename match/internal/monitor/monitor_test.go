@@ -1,6 +1,7 @@
 package monitor_test
 
 import (
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"testing"
@@ -10,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/tickwire/tickwire"
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/match/internal/monitor"
 	"github.com/tickwire/tickwire/match/internal/testgame"
@@ -49,4 +51,36 @@ func TestAStuckTickIsUnhealthyAndCanStillBeScraped(t *testing.T) {
 func TestProfilesStayOffTheDefaultMux(t *testing.T) {
 	_, pattern := http.DefaultServeMux.Handler(httptest.NewRequest(http.MethodGet, "/debug/pprof/", nil))
 	assert.Empty(t, pattern)
+}
+
+func TestTickTimeIsAHistogramOfThePlayedTicksBesideItsGauges(t *testing.T) {
+	listener, err := quicnet.Listen("127.0.0.1:0", quicnet.ServerConfig{})
+	require.NoError(t, err)
+	defer listener.Close()
+	synctest.Test(t, func(t *testing.T) {
+		g := testgame.New()
+		m := matchtest.NewWith(t, g.Game, matchtest.Config{Server: tickwire.ServerConfig{WaitFor: 1}})
+		routes := monitor.Watch(m.Server, listener).Routes(t.Context(), false)
+		m.Step(5) // the match waits
+		m.Join(g.Bots()[0].Setup)
+		m.Step(1)
+		quick := m.Server.Stats().Ticks
+		m.Server.World.AddSystem("Slow", func(*ecs.World) error {
+			time.Sleep(20 * time.Millisecond) // in virtual time
+			return nil
+		})
+		m.Step(3)
+
+		reply := httptest.NewRecorder()
+		routes.ServeHTTP(reply, httptest.NewRequest(http.MethodGet, "/metrics", nil))
+		for _, line := range []string{
+			fmt.Sprint(`tickwire_tick_duration_seconds_bucket{le="0.016"} `, quick),
+			fmt.Sprint(`tickwire_tick_duration_seconds_bucket{le="0.025"} `, quick+3),
+			fmt.Sprint("tickwire_tick_duration_seconds_count ", quick+3),
+			"tickwire_tick_duration_seconds_sum 0.06",
+			"# TYPE tickwire_tick_seconds gauge",
+		} {
+			assert.Contains(t, reply.Body.String(), "\n"+line+"\n")
+		}
+	})
 }
