@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -78,8 +79,8 @@ func (a *app) runBots(ctx context.Context, c *botsOptions) (err error) {
 	return errors.Join(err, swarmFailure(players, report.Interrupted))
 }
 
-// swarmFailure explains the first bot that did not converge. A bot that left at Ctrl-C had no digest
-// to compare with, and has not failed.
+// swarmFailure explains the first bot that panicked, or else the first that did not converge. A bot
+// that left at Ctrl-C had no digest to compare with, and has not failed.
 func swarmFailure(players []*player.Player, interrupted bool) error {
 	var diverged []*player.Player
 	for _, p := range players {
@@ -90,8 +91,9 @@ func swarmFailure(players []*player.Player, interrupted bool) error {
 	if len(diverged) == 0 {
 		return nil
 	}
-	if first := diverged[0]; first.JoinError() != nil {
+	first := diverged[max(0, slices.IndexFunc(diverged, func(p *player.Player) bool { return isPanic(p.Err) }))]
+	if first.JoinError() != nil {
 		return fmt.Errorf("%d of %d bots failed: %w", len(diverged), len(players), first.JoinError())
 	}
-	return notConverged(len(diverged), len(players), diverged[0].Name(), diverged[0].Err)
+	return notConverged(len(diverged), len(players), first.Name(), first.Err)
 }

@@ -9,6 +9,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"log/slog"
 	"os"
@@ -37,9 +38,10 @@ type app struct {
 	// onTokenSecret, if set, is shown the token secret when it is read. Its file may be a pipe, so it is read only once.
 	onTokenSecret func(secret []byte)
 
-	stdout, stderr io.Writer
-	logLevel       slog.LevelVar
-	log            *slog.Logger
+	stdout   *resultWriter
+	stderr   *logQueue
+	logLevel slog.LevelVar
+	log      *slog.Logger
 }
 
 func (a *app) commands() []*cobra.Command {
@@ -70,30 +72,45 @@ func Bots(kinds ...match.Bot) Option {
 func Main(game tickwire.Game, options ...Option) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop)
+	// A write to an output whose reader has gone then fails, instead of killing the process in
+	// mid-match. signal.Ignore would be inherited by the bots' programs.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	os.Exit(Run(ctx, game, os.Args[1:], os.Stdout, os.Stderr, options...))
 }
 
 // Run is [Main] for tests and for programs with a main of their own. It takes the arguments after
 // the program's name and returns the exit status. The end of ctx stands for Ctrl-C.
+//
+// Another goroutine writes to stderr. If such a write is stuck for three seconds, Run returns without it.
 func Run(ctx context.Context, game tickwire.Game, args []string, stdout, stderr io.Writer, options ...Option) int {
-	if _, isFile := stderr.(*os.File); !isFile {
-		stderr = &sharedWriter{w: stderr}
-	}
-	a := &app{game: game, stdout: stdout, stderr: stderr}
+	logs := newLogQueue(stderr)
+	a := &app{game: game, stdout: &resultWriter{out: stdout, logs: logs}, stderr: logs}
 	a.logLevel.Set(slog.LevelWarn)
-	a.log = slog.New(slog.NewTextHandler(stderr, &slog.HandlerOptions{Level: &a.logLevel}))
+	a.log = slog.New(slog.NewTextHandler(logs, &slog.HandlerOptions{Level: &a.logLevel}))
 	for _, option := range options {
 		option(a)
 	}
-	if game.Schema == nil {
-		return a.exitStatus(programName(), errors.New("the game has no Schema: make one with schema.New"))
+	var failure string
+	defer func() { logs.close(failure) }() // also after a panic, which the last lines may explain
+
+	err := a.execute(ctx, args)
+	if lost := a.stdout.err; lost != nil && !errors.Is(err, lost) {
+		err = errors.Join(err, fmt.Errorf("writing the result: %w", lost))
+	}
+	failure = describeFailure(err)
+	return exitStatus(err)
+}
+
+func (a *app) execute(ctx context.Context, args []string) error {
+	if a.game.Schema == nil {
+		return errors.New("the game has no Schema: make one with schema.New")
 	}
 	root := a.rootCommand()
 	if a.setupErr != nil {
-		return a.exitStatus(programName(), a.setupErr)
+		return a.setupErr
 	}
 	root.SetArgs(append([]string{}, args...)) // cobra takes nil to mean os.Args
-	return a.exitStatus(programName(), root.ExecuteContext(ctx))
+	return root.ExecuteContext(ctx)
 }
 
 func (a *app) rootCommand() *cobra.Command {

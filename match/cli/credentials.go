@@ -25,6 +25,10 @@ func secretFlag(f *pflag.FlagSet, p *string, usage string) {
 	pathFlag(f, p, secretFileFlag, usage+" (default $"+secretVariable+", if set)")
 }
 
+func needsSecret(what string) error {
+	return usagef("%s needs the server's secret: give --%s, or set $%s", what, secretFileFlag, secretVariable)
+}
+
 // tokenKey returns nil if no secret was given. An empty one is an error, so that a slip in a
 // script cannot open a server to everyone.
 func (a *app) tokenKey(file string) (*token.Key, error) {

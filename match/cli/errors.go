@@ -7,6 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/tickwire/tickwire/ecs"
 )
 
 const (
@@ -22,16 +24,32 @@ func usagef(format string, args ...any) error {
 	return usageError{fmt.Errorf(format, args...)}
 }
 
-// exitStatus prints a command's error as one line.
-func (a *app) exitStatus(program string, err error) int {
+func exitStatus(err error) int {
 	if err == nil {
 		return 0
 	}
-	fmt.Fprintf(a.stderr, "%s: %s\n", program, printable(strings.ReplaceAll(err.Error(), "\n", "; ")))
 	if _, wrong := errors.AsType[usageError](err); wrong {
 		return exitUsage
 	}
 	return exitFailed
+}
+
+// describeFailure puts a command's error in one line. A panic's stack follows it.
+func describeFailure(err error) string {
+	if err == nil {
+		return ""
+	}
+	var out strings.Builder
+	fmt.Fprintf(&out, "%s: %s\n", programName(), printable(strings.ReplaceAll(err.Error(), "\n", "; ")))
+	if p, ok := errors.AsType[*ecs.PanicError](err); ok {
+		out.WriteString("\n" + p.Stack)
+	}
+	return out.String()
+}
+
+func isPanic(err error) bool {
+	_, is := errors.AsType[*ecs.PanicError](err)
+	return is
 }
 
 // explainFlagError rewords pflag's errors to say what is accepted.

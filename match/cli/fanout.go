@@ -82,6 +82,9 @@ func (a *app) runFanout(ctx context.Context, o fanoutOptions) error {
 	if err := checkReport(o.report, ""); err != nil {
 		return err
 	}
+	if o.plot != "" && samePath(o.plot, o.report) {
+		return usagef("--plot and --report take two files, not %s for both", o.plot)
+	}
 	self, err := os.Executable()
 	if err != nil {
 		return fmt.Errorf("cannot find this program, to start the clients: %w", err)
@@ -96,11 +99,11 @@ func (a *app) runFanout(ctx context.Context, o fanoutOptions) error {
 	if len(results) == 0 {
 		return err
 	}
-	err = errors.Join(err, a.printFanout(results, o.json), writeFanoutReport(o.report, results))
+	err = errors.Join(err, writeFanoutReport(o.report, results))
 	if o.plot != "" {
-		err = errors.Join(err, os.WriteFile(o.plot, fanoutbench.Plot(results), 0o666))
+		err = errors.Join(err, writeWhole(o.plot, fanoutbench.Plot(results)))
 	}
-	return err
+	return errors.Join(err, a.printFanout(results, o.json))
 }
 
 // sweepFanout runs the sweep with a progress bar.

@@ -40,6 +40,9 @@ type score struct {
 	Details map[string]figure `json:"details,omitempty"`
 }
 
+// maxDetailColumns is more than a terminal has room for. Further details are only in the JSON.
+const maxDetailColumns = 32
+
 // scores is best first.
 type scores []score
 
@@ -66,7 +69,7 @@ func (list scores) print(w io.Writer) {
 	for _, s := range list {
 		maps.Copy(all, s.Details)
 	}
-	details := slices.Sorted(maps.Keys(all))
+	details := slices.Sorted(maps.Keys(all))[:min(len(all), maxDetailColumns)]
 	t, rank := newTable(append([]string{"#", "player", "score"}, details...)...), 0
 	for i, s := range list {
 		if i == 0 || s.Score != list[i-1].Score {
@@ -84,6 +87,9 @@ func (list scores) print(w io.Writer) {
 	}
 	fmt.Fprintln(w)
 	t.print(w)
+	if more := len(all) - len(details); more > 0 {
+		fmt.Fprintf(w, "--json has %s more details.\n", text.Grouped(more))
+	}
 }
 
 type methodCalls struct {

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -47,4 +48,28 @@ func writeWhole(path string, content []byte) error {
 		return err
 	}
 	return os.Rename(draft.Name(), path)
+}
+
+// probeFile finds a bad path before the work starts. It never creates the file, which a script may
+// be polling for, and never opens a pipe, whose reader would take the closing for the end.
+func probeFile(path string) error {
+	if path == "" {
+		return nil
+	}
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		draft, err := os.CreateTemp(filepath.Dir(path), ".tickwire-*")
+		if err != nil {
+			return &fs.PathError{Op: "create", Path: path, Err: errors.Unwrap(err)}
+		}
+		return errors.Join(draft.Close(), os.Remove(draft.Name()))
+	case err != nil || info.Mode()&fs.ModeNamedPipe != 0:
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	return file.Close()
 }

@@ -60,19 +60,24 @@ func (a *app) runMatch(ctx context.Context, c *matchOptions) (err error) {
 	}
 	defer c.files.discard()
 	bar := a.newProgress("match", config.Ticks, c.asJSON)
-	config.Settings, config.Progress, config.Logger = c.settings.overrides(), bar.set, a.log
+	config.Settings, config.Logger = c.settings.overrides(), a.log
+	config.Progress = func(ticks int) {
+		c.files.start()
+		bar.set(ticks)
+	}
 	result, err := match.Run(ctx, a.game, config)
 	bar.finish()
 	if err != nil {
-		return err
+		return errors.Join(err, c.files.salvage())
 	}
+	filesErr := c.files.finish(result.RecordErr)
 	report := newMatchReport(a.game.Schema.Game(), config, result)
 	if c.asJSON {
 		err = a.printJSON(report)
 	} else {
 		report.print(a.stdout)
 	}
-	return errors.Join(err, divergence(result), c.files.finish(result.RecordErr))
+	return errors.Join(err, divergence(result), filesErr)
 }
 
 // links gives every other bot the opposite drift.
@@ -100,7 +105,9 @@ func divergence(r match.Result) error {
 	if len(diverged) == 0 || r.Interrupted && r.Ticks == 0 {
 		return nil
 	}
-	return notConverged(len(diverged), len(r.Players), diverged[0].Name, diverged[0].Err)
+	// A bot that panicked is the one to name, so that its stack is shown.
+	first := diverged[max(0, slices.IndexFunc(diverged, func(p match.Player) bool { return isPanic(p.Err) }))]
+	return notConverged(len(diverged), len(r.Players), first.Name, first.Err)
 }
 
 func notConverged(diverged, of int, first string, cause error) error {

@@ -57,7 +57,7 @@ func newMatchReport(game string, c match.Config, r match.Result) matchReport {
 
 func (r matchReport) print(w io.Writer) {
 	fmt.Fprintf(w, "%s on %s, seed %d: %s bots played %s ticks in %.2f s (%s)\n",
-		r.Game, r.Net, r.Seed, text.Grouped(r.Bots), text.Grouped(r.Ticks), r.WallSeconds, printable(r.Reason))
+		printable(r.Game), r.Net, r.Seed, text.Grouped(r.Bots), text.Grouped(r.Ticks), r.WallSeconds, printable(r.Reason))
 	r.Scores.print(w)
 	r.Forfeits.print(w)
 	r.RPCs.print(w)

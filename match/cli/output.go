@@ -6,21 +6,24 @@ import (
 	"io"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
-	"unicode/utf8"
 )
 
-// sharedWriter lets the logs and the progress of several goroutines go to any writer.
-type sharedWriter struct {
-	mu sync.Mutex
-	w  io.Writer
+// resultWriter is standard output. It keeps its first error, which fails the command, so the code
+// that prints a result need not check each line.
+type resultWriter struct {
+	out io.Writer
+	// logs is flushed first, so that on a terminal the result follows the progress.
+	logs *logQueue
+	err  error
 }
 
-func (s *sharedWriter) Write(p []byte) (int, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.w.Write(p)
+func (w *resultWriter) Write(p []byte) (n int, _ error) {
+	if w.err == nil {
+		w.logs.flush()
+		n, w.err = w.out.Write(p)
+	}
+	return n, w.err
 }
 
 // printJSON writes a result as one line.
@@ -29,42 +32,6 @@ func (a *app) printJSON(result any) error {
 		return fmt.Errorf("writing the result: %w", err)
 	}
 	return nil
-}
-
-// table lines up rows under headings: columns of text to the left, those of figures to the right.
-type table struct{ rows [][]string }
-
-func newTable(headings ...string) *table { return &table{rows: [][]string{headings}} }
-
-// add takes a cell for each heading.
-func (t *table) add(cells ...string) {
-	row := make([]string, len(cells))
-	for i, cell := range cells {
-		row[i] = printable(cell)
-	}
-	t.rows = append(t.rows, row)
-}
-
-func (t *table) print(w io.Writer) {
-	widths := make([]int, len(t.rows[0]))
-	text := make([]bool, len(widths))
-	for r, row := range t.rows {
-		for i, cell := range row {
-			widths[i] = max(widths[i], utf8.RuneCountInString(cell))
-			text[i] = text[i] || r > 0 && cell != "" && !strings.ContainsAny(cell[:1], "+-0123456789")
-		}
-	}
-	for _, row := range t.rows {
-		var line strings.Builder
-		for i, cell := range row {
-			if text[i] {
-				fmt.Fprintf(&line, "%-*s  ", widths[i], cell)
-			} else {
-				fmt.Fprintf(&line, "%*s  ", widths[i], cell)
-			}
-		}
-		fmt.Fprintln(w, strings.TrimRight(line.String(), " "))
-	}
 }
 
 // printable keeps text from a peer or a file from steering the terminal.

@@ -27,12 +27,12 @@ type progress struct {
 // newProgress starts showing a run of total ticks. Call finish before printing the result.
 func (a *app) newProgress(label string, total int, asJSON bool) *progress {
 	p := &progress{label: label, unit: "tick", total: total}
-	file, isFile := a.stderr.(*os.File)
+	file, isFile := a.stderr.out.(*os.File)
 	switch {
 	case asJSON || total <= 0:
 	case isFile && term.IsTerminal(int(file.Fd())):
 		p.bar = progressbar.NewOptions(total,
-			progressbar.OptionSetWriter(file),
+			progressbar.OptionSetWriter(a.stderr),
 			progressbar.OptionSetDescription(label),
 			progressbar.OptionSetWidth(24),
 			progressbar.OptionShowCount(),

@@ -49,19 +49,14 @@ func samePath(a, b string) bool {
 	return errA == nil && errB == nil && a == b
 }
 
-func createRecording(path string) (*os.File, error) {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666)
-	if err != nil {
-		return nil, usagef("--record takes a file that can be written: %w", err)
-	}
-	return file, nil
-}
-
 // matchFiles is the --record and --report of a match. A report is made from a recording, which
 // without --record is a temporary one.
 type matchFiles struct {
 	record, report string
-	file           *os.File
+	// out is nil unless the match is recorded.
+	out *heldFile
+	// existed is set if there was a file at the recording's path before.
+	existed bool
 }
 
 func (m *matchFiles) flags(f *pflag.FlagSet) {
@@ -77,27 +72,55 @@ func (m *matchFiles) open() (_ io.Writer, err error) {
 	if info, err := os.Stat(m.record); err == nil && m.report != "" && !info.Mode().IsRegular() {
 		return nil, usagef("--record takes an ordinary file when --report is to be made from it, not %s", m.record)
 	}
+	var file *os.File
 	switch {
 	case m.record != "":
-		m.file, err = createRecording(m.record)
+		_, missing := os.Lstat(m.record)
+		m.existed = missing == nil
+		file, err = os.OpenFile(m.record, os.O_WRONLY|os.O_CREATE, 0o666)
+		if err != nil {
+			return nil, usagef("--record takes a file that can be written: %w", err)
+		}
 	case m.report != "":
-		m.file, err = os.CreateTemp("", "tickwire-*.twr")
+		file, err = os.CreateTemp("", "tickwire-*.twr")
+		if err != nil {
+			return nil, err
+		}
 	default:
 		return nil, nil
 	}
-	return m.file, err
+	m.out = &heldFile{file: file}
+	return m.out, nil
+}
+
+// start lets the recording replace an earlier one.
+func (m *matchFiles) start() {
+	if m.out != nil {
+		m.out.started.Store(true)
+	}
+}
+
+// salvage finishes the files of a match that failed, unless it never started.
+func (m *matchFiles) salvage() error {
+	if m.out == nil || !m.out.started.Load() {
+		return nil
+	}
+	return m.finish(nil)
 }
 
 // finish writes the report, if one is wanted, from as much as was recorded.
 func (m *matchFiles) finish(recordErr error) error {
-	if m.file == nil {
+	if m.out == nil {
 		return nil
 	}
-	err := errors.Join(recordErr, m.file.Close())
+	if !m.out.started.Swap(true) { // the match was stopped before its first tick
+		recordErr = errors.Join(recordErr, m.out.release())
+	}
+	err := errors.Join(recordErr, m.out.file.Close())
 	if m.report == "" {
 		return err
 	}
-	file, openErr := os.Open(m.file.Name())
+	file, openErr := os.Open(m.out.file.Name())
 	if openErr != nil {
 		return errors.Join(err, openErr)
 	}
@@ -109,13 +132,14 @@ func (m *matchFiles) finish(recordErr error) error {
 	return errors.Join(err, writeReport(m.report, survey.Page))
 }
 
+// discard removes a recording that was temporary, or was created for a match that never started.
 func (m *matchFiles) discard() {
-	if m.file == nil {
+	if m.out == nil {
 		return
 	}
-	m.file.Close()
-	if m.record == "" {
-		_ = os.Remove(m.file.Name()) // a temporary file that stays does no harm
+	m.out.file.Close()
+	if m.record == "" || !m.existed && !m.out.started.Load() {
+		_ = os.Remove(m.out.file.Name()) // a file that stays does no harm
 	}
 }
 
@@ -124,7 +148,10 @@ func (a *app) recordServer(host *hosting.Host, path string) error {
 	if path == "" {
 		return nil
 	}
-	file, err := createRecording(path)
+	file, kept, err := createRecording(path)
+	if kept != "" {
+		printFact(a.stderr, "kept", "the earlier recording as %s", kept)
+	}
 	if err != nil {
 		return err
 	}
@@ -147,21 +174,4 @@ func writeReport(path string, page func() ([]byte, error)) error {
 
 func writeFanoutReport(path string, sweep []fanoutbench.Result) error {
 	return writeReport(path, func() ([]byte, error) { return report.Fanout(sweep) })
-}
-
-// probeFile finds a bad path before the work starts, and leaves the path as it was.
-func probeFile(path string) error {
-	if path == "" {
-		return nil
-	}
-	_, missing := os.Lstat(path)
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o666)
-	if err != nil {
-		return err
-	}
-	err = file.Close()
-	if missing != nil {
-		err = errors.Join(err, os.Remove(path))
-	}
-	return err
 }

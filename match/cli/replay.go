@@ -53,6 +53,7 @@ func (a *app) replay(ctx context.Context, path, page string, asJSON bool) error 
 	} else if err != nil {
 		return err
 	}
+	pageErr := writeReport(page, found.Page)
 	if !found.Complete {
 		fmt.Fprintf(a.stderr, "%s: %v; it plays up to the cut, after %s ticks\n", printable(path), replay.ErrCut, text.Grouped(found.Ticks))
 	}
@@ -61,7 +62,7 @@ func (a *app) replay(ctx context.Context, path, page string, asJSON bool) error 
 	} else {
 		result.print(a.stdout)
 	}
-	return errors.Join(err, writeReport(page, found.Page))
+	return errors.Join(err, pageErr)
 }
 
 func readSurvey(file *os.File) (replay.Header, *report.Survey, error) {
@@ -98,8 +99,10 @@ func newReplayResult(h replay.Header, s *report.Survey) replayResult {
 
 // guessKinds goes by the names that bots are given, such as "hunter-3".
 func (list scores) guessKinds(kinds []string) {
+	kinds = slices.Sorted(slices.Values(kinds)) // a recording may name very many
 	for i, s := range list {
-		if kind := s.Bot[:max(0, strings.LastIndex(s.Bot, "-"))]; slices.Contains(kinds, kind) {
+		kind := s.Bot[:max(0, strings.LastIndex(s.Bot, "-"))]
+		if _, known := slices.BinarySearch(kinds, kind); known {
 			list[i].Kind = kind
 		}
 	}

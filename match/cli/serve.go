@@ -21,7 +21,7 @@ type serveOptions struct {
 	settings *settingFlags
 
 	record, certFile, keyFile, secretFile, readyFile string
-	asJSON                                           bool
+	requireRole, asJSON                              bool
 }
 
 func (a *app) serveCommand() *cobra.Command {
@@ -53,7 +53,15 @@ func (a *app) serveCommand() *cobra.Command {
 	f.BoolVar(&c.host.Profiles, "pprof", false, "serve /debug/pprof/ there too")
 	jsonFlag(f, &c.asJSON)
 	c.settings = a.settingFlags(cmd)
+	f.AddFlagSet(c.yieldingFlags())
 	return cmd
+}
+
+// yieldingFlags give way to a game's setting of the same name, since games are older than they are.
+func (c *serveOptions) yieldingFlags() *pflag.FlagSet {
+	f := &pflag.FlagSet{}
+	f.BoolVar(&c.requireRole, "require-role", false, "let only a spectator's token watch, and keep it from playing")
+	return f
 }
 
 // limitFlags starts each limit at its default instead of zero, so that the help shows them.
@@ -87,37 +95,74 @@ func (a *app) prepareServe(c *serveOptions) (err error) {
 	if err != nil {
 		return err
 	}
-	key, err := a.tokenKey(c.secretFile)
-	if key != nil {
-		c.host.Server.Auth = key.Auth
-	}
 	c.host.Controls = a.controls
 	c.host.Server.Settings, c.host.Server.Logger = c.settings.overrides(), a.log
-	return err
+	return a.chooseAuth(c)
 }
 
-func (a *app) serve(ctx context.Context, c *serveOptions) (err error) {
-	if err := a.prepareServe(c); err != nil {
+func (a *app) chooseAuth(c *serveOptions) error {
+	key, err := a.tokenKey(c.secretFile)
+	switch {
+	case err != nil:
 		return err
+	case key == nil && c.requireRole:
+		return needsSecret("--require-role")
+	case c.requireRole:
+		c.host.Server.Auth = key.AuthByRole
+	case key != nil:
+		c.host.Server.Auth = key.Auth
+	}
+	return nil
+}
+
+// checkFiles finds a bad path before any file is touched.
+func (c *serveOptions) checkFiles() error {
+	if c.record != "" && samePath(c.record, c.readyFile) {
+		return usagef("--ready-file takes another file than the recording, not %s", c.readyFile)
+	}
+	if err := probeFile(c.record); err != nil {
+		return usagef("--record takes a file that can be written: %w", err)
+	}
+	if err := probeFile(c.readyFile); err != nil {
+		return fmt.Errorf("cannot write --ready-file: %w", err)
+	}
+	return nil
+}
+
+// startHost opens the recording only once the server listens, so that a failed start leaves an
+// earlier recording alone.
+func (a *app) startHost(ctx context.Context, c *serveOptions) (*hosting.Host, error) {
+	if err := c.checkFiles(); err != nil {
+		return nil, err
 	}
 	host, err := hosting.Start(ctx, a.game, c.host)
 	if cause, ok := errors.AsType[hosting.HTTPListenError](err); ok {
-		return fmt.Errorf("cannot serve --http: %w; choose another address", cause)
+		return nil, fmt.Errorf("cannot serve --http: %w; choose another address", cause)
 	} else if err != nil {
-		return err
+		return nil, err
 	}
-	defer func() { err = errors.Join(err, host.Close()) }()
-	// The file is created only now, so that a server that cannot start leaves an earlier recording alone.
-	if err := a.recordServer(host, c.record); err != nil {
-		return err
+	err = a.recordServer(host, c.record)
+	if err == nil {
+		err = a.announce(c, host)
 	}
-	if err := a.announce(c, host); err != nil {
-		return err
+	if err != nil {
+		return nil, errors.Join(err, host.Close())
 	}
+	return host, nil
+}
 
+func (a *app) serve(ctx context.Context, c *serveOptions) error {
+	if err := a.prepareServe(c); err != nil {
+		return err
+	}
+	host, err := a.startHost(ctx, c)
+	if err != nil {
+		return err
+	}
 	bar := a.newProgress("serve", c.host.Server.Ticks, c.asJSON)
 	result, err := host.Run(ctx, bar.set)
 	bar.finish()
+	err = errors.Join(err, host.Close()) // this ends the recording, before printing can fail or wait
 	report := a.newServeReport(result)
 	if c.asJSON {
 		return errors.Join(err, a.printJSON(report))

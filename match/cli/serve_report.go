@@ -28,6 +28,9 @@ func (a *app) announce(c *serveOptions, host *hosting.Host) error {
 	}
 	printFact(a.stderr, "serving", "%s on %s (UDP), to %s", a.game.Schema.Game(), where.Addr, admits)
 	printFact(a.stderr, "fingerprint", "%s", where.Fingerprint)
+	if c.host.Server.Spectators && c.host.Server.Auth != nil && !c.requireRole {
+		printFact(a.stderr, "spectators", "a player's token can watch the whole world; --require-role prevents that")
+	}
 	if where.HTTPAddr != "" {
 		printFact(a.stderr, "live page", "http://%s/", where.HTTPAddr)
 		printFact(a.stderr, "metrics", "http://%s/metrics", where.HTTPAddr)
@@ -76,7 +79,7 @@ func (a *app) newServeReport(result hosting.Result) serveReport {
 }
 
 func (r serveReport) print(w io.Writer) {
-	fmt.Fprintf(w, "%s: %s ticks in %.2f s (%s)\n", r.Game, text.Grouped(r.Ticks), r.WallSeconds, printable(r.Reason))
+	fmt.Fprintf(w, "%s: %s ticks in %.2f s (%s)\n", printable(r.Game), text.Grouped(r.Ticks), r.WallSeconds, printable(r.Reason))
 	r.Scores.print(w)
 	r.RPCs.print(w)
 	if len(r.RPCs) > 0 {
