@@ -61,6 +61,11 @@ func (a *app) serveCommand() *cobra.Command {
 func (c *serveOptions) yieldingFlags() *pflag.FlagSet {
 	f := &pflag.FlagSet{}
 	f.BoolVar(&c.requireRole, "require-role", false, "let only a spectator's token watch, and keep it from playing")
+	f.BoolVar(&c.host.Server.OneSeatPerIdentity, "one-seat-per-identity", false, "let a token's holder take the place of the peer with its identity")
+	l := &c.host.Server.Limits
+	l.Spectators, l.FanOutBytesPerSecond = defaults.Spectators, defaults.FanOutBytesPerSecond
+	countFlag(f, &l.Spectators, "max-spectators", 1, math.MaxInt32, "refuse further spectators as full")
+	sizeFlag(f, &l.FanOutBytesPerSecond, "min-fan-out", 1, "what a peer may always make the server send to others, in a second")
 	return f
 }
 
@@ -72,7 +77,7 @@ func (c *serveOptions) limitFlags(f *pflag.FlagSet) {
 		Timeout: defaults.Timeout, Loading: defaults.Loading, Rewind: defaults.Rewind,
 	}
 	*q = quicnet.ServerConfig{MaxConns: defaults.MaxConns, MaxHandshakes: defaults.MaxHandshakes, MaxBacklog: defaults.MaxBacklog}
-	countFlag(f, &l.Peers, "max-peers", 1, math.MaxInt32, "refuse further peers as full")
+	countFlag(f, &l.Peers, "max-peers", 1, math.MaxInt32, "refuse further players as full")
 	countFlag(f, &q.MaxConns, "max-conns", 1, math.MaxInt32, "refuse further connections, counting those still joining")
 	countFlag(f, &q.MaxHandshakes, "max-handshakes", 1, math.MaxInt32, "refuse further handshakes while so many are in progress")
 	countFlag(f, &l.CallsPerSecond, "max-calls", 1, math.MaxInt32, "disconnect a peer that makes more calls a second")
@@ -107,6 +112,8 @@ func (a *app) chooseAuth(c *serveOptions) error {
 		return err
 	case key == nil && c.requireRole:
 		return needsSecret("--require-role")
+	case key == nil && c.host.Server.OneSeatPerIdentity:
+		return needsSecret("--one-seat-per-identity")
 	case c.requireRole:
 		c.host.Server.Auth = key.AuthByRole
 	case key != nil:

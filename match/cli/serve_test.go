@@ -13,6 +13,8 @@ import (
 	"github.com/tickwire/tickwire"
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/match/internal/testgame"
+	"github.com/tickwire/tickwire/netsys/replica"
+	"github.com/tickwire/tickwire/netsys/schema"
 	"github.com/tickwire/tickwire/netsys/token"
 )
 
@@ -27,6 +29,19 @@ func TestServeTakesTheGamesSettings(t *testing.T) {
 	assert.EqualValues(t, 2.5, got.Speed)
 	assert.Regexp(t, `fingerprint +[0-9a-f]{64}\n`, e.stderr)
 	assert.Contains(t, e.stdout, "runners: 2 ticks")
+}
+
+func TestAGamesSettingTakesOverAFlagThatYields(t *testing.T) {
+	s := schema.New("stadium")
+	settings := replica.DeclareSettings(s, struct{ MaxSpectators int32 }{})
+	var got int32
+	g := &testgame.Game{Game: tickwire.Game{Schema: s, Server: func(server *tickwire.Server) error {
+		got = settings.Get(server.World).MaxSpectators
+		return nil
+	}}}
+	e := callWith(t.Context(), g, strings.Fields(briefServe+"--max-spectators 7")...)
+	assert.Zero(t, e.status, e.stderr)
+	assert.EqualValues(t, 7, got)
 }
 
 func TestAServerThatFailsStillReports(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 
 	"go.uber.org/goleak"
 
+	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/match/cli"
 	"github.com/tickwire/tickwire/match/internal/testgame"
 	"github.com/tickwire/tickwire/netsys/replica"
@@ -53,7 +54,8 @@ func TestMain(m *testing.M) {
 		exitOn(garble(os.Args[1], os.Args[2]))
 		return
 	}
-	cli.Main(g.Game, cli.Bots(g.Bots()...), cli.Bots(g.Shouter("flooder", 500), g.Spoiler()))
+	bomber := g.Bot("bomber", func(*ecs.World, ecs.Entity) error { panic("out of fuse") })
+	cli.Main(g.Game, cli.Bots(g.Bots()...), cli.Bots(g.Shouter("flooder", 500), g.Spoiler(), bomber))
 }
 
 func exitOn(err error) {

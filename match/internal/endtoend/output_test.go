@@ -91,3 +91,10 @@ func TestFanoutWritesItsFilesThoughNobodyReadsItsResult(t *testing.T) {
 	assert.FileExists(t, plot)
 	assert.FileExists(t, page)
 }
+
+func TestBotsPrintsTheStackOfABotThatPanics(t *testing.T) {
+	t.Parallel()
+	bots := serve(t, ordinary, "").bots(ordinary, "--bots 1 --bot bomber")
+	assert.Equal(t, 1, bots.status())
+	assert.Regexp(t, `(?s)panic: out of fuse\n.*main_test\.go:\d+`, bots.stderr.String())
+}
