@@ -34,7 +34,8 @@ func Command(name string, argv []string, c CommandConfig) Bot {
 	}}
 }
 
-// Forfeit is why a [Command] left the match: its program crashed, hung, flooded or talked nonsense.
+// Forfeit is why a bot left the match. The program of a [Command] crashed, hung, flooded or talked
+// nonsense, or a bot in Go passed [Config.TimeLimit].
 type Forfeit struct {
 	// Tick is the client's tick when the failure was found.
 	Tick components.Tick

@@ -19,8 +19,8 @@ type Net string
 const (
 	// QUIC is real QUIC on loopback, in real time.
 	QUIC Net = "quic"
-	// Sim is the simulated network. The match runs on the caller's goroutine as fast as it can,
-	// and its seed fixes every byte.
+	// Sim is the simulated network. The match runs on one goroutine as fast as it can, and its seed
+	// fixes every byte. Without a [Config.TimeLimit], that goroutine is the caller's.
 	Sim Net = "sim"
 )
 
@@ -40,6 +40,11 @@ type Config struct {
 	// TickRate and Settings are as in tickwire.ServerConfig.
 	TickRate int
 	Settings json.RawMessage
+	// TimeLimit, if set, is how long one tick of a bot's Go code may take, and three times that until
+	// the bot has joined. Past it the bot forfeits. Go cannot stop the bot's goroutine, which is left
+	// behind. A tick of the server gets TimeLimit or [DefaultTimeLimit], whichever is longer, and past
+	// that the match fails.
+	TimeLimit time.Duration
 
 	// Net is by default QUIC.
 	Net Net
@@ -78,6 +83,8 @@ func (c *Config) applyDefaults() error {
 		return errors.New("match: there are no bots: give Config.Bots at least one kind")
 	case c.Players < 0 || c.Ticks < 0:
 		return fmt.Errorf("match: Players is %d and Ticks is %d: neither may be negative", c.Players, c.Ticks)
+	case c.TimeLimit < 0:
+		return fmt.Errorf("match: TimeLimit is %v: it may not be negative", c.TimeLimit)
 	case c.Net != QUIC && c.Net != Sim:
 		return fmt.Errorf("match: there is no net %q: use %s or %s", c.Net, QUIC, Sim)
 	}

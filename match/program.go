@@ -15,8 +15,6 @@ import (
 )
 
 const (
-	// startFactor is how many time limits the first answer may take.
-	startFactor = 3
 	// maxLoading is how long a match in real time waits for a program to start. Then it begins
 	// without it, well before it would fail.
 	maxLoading = maxJoinSeconds * time.Second / 2
@@ -45,10 +43,10 @@ type program struct {
 // since the server would go on waiting for a player that left sooner.
 func startProgram(c *tickwire.Client, argv []string, timeLimit time.Duration) {
 	p := &program{client: c, external: ecs.Resource[player.External](c.World), talk: botline.New(c.World), timeLimit: timeLimit}
-	p.startErr = p.start(argv)
+	p.external.Watchdog.Exempt(func() { p.startErr = p.start(argv) })
 	p.external.Release = p.close
 	c.World.AddSystem("match.Command", p.tick)
-	c.OnDisconnect(p.disconnected)
+	c.OnDisconnect(func(why *netsys.Disconnect) { p.external.Watchdog.Exempt(func() { p.disconnected(why) }) })
 	if p.external.RealTime {
 		c.OnLoad(func(_ string, done func()) { p.loaded = done })
 	}
@@ -62,14 +60,17 @@ func (p *program) start(argv []string) error {
 	if err != nil {
 		return fmt.Errorf("it could not be started: %w", err)
 	}
+	p.external.OnAbandon(p.process.Abort)
 	p.ask(hello)
 	return nil
 }
 
 func (p *program) tick(*ecs.World) error {
-	if err := p.play(); err != nil {
-		p.forfeit(err)
-	}
+	p.external.Watchdog.Exempt(func() {
+		if err := p.play(); err != nil {
+			p.forfeit(err)
+		}
+	})
 	return p.external.Forfeit
 }
 
@@ -110,7 +111,7 @@ func (p *program) awaitAnswer(timeout time.Duration) error {
 	}
 	limit := p.timeLimit
 	if !p.greeted {
-		limit *= startFactor
+		limit *= player.StartFactor
 	}
 	if !p.external.RealTime {
 		timeout = limit - time.Since(p.askedAt)

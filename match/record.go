@@ -2,9 +2,20 @@ package match
 
 import (
 	"fmt"
+	"os"
 
 	"github.com/tickwire/tickwire/match/replay"
 )
+
+// recording writes to [Config.Record], which a server that hung and wakes may no longer do.
+type recording struct{ *match }
+
+func (r recording) Write(p []byte) (int, error) {
+	if r.serverHung.Load() {
+		return 0, os.ErrClosed
+	}
+	return r.config.Record.Write(p)
+}
 
 func (m *match) startRecording() (err error) {
 	c := m.config
@@ -15,7 +26,7 @@ func (m *match) startRecording() (err error) {
 	for _, bot := range c.Bots {
 		about.Bots = append(about.Bots, bot.Name)
 	}
-	m.recorder, err = replay.Record(m.server, c.Record, about)
+	m.recorder, err = replay.Record(m.server, recording{m}, about)
 	return err
 }
 

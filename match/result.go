@@ -48,7 +48,7 @@ type Player struct {
 	// Err is why it dropped out early, if it did: the error of one of its systems, a
 	// [*Forfeit], or a *netsys.Disconnect. The others play on.
 	Err error
-	// Stats is its client's counters.
+	// Stats is its client's counters. They are zero if it passed [Config.TimeLimit].
 	Stats tickwire.Stats
 }
 

@@ -2,7 +2,9 @@ package match
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"github.com/tickwire/tickwire"
@@ -20,7 +22,7 @@ const maxJoinSeconds = 60
 // good order and with the results so far.
 //
 // The error is for a match that could not be played: a bad Config, a bot that could not join, or
-// an error of the server's systems. A match that did not converge has none: see [Result.Converged].
+// a server that failed or hung. A match that did not converge has none: see [Result.Converged].
 func Run(ctx context.Context, game tickwire.Game, c Config) (Result, error) {
 	if err := c.applyDefaults(); err != nil {
 		return Result{}, err
@@ -31,6 +33,9 @@ func Run(ctx context.Context, game tickwire.Game, c Config) (Result, error) {
 		play = m.playSim
 	}
 	err := play(ctx)
+	if m.serverHung.Load() {
+		return Result{}, err
+	}
 	recordErr := m.stopRecording()
 	if err != nil {
 		return Result{}, err
@@ -48,6 +53,9 @@ type match struct {
 	server *tickwire.Server
 	// recorder is nil unless the match is recorded.
 	recorder *replay.Recorder
+	// serverHung is set once the server has been left to a goroutine that hangs in it. That goroutine
+	// keeps server, recorder and the counts of play.
+	serverHung atomic.Bool
 
 	played      int
 	interrupted bool
@@ -71,6 +79,7 @@ func newMatch(game tickwire.Game, c Config) *match {
 			kind:   kind.Name,
 			link:   c.Links[i%len(c.Links)],
 		})
+		m.seats[i].TimeLimit = c.TimeLimit
 	}
 	return m
 }
@@ -101,7 +110,7 @@ func (m *match) countTick(w *ecs.World) error {
 	if m.played == 1 {
 		m.firstTick, m.joinTraffic = w.Tick(), m.server.Stats().Traffic
 	}
-	if m.config.Progress != nil {
+	if m.config.Progress != nil && !m.serverHung.Load() {
 		m.config.Progress(m.played)
 	}
 	return nil
@@ -112,9 +121,12 @@ func (m *match) result() Result {
 	r := Result{Server: m.server.Stats()}
 	r.Outcome, _ = m.server.Outcome()
 	for _, s := range m.seats {
-		p := Player{Name: s.Name(), Kind: s.kind, Err: s.Err}
+		p := Player{Name: s.Name(), Kind: s.kind, Peer: s.ID(), Converged: s.Converged(), Err: s.Err}
 		if s.Client != nil {
-			p.Peer, p.Converged, p.Stats = s.Client.ID(), s.Converged(), s.Client.Stats()
+			p.Stats = s.Client.Stats()
+		}
+		if hang, ok := errors.AsType[*player.Hang](s.Err); ok {
+			p.Err = &Forfeit{Tick: hang.Tick, Cause: hang.Error()}
 		}
 		r.Players = append(r.Players, p)
 	}

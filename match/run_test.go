@@ -146,6 +146,7 @@ func TestABadConfigNamesItsFault(t *testing.T) {
 	for want, spoil := range map[string]func(*match.Config){
 		"no bots":           func(c *match.Config) { c.Bots = nil },
 		"Players is -1":     func(c *match.Config) { c.Players = -1 },
+		"TimeLimit is -1ns": func(c *match.Config) { c.TimeLimit = -1 },
 		`no net "tcp"`:      func(c *match.Config) { c.Net = "tcp" },
 		"Links[1]: loss is": func(c *match.Config) { c.Links = []match.Link{{}, {Conditions: netsys.Conditions{Loss: 5}}} },
 		"needs the net sim": func(c *match.Config) { c.Links = []match.Link{{Drift: 0.01}} },

@@ -1,5 +1,11 @@
 package player
 
+import (
+	"sync/atomic"
+
+	"github.com/tickwire/tickwire/match/internal/watchdog"
+)
+
 // External is the world resource that a player shares with a bot in another process. A world that is
 // stepped by hand has the zero value, which lets the bot take its time.
 type External struct {
@@ -11,6 +17,20 @@ type External struct {
 	Release func()
 	// Forfeit, if the bot sets it, becomes [Player.Err].
 	Forfeit error
+	// Watchdog times the client's Go code, and may be nil. The bot exempts its waits for the process.
+	Watchdog *watchdog.Watchdog
+
+	// kill is read while the client's goroutine may be running.
+	kill *atomic.Pointer[func()]
+}
+
+func newExternal() *External { return &External{kill: new(atomic.Pointer[func()])} }
+
+// OnAbandon sets what ends the process if the client hangs. Another goroutine calls it.
+func (e *External) OnAbandon(kill func()) {
+	if e.kill != nil {
+		e.kill.Store(&kill)
+	}
 }
 
 func (p *Player) release() {

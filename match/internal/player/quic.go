@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tickwire/tickwire/internal/base/pace"
 	"github.com/tickwire/tickwire/netsys"
 	"github.com/tickwire/tickwire/netsys/quicnet"
 )
@@ -56,11 +57,28 @@ func (p *Player) Play(dialing, playing context.Context, r Route) {
 		conn.Close()
 		return
 	}
-	p.noteDisconnect(p.Client.Run(playing))
-	for r.ResumeFor > 0 && p.Client.CanResume() && p.joined && linkLost(p.Err) {
-		if !p.resume(dialing, playing, r.ResumeFor, dial) {
-			return
+	passed := p.watchdog.Run(p.TimeLimit, func() {
+		p.run(playing)
+		for r.ResumeFor > 0 && p.Client.CanResume() && p.joined && linkLost(p.Err) {
+			if !p.resume(dialing, playing, r.ResumeFor, dial) {
+				return
+			}
 		}
+	})
+	if passed > 0 {
+		p.Abandon(passed).Close()
+	}
+}
+
+// run steps the player by the clock until its connection ends. It leaves when ctx ends.
+func (p *Player) run(ctx context.Context) {
+	var clock pace.Clock
+	for p.Connected() {
+		if _, running := clock.Wait(ctx, p.Client.World.TickRate()); !running {
+			p.Leave()
+			p.noteDisconnect(nil)
+		}
+		p.Step()
 	}
 }
 
@@ -75,12 +93,12 @@ func (p *Player) resume(dialing, playing context.Context, timeout time.Duration,
 		if p.Err != nil {
 			continue
 		}
-		p.Err = p.Client.Resume(conn)
+		p.Err = p.Client.Resume(p.revocable(conn))
 		if p.Err != nil {
 			conn.Close()
 			return false
 		}
-		p.noteDisconnect(p.Client.Run(playing))
+		p.run(playing)
 		if p.Resumes > before || p.Err == nil {
 			return true
 		}

@@ -75,11 +75,11 @@ func Start(argv []string, log *slog.Logger) (*Process, error) {
 	return p, nil
 }
 
-// start makes its own pipes. With those of package exec, Wait would not return until the pipes closed.
 func isCredential(variable string) bool {
 	return strings.HasPrefix(variable, "NATS_") || strings.HasPrefix(variable, "TICKWIRE_TOKEN")
 }
 
+// start makes its own pipes. With those of package exec, Wait would not return until the pipes closed.
 func (p *Process) start(log *slog.Logger) error {
 	stdin, toStdin, errIn := os.Pipe()
 	fromStdout, stdout, errOut := os.Pipe()
@@ -154,6 +154,13 @@ func (p *Process) Kill() string {
 	p.closePipes()
 	close(p.questions)
 	return p.tail.String()
+}
+
+// Abort ends the program at once. Unlike the other methods, any goroutine may call it at any time.
+func (p *Process) Abort() {
+	p.kill()
+	await(p.exited)
+	p.closePipes()
 }
 
 func (p *Process) closePipes() { closeAll(p.stdin, p.stdout, p.stderr) }
