@@ -20,6 +20,8 @@ type tournamentOptions struct {
 	settings *settingFlags
 	matches  int
 	jobs     int
+	// timeLimit is --bot-timeout.
+	timeLimit time.Duration
 	// test has an Elo1 above its Elo0 if it was asked for.
 	test      rating.Test
 	showMatch int
@@ -90,7 +92,7 @@ func (a *app) runTournament(ctx context.Context, c *tournamentOptions, referee t
 }
 
 func (a *app) openFolder(c *tournamentOptions, ledger *tournament.Ledger) (*tournament.Folder, error) {
-	folder, err := tournament.Open(c.out, c.spec, ledger.Add)
+	folder, err := tournament.Open(c.out, c.spec, ledger.AddStored)
 	if errors.Is(err, tournament.ErrOtherTournament) {
 		return nil, usagef("--out %w", err)
 	} else if err != nil {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tickwire/tickwire/internal/base/defaults"
+	"github.com/tickwire/tickwire/match"
 	"github.com/tickwire/tickwire/match/internal/tournament"
 )
 
@@ -46,6 +47,9 @@ func (c *tournamentOptions) rerunCommand(index int) string {
 	if c.spec.TickRate != defaults.TickRate {
 		words = append(words, "--tick-rate", fmt.Sprint(c.spec.TickRate))
 	}
+	if c.timeLimit != match.DefaultTimeLimit {
+		words = append(words, "--bot-timeout", c.timeLimit.String())
+	}
 	for _, field := range c.settings.fields {
 		if field.given {
 			words = append(words, "--"+field.flag+"="+field.argument())
@@ -69,6 +73,9 @@ func (s *setting) argument() string {
 // workerCommand returns the command line of a worker for this tournament, without the NATS login.
 func (c *tournamentOptions) workerCommand() string {
 	words := []string{programName(), "worker", "--nats", c.nats.Address()}
+	if c.timeLimit != match.DefaultTimeLimit {
+		words = append(words, "--bot-timeout", c.timeLimit.String())
+	}
 	for _, e := range c.spec.Bots {
 		if e.External {
 			words = append(words, "--bot", e.String())

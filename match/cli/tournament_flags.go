@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/tickwire/tickwire/internal/base/defaults"
+	"github.com/tickwire/tickwire/match/internal/queue"
 	"github.com/tickwire/tickwire/match/internal/tournament"
 )
 
@@ -39,7 +40,7 @@ func (a *app) tournamentFlags(f *pflag.FlagSet, c *tournamentOptions) {
 	pathFlag(f, &c.report, "report", "write the standings to this file as a web page")
 	countFlag(f, &c.showMatch, "show-match", 0, math.MaxInt32, "play nothing, and print the command that records the match at this index")
 	natsFlags(f, &c.nats, "have workers play the matches, through this NATS server")
-	spanFlag(f, &c.lease, "nats-lease", time.Second, time.Hour, "give a match to another worker if its own is silent for this long")
+	spanFlag(f, &c.lease, "nats-lease", queue.MinLease, time.Hour, "give a match to another worker if its own is silent for this long")
 	jsonFlag(f, &c.asJSON)
 }
 
@@ -69,6 +70,7 @@ func (a *app) prepareTournament(c *tournamentOptions, f *pflag.FlagSet) (referee
 	if err != nil {
 		return referee, err
 	}
+	c.timeLimit = a.command.TimeLimit
 	c.spec.Game, c.spec.Schema = a.game.Schema.Game(), tournament.SchemaOf(a.game)
 	c.spec.Gauntlet = c.spec.Gauntlet || c.sequential()
 	if len(c.settings.fields) > 0 {
@@ -115,7 +117,7 @@ func (a *app) entries(specs []string) (list []tournament.Entry, _ error) {
 
 // newReferee makes a referee with the game's own bots, and the programs among the values of --bot.
 func (a *app) newReferee(specs []string) (tournament.Referee, error) {
-	r := tournament.Referee{Game: a.game, BuiltIn: a.bots, Logger: a.log}
+	r := tournament.Referee{Game: a.game, BuiltIn: a.bots, TimeLimit: a.command.TimeLimit, Logger: a.log}
 	bots, err := a.chooseBots(specs)
 	for _, bot := range bots {
 		if !slices.Contains(a.botNames(), bot.Name) {

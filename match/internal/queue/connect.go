@@ -33,6 +33,8 @@ const (
 
 	// requestTimeout is how long a request to the server may take. Past it the request is made again.
 	requestTimeout = 5 * time.Second
+	// electionTimeout covers two of a cluster's elections. Past it a command that is starting fails.
+	electionTimeout = 20 * time.Second
 	// retryInterval is the time between tries, and between a worker's looks at empty queues.
 	retryInterval = 250 * time.Millisecond
 )
@@ -62,19 +64,53 @@ func Connect(ctx context.Context, s Server, log *slog.Logger) (*Conn, error) {
 	if err != nil {
 		return nil, s.explain(err)
 	}
+	if version := nc.ConnectedServerVersion(); tooOld(version) {
+		nc.Close()
+		return nil, fmt.Errorf("NATS at %s is nats-server %s, and tournaments need 2.10 or later: upgrade it", s.Address(), version)
+	}
 	c := &Conn{nats: nc, log: log}
 	c.js, err = jetstream.New(nc, jetstream.WithDefaultTimeout(requestTimeout), jetstream.WithPublishAsyncTimeout(requestTimeout),
 		jetstream.WithPublishAsyncErrHandler(func(_ jetstream.JetStream, _ *nats.Msg, err error) {
 			log.Debug("a match was not queued, and will be again", "error", err)
 		}))
 	if err == nil {
-		_, err = c.js.AccountInfo(withoutDeadline{ctx})
+		err = c.awaitLeader(withoutDeadline{ctx}, func(ctx context.Context) error {
+			_, err := c.js.AccountInfo(ctx)
+			return err
+		})
 	}
-	if err != nil && ctx.Err() == nil {
-		nc.Close()
-		return nil, fmt.Errorf("NATS at %s offers this user no JetStream (%w): start nats-server with -js", s.Address(), err)
+	if err == nil || ctx.Err() != nil {
+		return c, nil
 	}
-	return c, nil
+	defer nc.Close()
+	if c.leaderless(err) {
+		return nil, fmt.Errorf("JetStream at %s does not answer (%w): check that most nodes of its cluster are up", s.Address(), err)
+	}
+	return nil, fmt.Errorf("NATS at %s offers this user no JetStream (%w): start nats-server with -js", s.Address(), err)
+}
+
+// tooOld reports whether a server is from before 2.10. It would silently drop a stream's metadata.
+func tooOld(version string) bool {
+	var major, minor int
+	_, err := fmt.Sscanf(version, "%d.%d", &major, &minor)
+	return err == nil && (major < 2 || major == 2 && minor < 10)
+}
+
+func (c *Conn) clustered() bool { return c.nats.ConnectedClusterName() != "" }
+
+// leaderless reports whether an error is what a cluster gives during an election.
+func (c *Conn) leaderless(err error) bool {
+	return c.clustered() && (hasCode(err, codeUnavailable) || errors.Is(err, context.DeadlineExceeded))
+}
+
+// awaitLeader repeats a request while a cluster has no leader to answer it, for up to electionTimeout.
+func (c *Conn) awaitLeader(ctx context.Context, request func(context.Context) error) error {
+	for start := time.Now(); ; waitToRetry(ctx) {
+		err := request(ctx)
+		if !c.leaderless(err) || ctx.Err() != nil || time.Since(start) > electionTimeout {
+			return err
+		}
+	}
 }
 
 // Close sends what is left, and hangs up.

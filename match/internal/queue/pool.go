@@ -1,8 +1,8 @@
 package queue
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -20,9 +20,6 @@ const (
 	resultTimeout = time.Second
 	// reminderInterval is how often a pool says that it is still waiting.
 	reminderInterval = time.Minute
-	// maxAge empties the stream of a tournament that was killed and never resumed. A tournament that is
-	// still running queues its matches again.
-	maxAge = 24 * time.Hour
 	// resultBatch is how many results are fetched ahead. The others wait in the stream.
 	resultBatch = 64
 )
@@ -59,11 +56,13 @@ func (c *Conn) NewPool(ctx context.Context, config PoolConfig) (*Pool, error) {
 	p := &Pool{conn: c, config: config, open: map[int]bool{}, lastResult: time.Now()}
 	// An interrupt must not leave half a stream that nobody will delete.
 	ctx = context.WithoutCancel(ctx)
-	err := p.declare(ctx)
-	if err == nil {
+	err := c.awaitLeader(ctx, func(ctx context.Context) error {
+		if err := p.declare(ctx); err != nil {
+			return err
+		}
 		// The folder knows better than an earlier run's queue which matches are missing.
-		err = p.stream.Purge(ctx, jetstream.WithPurgeSubject(subject(config.ID, matches)))
-	}
+		return p.stream.Purge(ctx, jetstream.WithPurgeSubject(subject(config.ID, matches)))
+	})
 	if err != nil {
 		p.Close()
 		return nil, fmt.Errorf("making the JetStream stream %s: %w", streamPrefix+config.ID, err)
@@ -73,29 +72,20 @@ func (c *Conn) NewPool(ctx context.Context, config PoolConfig) (*Pool, error) {
 
 func (p *Pool) declare(ctx context.Context) error {
 	id := p.config.ID
-	spec, err := json.Marshal(p.config.Spec.WithoutCommands())
+	stream, err := p.conn.declareStream(ctx, id, p.config.Spec)
 	if err != nil {
 		return err
 	}
-	stream, err := p.conn.js.CreateOrUpdateStream(ctx, jetstream.StreamConfig{
-		Name: streamPrefix + id, Subjects: []string{subject(id, matches), subject(id, results)},
-		Retention: jetstream.WorkQueuePolicy, Storage: jetstream.FileStorage, MaxAge: maxAge,
-		Metadata: map[string]string{formatKey: strconv.Itoa(tournament.Format), specKey: string(spec)},
-	})
+	if _, err := declareConsumer(ctx, stream, id, matches, p.config.Lease); err != nil {
+		return err
+	}
+	// A result that was lost on its way here comes again soon, however long the lease is.
+	consumer, err := declareConsumer(ctx, stream, id, results, requestTimeout)
 	if err != nil {
 		return err
 	}
-	var consumer jetstream.Consumer
-	for _, kind := range []string{matches, results} {
-		consumer, err = stream.CreateOrUpdateConsumer(ctx, jetstream.ConsumerConfig{
-			Durable: kind, FilterSubject: subject(id, kind),
-			AckPolicy: jetstream.AckExplicitPolicy, AckWait: p.config.Lease, MaxAckPending: tournament.Window,
-		})
-		if err != nil {
-			return err
-		}
-	}
-	inbox, err := consumer.Messages(jetstream.PullMaxMessages(resultBatch), jetstream.PullExpiry(requestTimeout))
+	batch := min(resultBatch, cmp.Or(consumer.CachedInfo().Config.MaxRequestBatch, resultBatch))
+	inbox, err := consumer.Messages(jetstream.PullMaxMessages(batch), jetstream.PullExpiry(requestTimeout))
 	if err != nil {
 		return err
 	}
@@ -193,7 +183,8 @@ func (p *Pool) Close() {
 		p.inbox.Stop()
 	}
 	name := streamPrefix + p.config.ID
-	if err := p.conn.js.DeleteStream(context.Background(), name); err != nil && !errors.Is(err, jetstream.ErrStreamNotFound) {
+	err := p.conn.awaitLeader(context.Background(), func(ctx context.Context) error { return p.conn.js.DeleteStream(ctx, name) })
+	if err != nil && !errors.Is(err, jetstream.ErrStreamNotFound) {
 		p.conn.log.Warn("could not delete the tournament's stream", "stream", name, "error", err)
 	}
 }

@@ -1,12 +1,12 @@
 package queue
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 
@@ -18,7 +18,6 @@ type offer struct {
 	id      string
 	spec    tournament.Spec
 	matches jetstream.Consumer
-	lease   time.Duration
 }
 
 // watch keeps the worker's offers up to date. A tournament is judged by its stream's metadata, so
@@ -26,7 +25,7 @@ type offer struct {
 func (w *Worker) watch(ctx context.Context) error {
 	var known map[string]*offer // nil for one that was declined
 	for ; ctx.Err() == nil; waitToRetry(ctx) {
-		if err := w.conn.closedErr(); err != nil {
+		if err := cmp.Or(w.conn.closedErr(), tournament.CheckHung()); err != nil {
 			return err
 		}
 		if w.conn.nats.IsConnected() {
@@ -76,7 +75,6 @@ func (w *Worker) consider(ctx context.Context, name string) (*offer, error) {
 	if err != nil {
 		return nil, err
 	}
-	o.lease = o.matches.CachedInfo().Config.AckWait
 	w.Found(o.id, nil)
 	return o, nil
 }

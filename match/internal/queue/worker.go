@@ -20,6 +20,16 @@ import (
 // handed out more often counts as failed.
 const maxDeliveries = 10
 
+// maxRefusals is how often a full stream may refuse a result, in about five seconds. Then the match is
+// handed back.
+const maxRefusals = 20
+
+// MinLease is the shortest [PoolConfig.Lease].
+const MinLease = time.Second
+
+// renewInterval suits every lease, since a tournament may be resumed with another in mid-match.
+const renewInterval = MinLease / 4
+
 // Worker plays the matches of every tournament that passes its referee's Check.
 type Worker struct {
 	Referee tournament.Referee
@@ -79,7 +89,7 @@ func (w *Worker) handle(ctx context.Context, o offer, msg jetstream.Msg) {
 		_ = msg.Term() // at worst it is dropped again
 		return
 	}
-	release := renewLease(msg, o.lease)
+	release := renewLease(msg)
 	r, whole := w.play(ctx, o, msg, index)
 	sent := whole && w.report(ctx, o, r)
 	// If either answer is lost, the lease runs out and the match is played again.
@@ -100,13 +110,13 @@ func (w *Worker) play(ctx context.Context, o offer, msg jetstream.Msg, index int
 }
 
 // renewLease keeps a message from going to another worker, until release is called.
-func renewLease(msg jetstream.Msg, lease time.Duration) (release func()) {
+func renewLease(msg jetstream.Msg) (release func()) {
 	done := make(chan struct{})
 	var renewer sync.WaitGroup
 	renewer.Go(func() {
 		for {
 			select {
-			case <-time.After(max(lease/4, retryInterval)):
+			case <-time.After(renewInterval):
 				_ = msg.InProgress() // the next one may get through
 			case <-done:
 				return
@@ -116,13 +126,17 @@ func renewLease(msg jetstream.Msg, lease time.Duration) (release func()) {
 	return func() { close(done); renewer.Wait() }
 }
 
-// report tries until the stream has the result, the tournament is over or ctx ends.
+// report tries until the stream has the result, the tournament is over or ctx ends. It gives up on a
+// stream that stays full: its tournament was killed, and must not hold up the others.
 func (w *Worker) report(ctx context.Context, o offer, r tournament.Result) bool {
 	text, _ := json.Marshal(r) // its scores are finite
-	for ctx.Err() == nil {
+	for refusals := 0; ctx.Err() == nil && refusals < maxRefusals; {
 		_, err := w.conn.js.Publish(ctx, subject(o.id, results), text)
 		if err == nil || errors.Is(err, jetstream.ErrNoStreamResponse) || errors.Is(err, nats.ErrMaxPayload) {
 			return err == nil
+		}
+		if hasCode(err, codeStoreFailed, codeAccountFull) {
+			refusals++
 		}
 		if ctx.Err() == nil {
 			w.conn.log.Warn("could not send a result, and trying again", "match", r.Index, "error", err)

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -20,6 +21,9 @@ const (
 	lockFile     = "lock"
 	// ResultsFile has a line for each finished match.
 	ResultsFile = "results.jsonl"
+
+	// maxIdentity holds 256 bots with long commands. A larger tournament.json is neither read nor written.
+	maxIdentity = 1 << 20
 )
 
 // ErrOtherTournament is in the error for a folder that is in use for something else.
@@ -48,7 +52,7 @@ type Folder struct {
 func NewID() string { return rand.Text() }
 
 // Open makes a folder, or takes up one of the same spec and gives found each result in it.
-func Open(dir string, spec Spec, found func(Result)) (*Folder, error) {
+func Open(dir string, spec Spec, found func(Result, Line)) (*Folder, error) {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return nil, err
 	}
@@ -79,7 +83,7 @@ func (f *Folder) Close() error { return errors.Join(f.log.close(), f.lock.Unlock
 // claim checks the folder's identity, or gives it one, and returns its ID.
 func claim(dir string, spec Spec) (string, error) {
 	path := filepath.Join(dir, identityFile)
-	text, err := os.ReadFile(path)
+	content, err := readIdentity(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		if info, err := os.Stat(filepath.Join(dir, ResultsFile)); err == nil && info.Size() > 0 {
 			return "", fmt.Errorf("%s %w: it has a %s but no %s; choose another folder", dir, ErrOtherTournament, ResultsFile, identityFile)
@@ -90,7 +94,7 @@ func claim(dir string, spec Spec) (string, error) {
 		return "", err
 	}
 	var there identity
-	err = json.Unmarshal(bytes.TrimPrefix(text, []byte(byteOrderMark)), &there)
+	err = json.Unmarshal(bytes.TrimPrefix(content, []byte(byteOrderMark)), &there)
 	switch {
 	case there.Format > Format:
 		return "", fmt.Errorf("%s is in format %d, and this build reads up to %d: use a newer build", path, there.Format, Format)
@@ -98,22 +102,43 @@ func claim(dir string, spec Spec) (string, error) {
 		return "", fmt.Errorf("%s is damaged (%w): restore it, or choose another folder", path, err)
 	case there.Format < 1 || !idPattern.MatchString(there.ID):
 		return "", fmt.Errorf("%s lacks a valid format or id: restore it, or choose another folder", path)
+	case len(there.Bots) > MaxBots:
+		return "", fmt.Errorf("%s is damaged (it has more than %d bots): restore it, or choose another folder", path, MaxBots)
 	}
 	if list := spec.differences(there.Spec); len(list) > 0 {
-		return "", fmt.Errorf("%s %w: %s; repeat its command, or choose another folder", dir, ErrOtherTournament, strings.Join(list, ", "))
+		return "", fmt.Errorf("%s %w: %s; repeat its command, or choose another folder", dir, ErrOtherTournament, shorten(strings.Join(list, ", ")))
 	}
 	return there.ID, nil
 }
 
+func readIdentity(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	content, err := io.ReadAll(io.LimitReader(file, maxIdentity+1))
+	if len(content) > maxIdentity {
+		return nil, fmt.Errorf("%s is damaged (it is over %d MiB): restore it, or choose another folder", path, maxIdentity>>20)
+	}
+	return content, err
+}
+
 // write leaves all of the file or none, even if the power fails.
 func (id identity) write(path string) error {
+	content, err := json.MarshalIndent(id, "", "  ")
+	if err != nil {
+		return err
+	}
+	if len(content) >= maxIdentity {
+		return fmt.Errorf("the bots' commands and the settings do not fit in the %d MiB of %s", maxIdentity>>20, path)
+	}
 	draft, err := os.Create(path + ".new")
 	if err != nil {
 		return err
 	}
-	encoder := json.NewEncoder(draft)
-	encoder.SetIndent("", "  ")
-	if err := errors.Join(encoder.Encode(id), draft.Sync(), draft.Close()); err != nil {
+	_, err = draft.Write(append(content, '\n'))
+	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
 		return err
 	}
 	return os.Rename(draft.Name(), path)

@@ -21,7 +21,7 @@ func TestAFolderOfFormat1IsStillRead(t *testing.T) {
 		Settings: json.RawMessage(`{"Size":60,"Nightfall":5,"Teams":0,"ViewDistance":0}`),
 	}
 	ledger := tournament.NewLedger(spec, 12, nil)
-	folder, err := tournament.Open(dir, spec, ledger.Add)
+	folder, err := tournament.Open(dir, spec, ledger.AddStored)
 	require.NoError(t, err)
 	require.NoError(t, folder.Close())
 	s, err := ledger.Summary()

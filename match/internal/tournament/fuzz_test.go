@@ -30,7 +30,7 @@ func FuzzResume(f *testing.F) {
 		require.NoError(t, os.WriteFile(path, log, 0o600))
 		var found, again []tournament.Result
 		ledger := tournament.NewLedger(spec, 12, nil)
-		folder, err := tournament.Open(dir, spec, func(r tournament.Result) { ledger.Add(r); found = append(found, r) })
+		folder, err := tournament.Open(dir, spec, func(r tournament.Result, line tournament.Line) { ledger.AddStored(r, line); found = append(found, r) })
 		kept, readErr := os.ReadFile(path)
 		require.NoError(t, readErr)
 		if err != nil {
@@ -47,7 +47,7 @@ func FuzzResume(f *testing.F) {
 		_, err = json.Marshal(summary)
 		require.NoError(t, err)
 
-		folder, err = tournament.Open(dir, spec, func(r tournament.Result) { again = append(again, r) })
+		folder, err = tournament.Open(dir, spec, func(r tournament.Result, _ tournament.Line) { again = append(again, r) })
 		require.NoError(t, err)
 		require.NoError(t, folder.Close())
 		require.False(t, folder.Torn)
@@ -60,7 +60,7 @@ func TestALineThatAPowerFailureCutAnywhereIsDropped(t *testing.T) {
 	line, err := json.Marshal(tournament.Failure(spec.Match(0), errors.New("é")))
 	require.NoError(t, err)
 	for size := range len(line) + 2 {
-		folder, err := tournament.Open(dir, spec, func(tournament.Result) { t.Error("a torn line was counted") })
+		folder, err := tournament.Open(dir, spec, func(tournament.Result, tournament.Line) { t.Error("a torn line was counted") })
 		require.NoError(t, err)
 		require.NoError(t, folder.Close())
 		torn := append(bytes.Clone(line[:min(size, len(line))]), 0, 0)

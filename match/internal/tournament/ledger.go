@@ -2,6 +2,8 @@ package tournament
 
 import (
 	"crypto/sha256"
+	"errors"
+	"fmt"
 	"hash"
 
 	"github.com/tickwire/tickwire/match/internal/rating"
@@ -21,7 +23,12 @@ type Ledger struct {
 
 	counted int
 	early   map[int]Result
-	hash    hash.Hash
+	// stored is the early results that stay on disk until their turn. A missing line may come before
+	// any number of them.
+	stored map[int]Line
+	// err is why a stored result could not be read again.
+	err  error
+	hash hash.Hash
 
 	pairings []Pairing
 	records  []rating.Record
@@ -38,7 +45,10 @@ type Ledger struct {
 // NewLedger makes a ledger for a number of matches. With a test it stops sooner, at the test's
 // verdict. The test is of the first bot, and needs a gauntlet.
 func NewLedger(spec Spec, matches int, test *rating.Test) *Ledger {
-	l := &Ledger{spec: spec, limit: matches, test: test, early: map[int]Result{}, hash: sha256.New(), forfeits: make([]int, len(spec.Bots))}
+	l := &Ledger{
+		spec: spec, limit: matches, test: test, early: map[int]Result{}, stored: map[int]Line{},
+		hash: sha256.New(), forfeits: make([]int, len(spec.Bots)),
+	}
 	for index := 0; index < spec.Round(); index += 2 {
 		seats := spec.Seats(index)
 		l.records = append(l.records, rating.Record{A: seats[0], B: seats[1]})
@@ -51,11 +61,12 @@ func NewLedger(spec Spec, matches int, test *rating.Test) *Ledger {
 func (l *Ledger) Done() bool { return l.counted == l.limit }
 
 // Known is how many of the results that may count are in.
-func (l *Ledger) Known() int { return l.counted + len(l.early) }
+func (l *Ledger) Known() int { return l.counted + len(l.early) + len(l.stored) }
 
 func (l *Ledger) wants(index int) bool {
 	_, held := l.early[index]
-	return index >= l.counted && index < l.limit && !held
+	_, stored := l.stored[index]
+	return index >= l.counted && index < l.limit && !held && !stored
 }
 
 // Add takes a result, unless it has that match already or has no need of it.
@@ -65,14 +76,42 @@ func (l *Ledger) Add(r Result) {
 	}
 	l.early[r.Index] = r
 	for !l.Done() {
-		next, ok := l.early[l.counted]
+		next, ok := l.takeNext()
 		if !ok {
 			return
 		}
-		delete(l.early, l.counted)
 		l.count(next)
 	}
 	clear(l.early)
+	clear(l.stored)
+}
+
+// AddStored is Add for a result in a folder, which must stay open while the ledger takes results.
+func (l *Ledger) AddStored(r Result, line Line) {
+	if r.Index == l.counted {
+		l.Add(r)
+	} else if l.wants(r.Index) {
+		l.stored[r.Index] = line
+	}
+}
+
+func (l *Ledger) takeNext() (Result, bool) {
+	r, held := l.early[l.counted]
+	delete(l.early, l.counted)
+	line, stored := l.stored[l.counted]
+	if !stored {
+		return r, held
+	}
+	r, err := line.read()
+	if err == nil && r.Index != l.counted {
+		err = errors.New("another is in its place")
+	}
+	if err != nil {
+		l.err = fmt.Errorf("%s changed during the run, and lacks the result of match %d: %w", ResultsFile, l.counted, err)
+		return r, false
+	}
+	delete(l.stored, l.counted)
+	return r, true
 }
 
 func (l *Ledger) count(r Result) {

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/tickwire/tickwire"
 	"github.com/tickwire/tickwire/ecs"
@@ -15,6 +16,7 @@ import (
 	"github.com/tickwire/tickwire/internal/protocol/manifest"
 	"github.com/tickwire/tickwire/internal/protocol/registry"
 	"github.com/tickwire/tickwire/match"
+	"github.com/tickwire/tickwire/match/internal/watchdog"
 )
 
 // Referee plays matches with the game and the bots of this process. Many goroutines may share one.
@@ -22,7 +24,21 @@ type Referee struct {
 	Game tickwire.Game
 	// BuiltIn and External are all the bots that it will run. A spec can only choose among them.
 	BuiltIn, External []match.Bot
-	Logger            *slog.Logger
+	// TimeLimit is as in [match.Config].
+	TimeLimit time.Duration
+	Logger    *slog.Logger
+}
+
+// MaxHung is how many goroutines may hang in one process. Each holds a world and may spin on a core
+// until the process ends, so past this many it stops playing.
+const MaxHung = 256
+
+// CheckHung returns an error once this process should play no more matches.
+func CheckHung() error {
+	if watchdog.Hung() < MaxHung {
+		return nil
+	}
+	return fmt.Errorf("%d bots or servers hang in this process, and Go cannot stop them: mend the one that hangs, or run the command again to go on", MaxHung)
 }
 
 // SchemaOf returns a game's value for [Spec.Schema].
@@ -66,7 +82,7 @@ func (r Referee) Play(ctx context.Context, s Spec, index int) (Result, bool) {
 	m := s.Match(index)
 	config := match.Config{
 		Net: match.Sim, Seed: m.Seed, Ticks: s.Ticks, TickRate: s.TickRate, Settings: s.Settings,
-		Logger: r.Logger.With("match", index),
+		TimeLimit: r.TimeLimit, Logger: r.Logger.With("match", index),
 	}
 	for _, place := range s.Seats(index) {
 		bot, _ := r.bot(s.Bots[place])

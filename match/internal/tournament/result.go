@@ -45,8 +45,9 @@ func Failure(m Match, cause error) Result {
 	return Result{Match: m, Outcome: Failed, Error: brief(cause)}
 }
 
-func brief(err error) string {
-	text := err.Error()
+func brief(err error) string { return shorten(err.Error()) }
+
+func shorten(text string) string {
 	if len(text) > maxCause {
 		text = text[:maxCause/2] + " … " + text[len(text)-maxCause/2:]
 	}

@@ -24,16 +24,32 @@ const (
 // resultLog is results.jsonl, open at its end.
 type resultLog struct {
 	file   *os.File
+	spec   Spec
 	synced time.Time
 }
 
-func openLog(path string, spec Spec, found func(Result)) (_ *resultLog, torn bool, err error) {
+// Line is where a result lies in the results.jsonl of an open folder.
+type Line struct {
+	log   *resultLog
+	start int64
+	size  int
+}
+
+func (l Line) read() (Result, error) {
+	line := make([]byte, l.size)
+	if _, err := l.log.file.ReadAt(line, l.start); err != nil {
+		return Result{}, err
+	}
+	return l.log.spec.ParseResult(trimLine(line))
+}
+
+func openLog(path string, spec Spec, found func(Result, Line)) (_ *resultLog, torn bool, err error) {
 	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o644)
 	if err != nil {
 		return nil, false, err
 	}
-	l := &resultLog{file: file}
-	torn, err = l.read(spec, found)
+	l := &resultLog{file: file, spec: spec}
+	torn, err = l.read(found)
 	if err != nil {
 		return nil, false, errors.Join(err, file.Close())
 	}
@@ -41,25 +57,27 @@ func openLog(path string, spec Spec, found func(Result)) (_ *resultLog, torn boo
 }
 
 // read leaves the file ready for a new line.
-func (l *resultLog) read(spec Spec, found func(Result)) (torn bool, err error) {
+func (l *resultLog) read(found func(Result, Line)) (torn bool, err error) {
 	lines := bufio.NewReaderSize(l.file, maxLine)
 	for number, start := 1, int64(0); ; number++ {
 		line, err := lines.ReadSlice('\n')
 		last := errors.Is(err, io.EOF)
-		if err != nil && !last {
+		if errors.Is(err, bufio.ErrBufferFull) {
+			return false, fmt.Errorf("line %d of %s is over %d MiB, which no result is: delete the line", number, l.file.Name(), maxLine>>20)
+		} else if err != nil && !last {
 			return false, fmt.Errorf("reading line %d of %s: %w", number, l.file.Name(), err)
 		}
-		text := bytes.TrimSpace(bytes.TrimPrefix(line, []byte(byteOrderMark)))
+		text := trimLine(line)
 		if last && cutShort(text) {
 			_, err := l.file.Seek(start, io.SeekStart)
 			return len(text) > 0, errors.Join(err, l.file.Truncate(start))
 		}
 		if len(text) > 0 {
-			r, err := spec.ParseResult(text)
+			r, err := l.spec.ParseResult(text)
 			if err != nil {
-				return false, fmt.Errorf("line %d of %s: %w; delete the line to have its match played again", number, l.file.Name(), err)
+				return false, fmt.Errorf("line %d of %s: %s; delete the line to have its match played again", number, l.file.Name(), brief(err))
 			}
-			found(r)
+			found(r, Line{l, start, len(line)})
 		}
 		start += int64(len(line))
 		if last {
@@ -67,6 +85,10 @@ func (l *resultLog) read(spec Spec, found func(Result)) (torn bool, err error) {
 			return false, err
 		}
 	}
+}
+
+func trimLine(line []byte) []byte {
+	return bytes.TrimSpace(bytes.TrimPrefix(line, []byte(byteOrderMark)))
 }
 
 // cutShort reports whether text is only the start of a line. A power failure may leave zeros in place

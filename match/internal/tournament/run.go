@@ -21,7 +21,7 @@ type Pool interface {
 // Run has a pool play the matches that a ledger lacks, until the ledger is done or ctx ends. It calls
 // store once with each new result, before counting the result.
 func Run(ctx context.Context, l *Ledger, pool Pool, store func(Result) error) error {
-	for next := l.counted; !l.Done(); {
+	for next := l.counted; !l.Done() && l.err == nil; {
 		for ; next < l.limit && next-l.counted < Window; next++ {
 			if l.wants(next) {
 				pool.Add(next)
@@ -41,7 +41,7 @@ func Run(ctx context.Context, l *Ledger, pool Pool, store func(Result) error) er
 		}
 		l.Add(r)
 	}
-	return nil
+	return l.err
 }
 
 // Local is a pool of goroutines.
@@ -79,6 +79,9 @@ func (p *Local) Add(index int) { p.indexes <- index }
 
 // Next implements [Pool]. What is finished comes out even after ctx has ended.
 func (p *Local) Next(ctx context.Context) (Result, error) {
+	if err := CheckHung(); err != nil && len(p.results) == 0 {
+		return Result{}, err
+	}
 	select {
 	case r := <-p.results:
 		return r, nil
