@@ -2,14 +2,17 @@ package tournamenttest_test
 
 import (
 	"bufio"
+	"context"
 	"fmt"
 	"net"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -39,25 +42,29 @@ func holdingMatch(t *testing.T, n int, flags string) (release func()) {
 
 func TestWorkersThatStayUpKeepAShorterLease(t *testing.T) {
 	t.Parallel()
-	const line = short + " --matches 3"
+	const line = short + " --matches 1"
 	b, dir := newBroker(t, &server.Options{}), t.TempDir()
 	first := spawn(t, "0", line+b.flag()+" --nats-lease 1h --out", dir).says(waiting)
-	release := holdingMatch(t, 1, b.flag())
 	js, streams := b.streams()
-	watcher, err := js.Conn().SubscribeSync("$JS.ACK.>")
-	require.NoError(t, err)
-	first.end()
-	resumed := start(t, testgame.New(), line+b.flag()+lease+" --out", dir).says(waiting)
-
-	// The match that began under the long lease is renewed often enough for the short one.
-	for renewals := 0; renewals < 4; {
-		msg, err := watcher.NextMsg(20 * time.Second)
-		require.NoError(t, err)
-		renewals += strings.Count(string(msg.Data), "+WPI")
-	}
 	results, err := js.Consumer(t.Context(), streams[0].Config.Name, "results")
 	require.NoError(t, err)
 	assert.Equal(t, 5*time.Second, results.CachedInfo().Config.AckWait, "a lost result does not wait for the lease")
+
+	held, release := context.WithCancel(t.Context())
+	defer release()
+	begun := make(chan bool, 100)
+	start(t, onMatch(testgame.New(), func(int) { begun <- true; <-held.Done() }), "worker --jobs 3"+b.flag())
+	<-begun
+	first.end()
+	resumed := start(t, testgame.New(), line+b.flag()+" --nats-lease 2s --out", dir)
+	<-begun // a resumed tournament queues its open matches anew
+
+	// Two jobs renew 24 times in three seconds. The third job would take a match whose lease ran out.
+	var renewals atomic.Int64
+	_, err = js.Conn().Subscribe("$JS.ACK.>", func(*nats.Msg) { renewals.Add(1) })
+	require.NoError(t, err)
+	require.Eventually(t, func() bool { return renewals.Load() >= 24 || len(begun) > 0 }, patience, 5*time.Millisecond)
+	assert.Empty(t, begun, "a healthy match was handed out again")
 	release()
 	assert.Equal(t, call(t, line).summary(), resumed.summary())
 }
