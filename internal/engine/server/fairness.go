@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -196,15 +197,17 @@ func (s *Server) linkRate(p *peer) int {
 // pay shares a tick's payment equally among the debts, so that one costly method does not hold up
 // the peer's others. It reports whether the peer still owes for what went to others.
 func (a *account) pay(tickRate, ownRate int) (owes bool) {
-	shares := tickRate * len(a.debts)
+	// The smallest debt comes first, so that what it leaves of its share goes to the others.
+	slices.SortStableFunc(a.debts, func(x, y debt) int { return cmp.Compare(x.bytes, y.bytes) })
+	forOthers, forItself := a.rate/tickRate+1, ownRate/tickRate+1
 	for i := range a.debts {
-		d := &a.debts[i]
+		d, left := &a.debts[i], &forOthers
 		if d.lane == toItself {
-			d.bytes -= ownRate/shares + 1
-		} else {
-			d.bytes -= a.rate/shares + 1
-			owes = owes || d.bytes > 0
+			left = &forItself
 		}
+		paid := min(d.bytes, *left/(len(a.debts)-i)+1)
+		d.bytes, *left = d.bytes-paid, max(0, *left-paid)
+		owes = owes || d.bytes > 0 && d.lane != toItself
 	}
 	a.debts = slices.DeleteFunc(a.debts, func(d debt) bool { return d.bytes <= 0 })
 	return owes

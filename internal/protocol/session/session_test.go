@@ -3,6 +3,7 @@ package session_test
 import (
 	"bytes"
 	"fmt"
+	"math"
 	"testing"
 	"time"
 
@@ -158,4 +159,16 @@ func TestTheBudgetSavesLittleAndPaysOffALargeCommitInASecond(t *testing.T) {
 		p.sender.Begin(2, new(session.Buffers))
 	}
 	assert.InDelta(t, 30, ticks, 1)
+}
+
+func TestASessionEndsAsALostLinkBeforeItsDatagramNumbersWrap(t *testing.T) {
+	p := newPair(netsys.Conditions{})
+	p.sender.SkipDatagrams(math.MaxUint32 - 40)
+	for stamp := components.Tick(1); stamp < 50 && p.sender.Ended() == nil; stamp++ {
+		p.sender.Begin(stamp, new(session.Buffers))
+		p.sender.Datagram(&wire.Sections{})
+		p.sender.Flush()
+	}
+	frames(p.receiver)
+	assert.EqualError(t, p.receiver.Ended(), "link_failed: the connection has used up its datagram numbers: resume on a new one")
 }

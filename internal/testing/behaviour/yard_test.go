@@ -31,6 +31,8 @@ type (
 	Friends struct{ Near, Far components.NetID }
 	Bag     struct{ Items []int32 }
 	Heat    struct{ Degrees float32 }
+	Brand   struct{ Mark int32 }
+	Sketch  struct{ Bytes []byte }
 )
 
 type yardRules struct {
@@ -51,10 +53,14 @@ var (
 	_      = replica.Declare[Friends](yard, "Friends")
 	_      = replica.Declare[Bag](yard, "Bag")
 	_      = replica.Declare[Heat](yard, "Heat")
+	_      = replica.Declare[Brand](yard, "Brand", replica.SpawnOnly)
+	_      = replica.Declare[Sketch](yard, "Sketch", replica.OwnerWrites)
 
-	crate  = replica.DeclareKind(yard, "Crate")
-	statue = replica.DeclareKind(yard, "Statue", replica.OutlivesOwner, replica.FreeToTake)
-	ghost  = replica.DeclareKind(yard, "Ghost", replica.Private)
+	crate    = replica.DeclareKind(yard, "Crate")
+	statue   = replica.DeclareKind(yard, "Statue", replica.OutlivesOwner, replica.FreeToTake)
+	ghost    = replica.DeclareKind(yard, "Ghost", replica.Private)
+	signpost = replica.DeclareKind(yard, "Signpost", replica.AlwaysVisible)
+	lantern  = replica.DeclareKind(yard, "Lantern", replica.OutlivesScene, replica.Shared(0))
 
 	ring     = rpc.Multicast[int32](yard, "Ring", rpc.Reliable)
 	blink    = rpc.Multicast[int32](yard, "Blink", rpc.Unreliable)
@@ -65,6 +71,10 @@ var (
 	nudge    = rpc.Server[int32](yard, "Nudge", rpc.Unreliable)
 	say      = rpc.Message[int32](yard, "Say", rpc.Reliable)
 	upload   = rpc.Message[Cargo](yard, "Upload", rpc.Reliable)
+	gossip   = rpc.Relay[Cargo](yard, "Gossip", rpc.Reliable)
+	murmur   = rpc.Relay[Cargo](yard, "Murmur", rpc.Unreliable)
+	notice   = rpc.Relay[int32](yard, "Notice", rpc.Reliable, rpc.Buffered, rpc.AnyCaller)
+	riddle   = rpc.Request[int32, int32](yard, "Riddle")
 )
 
 // roughLink loses, reorders and duplicates.
@@ -150,6 +160,9 @@ func yardClient(c *tickwire.Client) error {
 	blink.Handle(w, noteCall("blink"))
 	parcel.Handle(w, noteCargo)
 	postcard.Handle(w, noteCargo)
+	gossip.Handle(w, noteCargo)
+	murmur.Handle(w, noteCargo)
+	notice.Handle(w, noteCall("notice"))
 	whisper.Handle(w, func(_ rpc.Call, o Orders) error {
 		d.write("whisper %s", o.Text)
 		return nil
