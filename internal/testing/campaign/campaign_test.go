@@ -31,24 +31,35 @@ var (
 )
 
 func TestEveryGuaranteeHoldsUnderSeededFaults(t *testing.T) {
-	counts := map[string]int{}
+	runSeeds(t, 1, features(), func(t *testing.T, seed uint64, y *tally) {
+		sent := play(t, seed, y.counts)
+		if seed%10 == 0 {
+			require.Equal(t, sent, play(t, seed, map[string]int{}), "same seed, same match: seed %d sent other bytes the second time", seed)
+		}
+	})
+}
+
+func TestFairnessHoldsAgainstAGreedyPeer(t *testing.T) {
+	runSeeds(t, 10, greedyFeatures(), playGreedy)
+}
+
+// runSeeds plays one seed in every so many, stops at the first that fails, and requires each
+// feature to have come up.
+func runSeeds(t *testing.T, every uint64, features []string, play func(*testing.T, uint64, *tally)) {
+	y := newTally()
+	defer y.logAges(t)
 	if *oneSeed != 0 {
-		play(t, *oneSeed, counts)
+		play(t, *oneSeed, y)
 		return
 	}
-	for seed := uint64(1); seed <= *seeds; seed++ {
-		passed := t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			if sent := play(t, seed, counts); seed%10 == 0 {
-				require.Equal(t, sent, play(t, seed, map[string]int{}), "same seed, same match: seed %d sent other bytes the second time", seed)
-			}
-		})
-		if !passed {
+	for seed := every; seed <= *seeds; seed += every {
+		if !t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { play(t, seed, y) }) {
 			return
 		}
 	}
-	for _, feature := range features() {
-		t.Logf("%9d × %s", counts[feature], feature)
-		assert.True(t, counts[feature] > 0 || *seeds < quickSeeds, "no seed came to %s", feature)
+	for _, feature := range features {
+		t.Logf("%9d × %s", y.counts[feature], feature)
+		assert.True(t, y.counts[feature] > 0 || *seeds < quickSeeds, "no seed came to %s", feature)
 	}
 }
 
