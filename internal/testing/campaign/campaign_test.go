@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"math/rand/v2"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -76,6 +77,10 @@ func features() []string {
 		"a leave: left", "a leave: kicked", "a leave: timed_out", "a last write", "a converged client",
 		"a converged spectator", "a spectator's request", "a drop: wrong_side", "a group left",
 		"a view from a viewpoint", "a view from a dead viewpoint", "an assumed value", "an assumption undone",
+		"an input for an entity of an earlier scene", "a holder released by a scene", "a viewpoint reset by a scene",
+		"a viewpoint that outlives a scene", "a client's request ended by a scene", "the server's request ended by a scene",
+		"an entity that waits for its part", "an entity pulled in by a call", "an entity that died unsent",
+		"an entity that left the view unsent", "a view in progress", "an identity from Auth", "a refusal by Auth",
 	}
 	for i, c := range declared {
 		if i != badge {
@@ -96,6 +101,8 @@ func features() []string {
 
 const (
 	chaosTicks = 100
+	// One seed in largeEvery has a large world.
+	largeEvery = 10
 	// healingTicks outlasts every time-out, the grace to resume, and the backlog of a capped link.
 	healingTicks = 600
 )
@@ -108,11 +115,13 @@ type run struct {
 	counts map[string]int
 	match  *matchtest.Match
 	// world is the server's.
-	world   *ecs.World
-	clients []*client
-	healing bool
-	marks   uint32
-	sent    hash.Hash
+	world      *ecs.World
+	clients    []*client
+	hasAuth    bool
+	tokensSeen sync.Map
+	healing    bool
+	marks      uint32
+	sent       hash.Hash
 	// later holds what is to happen in a coming tick.
 	later map[components.Tick][]func()
 
@@ -122,10 +131,16 @@ type run struct {
 	scene          int
 	sceneName      string
 	limitsDistance bool
+	// large is set if the world is too large to be sent in one tick.
+	large bool
+	// lastSent is the last tick whose output has left.
+	lastSent components.Tick
 	// outbox is this tick's calls, and order numbers all that the server has made or passed on.
 	outbox []*call
 	order  map[*call]int
 	upward
+	// questions is the requests whose callbacks have yet to run.
+	questions []*question
 }
 
 // play runs one seed, and returns a sum of the bytes that were sent.
@@ -134,11 +149,16 @@ func play(t *testing.T, seed uint64, counts map[string]int) []byte {
 		t: t, seed: seed, rand: rand.New(rand.NewPCG(seed, 0)), counts: counts, sent: sha256.New(),
 		later: map[components.Tick][]func(){}, byID: map[components.NetID]*entity{}, order: map[*call]int{}, upward: newUpward(),
 	}
+	r.large, r.hasAuth = seed%largeEvery == 3, r.chance(2)
 	var log bytes.Buffer
-	r.match = matchtest.NewWith(t, r.game(), matchtest.Config{Server: tickwire.ServerConfig{
-		Seed: seed, Spectators: true, ResumeGrace: time.Second, Limits: tickwire.Limits{Timeout: time.Second},
+	config := tickwire.ServerConfig{
+		Seed: seed, Spectators: true, ResumeGrace: time.Second, Limits: tickwire.Limits{Timeout: time.Second, Loading: 10 * time.Second},
 		Logger: slog.New(slog.NewTextHandler(&log, &slog.HandlerOptions{Level: slog.LevelError})),
-	}})
+	}
+	if r.hasAuth {
+		config.Auth = r.auth
+	}
+	r.match = matchtest.NewWith(t, r.game(), matchtest.Config{Server: config})
 	r.populate()
 	for range 3 {
 		r.join()
@@ -174,10 +194,14 @@ func (r *run) step() {
 	for _, c := range r.clients {
 		c.checkReplica()
 	}
+	r.checkQuestions()
 	if witness := r.clients[0]; len(witness.conn.due) > 0 && witness.conn.due[0].tick <= r.world.Tick() || witness.Disconnected() != nil {
 		r.failf("no stall: the client on the perfect link is behind by %v (%v)", witness.conn.due, witness.Disconnected())
 	}
 }
+
+// now returns the tick whose output will hold what the server does now, in a tick or between two.
+func (r *run) now() components.Tick { return r.lastSent + 1 }
 
 func (r *run) after(maxTicks int, f func()) {
 	at := r.world.Tick() + 1 + components.Tick(r.rand.IntN(maxTicks))

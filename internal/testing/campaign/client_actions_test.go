@@ -63,7 +63,7 @@ func (c *client) askOrGiveUp(e ecs.Entity) {
 	switch {
 	case c.holds(e):
 		r.must(replica.ReleaseControl(w, e))
-	case kinds[ball].Is(w, e):
+	case isShared(r.byID[replica.IDOf(w, e)].kind):
 		r.must(replica.TakeControl(w, e, r.awaitAnswer()))
 		c.move(e)
 	case c.owns(e):
@@ -99,8 +99,8 @@ func (c *client) move(e ecs.Entity) {
 }
 
 func (c *client) steer(w *ecs.World) error {
-	for e := range kinds[runner].Mine(w) {
-		in := Stride{For: w.Tick(), From: c.ID()}
+	for _, e := range slices.AppendSeq(slices.Collect(kinds[runner].Mine(w)), kinds[pilgrim].Mine(w)) {
+		in := Stride{For: w.Tick(), From: c.ID(), Scene: uint8(c.scene)}
 		if !c.r.healing {
 			in.By = int8(c.r.rand.IntN(5) - 2)
 		}

@@ -121,7 +121,7 @@ func (c *client) call(method string, e ecs.Entity, n Note) *upcall {
 		r.must(flyer.Send(w, n))
 	case "Riddle":
 		u.on = nil
-		r.must(riddle.Ask(w, n, 2+r.rand.IntN(20), r.awaitReply(n)))
+		r.must(riddle.Ask(w, n, 2+r.rand.IntN(20), r.awaitReply(n, c)))
 	}
 	return u
 }

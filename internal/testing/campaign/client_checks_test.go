@@ -3,6 +3,7 @@ package campaign_test
 import (
 	"bytes"
 	"slices"
+	"strings"
 
 	"github.com/tickwire/tickwire"
 	"github.com/tickwire/tickwire/components"
@@ -17,10 +18,11 @@ type client struct {
 	*matchtest.Client
 	r *run
 	// id is 0 until the server has seen it join, or a spectator has been welcomed.
-	id        components.PeerID
-	groups    map[replica.Group]bool
-	scene     int
-	spectator bool
+	id     components.PeerID
+	groups map[replica.Group]bool
+	scene  int
+	// forger is set if its token is one that Auth refuses.
+	spectator, forger bool
 	// viewpoint, if set, is the entity that it observes from.
 	viewpoint *entity
 	// conn is the client's connection, and served the newest on which the server has sent.
@@ -98,8 +100,8 @@ func (c *client) checkReason(why *netsys.Disconnect) {
 	case netsys.Left:
 		c.r.check(c.closed, "peer %d did not leave: %v", c.id, why)
 	default:
-		resumed := len(c.connections) > 1 && (why.Reason == netsys.Replaced || why.Reason == netsys.Unauthorized)
-		c.r.check(resumed, "peer %d was sent away: %v", c.id, why)
+		resumed := len(c.connections) > 1 && (why.Reason == netsys.Replaced || why.Reason == netsys.Unauthorized && strings.Contains(why.Detail, "resume"))
+		c.r.check(resumed || c.refusedByAuth(why), "peer %d was sent away: %v", c.id, why)
 	}
 }
 
@@ -123,6 +125,7 @@ func (c *client) spawned(e ecs.Entity) {
 	id := replica.IDOf(c.World, e)
 	c.r.count("a spawn")
 	c.replicas[id] = c.take("the spawn", uint32(id), func(e event) bool { return e.spawn != nil && e.spawn.id == id }).spawn
+	c.checkLabel(e, c.replicas[id].entity)
 	c.checkState("whole entity", e, 0)
 }
 

@@ -55,9 +55,10 @@ type (
 		Padding []byte
 	}
 	Stride struct {
-		For  components.Tick
-		From components.PeerID
-		By   int8
+		For   components.Tick
+		From  components.PeerID
+		Scene uint8
+		By    int8
 	}
 )
 
@@ -83,8 +84,14 @@ const (
 	spy
 	beacon
 	runner
+	// A pilgrim is a runner, and an idol a ball, that outlives a scene.
+	pilgrim
+	idol
 	kindCount
 )
+
+func outlivesScene(kind int) bool { return kind == relic || kind == pilgrim || kind == idol }
+func isShared(kind int) bool      { return kind == ball || kind == idol }
 
 var (
 	proto = schema.New("campaign")
@@ -104,12 +111,14 @@ var (
 
 	whole = replica.Precision(1, 0)
 	kinds = [kindCount]*replica.Kind{
-		prop:   replica.DeclareKind(proto, "Prop", whole, replica.FreeToTake, replica.Interpolated),
-		relic:  replica.DeclareKind(proto, "Relic", whole, replica.FreeToTake, replica.OwnerMoves, replica.OutlivesOwner, replica.OutlivesScene),
-		ball:   replica.DeclareKind(proto, "Ball", whole, replica.Shared(20), replica.Interpolated),
-		spy:    replica.DeclareKind(proto, "Spy", whole, replica.Private),
-		beacon: replica.DeclareKind(proto, "Beacon", whole, replica.AlwaysVisible),
-		runner: replica.DeclareKind(proto, "Runner", whole, replica.Predicted(), replica.Interpolated),
+		prop:    replica.DeclareKind(proto, "Prop", whole, replica.FreeToTake, replica.Interpolated),
+		relic:   replica.DeclareKind(proto, "Relic", whole, replica.FreeToTake, replica.OwnerMoves, replica.OutlivesOwner, replica.OutlivesScene),
+		ball:    replica.DeclareKind(proto, "Ball", whole, replica.Shared(20), replica.Interpolated),
+		spy:     replica.DeclareKind(proto, "Spy", whole, replica.Private),
+		beacon:  replica.DeclareKind(proto, "Beacon", whole, replica.AlwaysVisible),
+		runner:  replica.DeclareKind(proto, "Runner", whole, replica.Predicted(), replica.Interpolated),
+		pilgrim: replica.DeclareKind(proto, "Pilgrim", whole, replica.Predicted(), replica.OutlivesScene),
+		idol:    replica.DeclareKind(proto, "Idol", whole, replica.Shared(0), replica.OutlivesScene),
 	}
 
 	stride = replica.DeclareInput[Stride](proto, "Stride")

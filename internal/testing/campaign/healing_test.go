@@ -28,6 +28,7 @@ func (r *run) heal() {
 	r.writeLast()
 	r.checkDrops()
 	r.checkSpectators()
+	r.checkForgers()
 	r.check(r.match.Finish(), "convergence: the engine's digests differ, though every client equals the model")
 }
 

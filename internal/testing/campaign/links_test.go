@@ -19,8 +19,10 @@ const maxClients = 6
 func (r *run) join() {
 	c := &client{r: r, groups: map[replica.Group]bool{}, replicas: map[components.NetID]*visit{}, writes: map[write][]string{}}
 	c.spectator = len(r.clients) > 1 && r.chance(5)
+	c.forger = r.hasAuth && len(r.clients) > 1 && r.chance(5)
+	name := strconv.Itoa(len(r.clients))
 	c.Client = r.match.Connect(r.game(), tickwire.ClientConfig{
-		Name: strconv.Itoa(len(r.clients)), Spectator: c.spectator, Setup: c.setUp, Timeout: 1500 * time.Millisecond,
+		Name: name, Token: c.token(name), Spectator: c.spectator, Setup: c.setUp, Timeout: 1500 * time.Millisecond,
 	})
 	r.clients = append(r.clients, c)
 	c.conn = c.newConnection()

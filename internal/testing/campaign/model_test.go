@@ -46,7 +46,12 @@ type entity struct {
 	id     components.NetID
 	handle ecs.Entity
 	kind   int
-	group  replica.Group
+	// bornIn is the scene in which it was spawned, and bornAt the tick.
+	bornIn  int
+	bornAt  components.Tick
+	label   mark
+	ballast int
+	group   replica.Group
 	// singledOut is true for the peers that it is shown to, and false for those it is hidden from.
 	singledOut map[components.PeerID]bool
 	buffered   []*call
@@ -72,9 +77,17 @@ type call struct {
 	sentInTick components.Tick
 }
 
+// inCommit reports whether the call must arrive. An entity's calls of its last tick all do, before its despawn.
+func (k *call) inCommit() bool { return k.reliable || k.on != nil && k.on.dead }
+
+func (k *call) reaches(id components.PeerID) bool {
+	return k.skip != id && (k.to == nil || slices.Contains(k.to, id))
+}
+
 // visit is one stay of an entity in a client's view, with its state at the end of each tick.
 type visit struct {
 	*entity
+	// since is the tick in which the entity was sent, or 0 while it waits for its part of the view.
 	since  components.Tick
 	states []state
 	// reached is the oldest of the states that the client can still have.
@@ -82,6 +95,8 @@ type visit struct {
 	// assumed is the client's last Retag, for as long as the client shows its mark.
 	assumed *upcall
 }
+
+func (v *visit) sent() bool { return v != nil && v.since != 0 }
 
 func (v *visit) last() state { return v.states[len(v.states)-1] }
 
@@ -110,6 +125,8 @@ func (e event) String() string {
 type connection struct {
 	view map[*entity]*visit
 	due  []event
+	// inParts is set while some of the view waits to be sent.
+	inParts bool
 	// mayRun is the unreliable calls that were sent and have not run.
 	mayRun map[mark]*call
 	// mayHear is the marks that this tick's bytes may hold, and sent those bytes.
@@ -155,23 +172,18 @@ func (r *run) observes(c *client, e *entity) bool {
 // expectTick notes what a ready client is owed for this tick: spawns, calls, then despawns.
 func (r *run) expectTick(c *client) {
 	conn, now := c.served, r.world.Tick()
-	var despawns []event
+	despawns, unsent := r.retarget(c)
 	var missed []*call
+	for _, v := range r.sendPart(c, unsent) {
+		v.since, conn.due = now, append(conn.due, event{spawn: v, tick: now})
+		missed = append(missed, v.buffered...)
+	}
 	for _, e := range r.entities {
-		v, observes := conn.view[e], r.observes(c, e)
-		if v == nil && observes {
-			v = &visit{entity: e, since: now}
-			conn.view[e], conn.due = v, append(conn.due, event{spawn: v, tick: now})
-			missed = append(missed, e.buffered...)
-		}
-		if observes {
+		if v := conn.view[e]; v.sent() {
 			conn.expectState(v, e.seenBy(c.id))
-		} else if v != nil {
-			delete(conn.view, e)
-			despawns = append(despawns, event{despawn: v, why: replica.OutOfView, tick: now})
-		}
-		if observes && e.dead {
-			despawns = append(despawns, event{despawn: v, why: replica.Destroyed, final: true, tick: now})
+			if e.dead {
+				despawns = append(despawns, event{despawn: v, why: replica.Destroyed, final: true, tick: now})
+			}
 		}
 	}
 	slices.SortFunc(missed, func(a, b *call) int { return cmp.Compare(r.order[a], r.order[b]) })
@@ -182,7 +194,7 @@ func (r *run) expectTick(c *client) {
 		}
 	}
 	for _, k := range r.outbox {
-		if (k.on == nil || conn.view[k.on] != nil) && k.skip != c.id && (k.to == nil || slices.Contains(k.to, c.id)) {
+		if (k.on == nil || conn.view[k.on].sent()) && k.reaches(c.id) {
 			conn.expectCall(k, now)
 		}
 	}
@@ -190,7 +202,37 @@ func (r *run) expectTick(c *client) {
 	maps.DeleteFunc(conn.view, func(e *entity, _ *visit) bool { return e.dead })
 }
 
+// retarget brings a client's view up to date. It returns the despawns of what has left the view,
+// and what is in the view and has yet to be sent.
+func (r *run) retarget(c *client) (despawns []event, unsent []*visit) {
+	view := c.served.view
+	for _, e := range r.entities {
+		switch v := view[e]; {
+		case r.observes(c, e):
+			if v == nil {
+				view[e] = &visit{entity: e}
+			}
+			if !v.sent() {
+				unsent = append(unsent, view[e])
+			}
+		case v.sent():
+			despawns = append(despawns, event{despawn: v, why: replica.OutOfView, tick: r.world.Tick()})
+			delete(view, e)
+		case v != nil:
+			r.count("an entity that left the view unsent")
+			delete(view, e)
+		}
+	}
+	return despawns, unsent
+}
+
+func (conn *connection) clearView() {
+	clear(conn.view)
+	conn.inParts = false
+}
+
 func (conn *connection) expectState(v *visit, s state) {
+	conn.mayHear[v.label] = true
 	for _, value := range s.values {
 		for m := range marksIn(value) {
 			conn.mayHear[m] = true
@@ -203,9 +245,8 @@ func (conn *connection) expectState(v *visit, s state) {
 }
 
 func (conn *connection) expectCall(k *call, now components.Tick) {
-	// An entity's calls of its last tick all arrive, before its despawn.
 	conn.mayHear[k.note.Mark] = true
-	if k.reliable || k.on != nil && k.on.dead {
+	if k.inCommit() {
 		conn.due = append(conn.due, event{call: k, tick: now})
 	} else {
 		conn.mayRun[k.note.Mark] = k
@@ -227,27 +268,6 @@ func (r *run) modelLeave(id components.PeerID) {
 			e.dead = true
 		}
 	}
-}
-
-func (r *run) modelSceneChange() {
-	r.scene++
-	for _, c := range r.clients {
-		for _, e := range r.entities {
-			if c.served == nil || c.served.view[e] == nil {
-				continue
-			}
-			gone := event{despawn: c.served.view[e], why: replica.Destroyed, tick: r.world.Tick() + 1}
-			if e.kind == relic {
-				gone.why = replica.OutOfView
-			}
-			c.served.due = append(c.served.due, gone)
-			delete(c.served.view, e)
-		}
-	}
-	for _, e := range r.entities {
-		e.dead = e.kind != relic
-	}
-	r.buryTheDead()
 }
 
 func (r *run) buryTheDead() {

@@ -18,11 +18,14 @@ func (r *run) populate() {
 	for range 6 {
 		r.spawn(r.rand.IntN(kindCount), r.anyOwner())
 	}
+	if r.large {
+		r.addBallast()
+	}
 }
 
 func (r *run) actOnServer() {
 	live := slices.DeleteFunc(slices.Clone(r.entities), func(e *entity) bool { return e.dead })
-	if len(live) == 0 || len(live) < maxEntities && r.chance(12) {
+	if len(live) == 0 || (len(live) < maxEntities || r.large) && r.chance(12) {
 		e := r.spawn(r.rand.IntN(kindCount), r.anyOwner())
 		if r.chance(4) {
 			r.edit(e)
@@ -50,13 +53,7 @@ func (r *run) actOnServer() {
 	case n < 99:
 		r.changeVisibility(e)
 	case r.chance(3):
-		r.tell("the scene will change")
-		r.sceneName += "I"
-		r.match.Server.ChangeScene(r.sceneName, func() error {
-			r.modelSceneChange()
-			r.populate()
-			return nil
-		})
+		r.changeScene()
 	}
 }
 
@@ -75,9 +72,14 @@ func (r *run) anyOwner() components.Owner {
 	return components.OwnedBy(r.anyPeer())
 }
 
-func (r *run) spawn(kind int, owner components.Owner) *entity {
-	e := &entity{kind: kind, state: state{owner: owner}, singledOut: map[components.PeerID]bool{}, askedFor: map[components.PeerID]bool{}}
-	e.handle = kinds[kind].Spawn(r.world, owner)
+func (r *run) spawn(kind int, owner components.Owner) *entity { return r.spawnWith(kind, owner, 0) }
+
+func (r *run) spawnWith(kind int, owner components.Owner, ballast int) *entity {
+	e := &entity{
+		kind: kind, bornIn: r.scene, bornAt: r.now(), label: r.newMark(), ballast: ballast, state: state{owner: owner},
+		singledOut: map[components.PeerID]bool{}, askedFor: map[components.PeerID]bool{},
+	}
+	e.handle = kinds[kind].Spawn(r.world, owner, ecs.With(Label{e.label, make([]byte, ballast)}))
 	e.id = replica.IDOf(r.world, e.handle)
 	r.check(e.id != 0 && r.byID[e.id] == nil, "identity: NetID %d came again", e.id)
 	r.tell("entity %d of kind %d spawns for %v", e.id, kind, owner)
@@ -256,7 +258,7 @@ func (r *run) callFromServer(e *entity) {
 	case 11:
 		if len(some) > 0 {
 			question := note("Riddle", true, call{to: some[:1]})
-			r.must(riddle.AskPeer(w, some[0], question, 2+r.rand.IntN(20), r.awaitReply(question)))
+			r.must(riddle.AskPeer(w, some[0], question, 2+r.rand.IntN(20), r.awaitReply(question, nil)))
 		}
 	case 12:
 		r.shoutOnAll()

@@ -30,8 +30,10 @@ func (r *run) setUpServer(s *tickwire.Server) error {
 	for _, kind := range kinds {
 		kind.OnOwnerChange(w, r.ownerChanged)
 	}
-	kinds[ball].OnHolderChange(w, r.holderChanged)
-	kinds[ball].ValidateMove(w, r.moved)
+	for _, kind := range []int{ball, idol} {
+		kinds[kind].OnHolderChange(w, r.holderChanged)
+		kinds[kind].ValidateMove(w, r.moved)
+	}
 	kinds[relic].ValidateMove(w, r.moved)
 	for _, slot := range []int{paint, mural} {
 		declared[slot].validate(w, func(x replica.Write[string]) error { return r.written(slot, x) })
@@ -54,9 +56,10 @@ func (r *run) joined(p tickwire.Peer) error {
 	index, err := strconv.Atoi(p.Name)
 	r.must(err)
 	r.check(r.clients[index].id == 0 && !r.clients[index].spectator, "client %d joined twice, or is a spectator", index)
+	r.checkIdentity(p)
 	r.clients[index].id = p.ID
 	r.tell("client %d is peer %d", index, p.ID)
-	r.spawn(runner, components.OwnedBy(p.ID))
+	r.spawn(pick(r, []int{runner, pilgrim}), components.OwnedBy(p.ID))
 	return nil
 }
 
@@ -111,7 +114,7 @@ var errRefused = errors.New("not this one")
 
 func (r *run) moved(x replica.Write[components.Transform]) error {
 	e := r.modelOf(x.Entity)
-	if e.kind == ball {
+	if isShared(e.kind) {
 		r.count("a move by a holder")
 		r.check(e.holder == x.From, "authority: peer %d moved entity %d, which is %v", x.From, e.id, e.state)
 	} else {
@@ -154,6 +157,10 @@ func (r *run) strode(s replica.Step, in Stride) {
 		r.check(in.For == s.Tick, "the input of entity %d for tick %d was applied now", e.id, in.For)
 	}
 	r.check(in == Stride{} || e.owner == components.OwnedBy(in.From), "authority: peer %d steered entity %d of %v", in.From, e.id, e.owner)
+	r.check(in == Stride{} || int(in.Scene) == r.scene, "an input of scene %d steered entity %d in scene %d", in.Scene, e.id, r.scene)
+	if e.bornIn < r.scene && !s.Guessed {
+		r.count("an input for an entity of an earlier scene")
+	}
 	e.x = onLine(e.x + int(in.By))
 	takeStride(s, in)
 }
@@ -182,7 +189,7 @@ func (r *run) endTick(w *ecs.World) error {
 		if c.readyOnServer() {
 			r.expectTick(c)
 		} else if c.served != nil {
-			clear(c.served.view)
+			c.served.clearView()
 		}
 		for _, conn := range c.connections {
 			r.checkSecrecy(c, conn)
@@ -191,7 +198,7 @@ func (r *run) endTick(w *ecs.World) error {
 	for _, k := range r.outbox {
 		k.sentInTick = w.Tick()
 	}
-	r.outbox = nil
+	r.outbox, r.lastSent = nil, w.Tick()
 	r.buryTheDead()
 	return nil
 }
