@@ -81,6 +81,7 @@ func features() []string {
 		"a viewpoint that outlives a scene", "a client's request ended by a scene", "the server's request ended by a scene",
 		"an entity that waits for its part", "an entity pulled in by a call", "an entity that died unsent",
 		"an entity that left the view unsent", "a view in progress", "an identity from Auth", "a refusal by Auth",
+		"a hook at revision 1", "a hook at revision 2",
 	}
 	for i, c := range declared {
 		if i != badge {

@@ -30,7 +30,7 @@ func (c *client) act() {
 		c.write(e)
 	case n < 19:
 		r.tell("peer %d asks for or gives up entity %d", c.id, model.id)
-		model.askedFor[c.id] = true
+		model.askedFor[c.id], model.watchedBy[c.id] = true, true
 		c.askOrGiveUp(e)
 	case n < 20:
 		r.must(replica.JoinGroup(w, r.anyGroup()))

@@ -18,9 +18,10 @@ type client struct {
 	*matchtest.Client
 	r *run
 	// id is 0 until the server has seen it join, or a spectator has been welcomed.
-	id     components.PeerID
-	groups map[replica.Group]bool
-	scene  int
+	id       components.PeerID
+	groups   map[replica.Group]bool
+	scene    int
+	revision int
 	// forger is set if its token is one that Auth refuses.
 	spectator, forger bool
 	// viewpoint, if set, is the entity that it observes from.
@@ -48,6 +49,7 @@ func (c *client) setUp(engine *tickwire.Client) error {
 	if c.spectator {
 		c.id = engine.ID()
 	}
+	c.watchHooks(w)
 	declared[tag].onRemove(w, func(e ecs.Entity, _ string) { c.dropAssumption(e) })
 	for _, kind := range kinds {
 		kind.OnSpawn(w, c.spawned)
@@ -137,6 +139,7 @@ func (c *client) despawned(e ecs.Entity, why replica.DespawnReason) {
 		return
 	}
 	gone := c.take("the despawn", uint32(id), func(e event) bool { return e.despawn == c.replicas[id] && e.why == why })
+	c.checkNoHookDue(gone.despawn)
 	if gone.final {
 		c.checkState("final state", e, gone.tick)
 		if gone.despawn.since == gone.tick {
@@ -206,6 +209,7 @@ func (c *client) entities() (all []ecs.Entity) {
 }
 
 func (c *client) checkReplica() {
+	c.checkProgress()
 	all := c.entities()
 	c.r.check(len(all) == len(c.replicas), "lifetime: peer %d has %d entities, and its callbacks say %d", c.id, len(all), len(c.replicas))
 	for _, e := range all {

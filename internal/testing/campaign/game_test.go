@@ -145,12 +145,12 @@ var (
 type component struct {
 	name string
 	// shown is what the game sees, and latest the server's last value.
-	shown, latest func(*ecs.World, ecs.Entity) string
-	set           func(*ecs.World, ecs.Entity, string)
-	assume        func(*ecs.World, ecs.Entity, string) error
-	onRemove      func(*ecs.World, func(ecs.Entity, string))
-	onChange      func(*ecs.World, func(ecs.Entity))
-	validate      func(*ecs.World, func(replica.Write[string]) error)
+	shown, latest   func(*ecs.World, ecs.Entity) string
+	set             func(*ecs.World, ecs.Entity, string)
+	assume          func(*ecs.World, ecs.Entity, string) error
+	onAdd, onRemove func(*ecs.World, func(ecs.Entity, string))
+	onChange        func(*ecs.World, func(ecs.Entity))
+	validate        func(*ecs.World, func(replica.Write[string]) error)
 }
 
 func declare[T any](name string, text func(T) string, parse func(string) T, options ...replica.ComponentOption) component {
@@ -177,6 +177,9 @@ func declare[T any](name string, text func(T) string, parse func(string) T, opti
 			}
 		},
 		assume: func(w *ecs.World, e ecs.Entity, s string) error { return decl.Assume(w, e, parse(s)) },
+		onAdd: func(w *ecs.World, f func(ecs.Entity, string)) {
+			ecs.OnAdd(w, func(e ecs.Entity, v *T) { f(e, text(*v)) })
+		},
 		onRemove: func(w *ecs.World, f func(ecs.Entity, string)) {
 			ecs.OnRemove(w, func(e ecs.Entity, v *T) { f(e, text(*v)) })
 		},

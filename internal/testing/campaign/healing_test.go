@@ -72,6 +72,10 @@ func (c *client) difference() string {
 	switch batches := c.conn.batches; {
 	case len(c.conn.due) > 0:
 		return fmt.Sprint("still lacks ", c.conn.due[0])
+	case c.served.inParts:
+		return "has yet to be sent some of its view"
+	case c.ViewProgress() != 1:
+		return fmt.Sprint("has its whole view, and a progress of ", c.ViewProgress())
 	case len(batches) > 0 && batches[len(batches)-1].scene == c.r.scene:
 		return "made calls that never ran"
 	case replica.Master(c.World) != replica.Master(c.r.world):
@@ -127,6 +131,9 @@ func (r *run) checkDrops() {
 	}
 	for _, c := range r.connected() {
 		r.count("a converged client")
+		for _, v := range c.replicas {
+			c.checkNoHookDue(v)
+		}
 		r.passOver(c.conn.batches)
 	}
 	r.check(old >= r.passedOver, "exactly once: %d Letters of old scenes never ran, and %d were counted", r.passedOver, old)

@@ -18,11 +18,12 @@ const maxClients = 6
 
 func (r *run) join() {
 	c := &client{r: r, groups: map[replica.Group]bool{}, replicas: map[components.NetID]*visit{}, writes: map[write][]string{}}
+	c.revision = 1 + r.rand.IntN(2)
 	c.spectator = len(r.clients) > 1 && r.chance(5)
 	c.forger = r.hasAuth && len(r.clients) > 1 && r.chance(5)
 	name := strconv.Itoa(len(r.clients))
 	c.Client = r.match.Connect(r.game(), tickwire.ClientConfig{
-		Name: name, Token: c.token(name), Spectator: c.spectator, Setup: c.setUp, Timeout: 1500 * time.Millisecond,
+		Name: name, Token: c.token(name), Spectator: c.spectator, Revision: c.revision, Setup: c.setUp, Timeout: 1500 * time.Millisecond,
 	})
 	r.clients = append(r.clients, c)
 	c.conn = c.newConnection()

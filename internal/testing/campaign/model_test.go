@@ -31,12 +31,20 @@ func (s state) String() string {
 	return text + "}"
 }
 
+// reaches reports whether an observer may see a component of an entity with the given owner.
+func reaches(slot int, owner components.Owner, id components.PeerID) bool {
+	if owner == components.OwnedBy(id) {
+		return slot != rumour
+	}
+	return slot != stash && slot != mural
+}
+
 // seenBy leaves out what a peer may not see.
 func (s state) seenBy(id components.PeerID) state {
-	if s.owner == components.OwnedBy(id) {
-		s.values[rumour] = ""
-	} else {
-		s.values[stash], s.values[mural] = "", ""
+	for slot := range s.values {
+		if !reaches(slot, s.owner, id) {
+			s.values[slot] = ""
+		}
 	}
 	return s
 }
@@ -60,6 +68,9 @@ type entity struct {
 	// askedFor is the clients that have asked to own or hold it.
 	askedFor  map[components.PeerID]bool
 	lastInput components.Tick
+	// watchedBy is the clients that have waited for the server's word on it, which brings it to them at once.
+	watchedBy map[components.PeerID]bool
+	spans     []span
 }
 
 // call is one on its way from the server, which may have come from a client.
@@ -94,6 +105,10 @@ type visit struct {
 	reached int
 	// assumed is the client's last Retag, for as long as the client shows its mark.
 	assumed *upcall
+	// hooks is those that the client has yet to run, for each component.
+	hooks [componentCount][]hook
+	// waited is set if it was not sent in the tick that it entered the view.
+	waited bool
 }
 
 func (v *visit) sent() bool { return v != nil && v.since != 0 }
@@ -181,6 +196,9 @@ func (r *run) expectTick(c *client) {
 	for _, e := range r.entities {
 		if v := conn.view[e]; v.sent() {
 			conn.expectState(v, e.seenBy(c.id))
+			if v.since < now {
+				c.expectHooks(v)
+			}
 			if e.dead {
 				despawns = append(despawns, event{despawn: v, why: replica.Destroyed, final: true, tick: now})
 			}
@@ -231,14 +249,18 @@ func (conn *connection) clearView() {
 	conn.inParts = false
 }
 
+func (conn *connection) allowMarks(value string) {
+	for m := range marksIn(value) {
+		conn.mayHear[m] = true
+	}
+}
+
 func (conn *connection) expectState(v *visit, s state) {
 	conn.mayHear[v.label] = true
 	for _, value := range s.values {
-		for m := range marksIn(value) {
-			conn.mayHear[m] = true
-		}
+		conn.allowMarks(value)
 	}
-	if len(v.states) > 0 && v.last().values[badge] != "" && s.values[badge] != "" {
+	if len(v.states) > 0 && v.last().values[badge] != "" && s.values[badge] != "" && !v.lostThisTick(badge) {
 		s.values[badge] = v.last().values[badge]
 	}
 	v.states = append(v.states, s)

@@ -47,8 +47,8 @@ func (e *entity) maxWireSize() int {
 // sendPart returns the entities that a client gets in this tick, of those that it observes and lacks.
 func (r *run) sendPart(c *client, unsent []*visit) []*visit {
 	conn, size := c.served, 0
-	for _, v := range unsent {
-		size += v.maxWireSize()
+	for e := range conn.view {
+		size += e.maxWireSize() // what is sent again for a change of shape counts too
 	}
 	if !conn.inParts && size <= wholeView {
 		return unsent
@@ -57,7 +57,9 @@ func (r *run) sendPart(c *client, unsent []*visit) []*visit {
 	for _, v := range unsent {
 		switch {
 		case r.calledReliably(c, v.entity):
-			r.count("an entity pulled in by a call")
+			if v.waited {
+				r.count("an entity pulled in by a call")
+			}
 			part = append(part, v)
 		case v.dead && v.bornAt == r.world.Tick():
 			part = append(part, v)
@@ -70,14 +72,39 @@ func (r *run) sendPart(c *client, unsent []*visit) []*visit {
 			waiting = append(waiting, v)
 		}
 	}
-	conn.inParts = len(waiting) > 0
-	first := func(v *visit) bool { return v.kind == beacon || v.owner == components.OwnedBy(c.id) }
-	if slices.ContainsFunc(waiting, first) {
-		for _, v := range chosen {
-			r.check(first(v) || v.holder == c.id, "peer %d was sent entity %d before its own and the always visible", c.id, v.id)
-		}
+	c.checkOrderOfParts(chosen, waiting)
+	for _, v := range waiting {
+		v.waited = true
 	}
+	conn.inParts = len(waiting) > 0
 	return part
+}
+
+// checkOrderOfParts requires a peer's own and the always visible entities to go first. A few
+// entities that enter the view later may overtake them, since those are not put off at all.
+func (c *client) checkOrderOfParts(chosen, waiting []*visit) {
+	first := func(v *visit) bool {
+		return v.kind == beacon || v.owner == components.OwnedBy(c.id) || v.holder == c.id
+	}
+	if !slices.ContainsFunc(waiting, first) {
+		return
+	}
+	newcomersWait := slices.ContainsFunc(waiting, func(v *visit) bool { return !v.waited })
+	for _, v := range chosen {
+		c.r.check(first(v) || v.watchedBy[c.id] || !v.waited && !newcomersWait,
+			"peer %d was sent entity %d before its own and the always visible", c.id, v.id)
+	}
+}
+
+// checkProgress holds ViewProgress to the model on the perfect link. At revision 1 the server does not
+// say what remains.
+func (c *client) checkProgress() {
+	progress := c.ViewProgress()
+	c.r.check(progress >= 0 && progress <= 1, "peer %d has a progress of %v", c.id, progress)
+	if c.revision > 1 && c == c.r.clients[0] && c.readyOnServer() && c.conn.inParts {
+		c.r.count("a view in progress")
+		c.r.check(progress < 1, "peer %d has a progress of 1, and lacks some of its view", c.id)
+	}
 }
 
 func (r *run) calledReliably(c *client, e *entity) bool {

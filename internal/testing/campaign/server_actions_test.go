@@ -37,6 +37,8 @@ func (r *run) actOnServer() {
 	switch e, n := pick(r, live), r.rand.IntN(100); {
 	case n < 3:
 		r.editAll(live)
+	case n < 7:
+		r.flicker(e)
 	case n < 30:
 		r.edit(e)
 	case n < 42:
@@ -77,7 +79,7 @@ func (r *run) spawn(kind int, owner components.Owner) *entity { return r.spawnWi
 func (r *run) spawnWith(kind int, owner components.Owner, ballast int) *entity {
 	e := &entity{
 		kind: kind, bornIn: r.scene, bornAt: r.now(), label: r.newMark(), ballast: ballast, state: state{owner: owner},
-		singledOut: map[components.PeerID]bool{}, askedFor: map[components.PeerID]bool{},
+		singledOut: map[components.PeerID]bool{}, askedFor: map[components.PeerID]bool{}, watchedBy: map[components.PeerID]bool{},
 	}
 	e.handle = kinds[kind].Spawn(r.world, owner, ecs.With(Label{e.label, make([]byte, ballast)}))
 	e.id = replica.IDOf(r.world, e.handle)
@@ -132,6 +134,7 @@ func (r *run) editAll(live []*entity) {
 }
 
 func (r *run) set(e *entity, slot int, value string) {
+	e.noteSet(slot, value)
 	e.values[slot] = value
 	declared[slot].set(r.world, e.handle, value)
 }

@@ -199,6 +199,9 @@ func (r *run) endTick(w *ecs.World) error {
 		k.sentInTick = w.Tick()
 	}
 	r.outbox, r.lastSent = nil, w.Tick()
+	for _, e := range r.entities {
+		e.spans = nil
+	}
 	r.buryTheDead()
 	return nil
 }

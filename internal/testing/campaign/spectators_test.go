@@ -33,6 +33,7 @@ func (c *client) meddle(e ecs.Entity) {
 	case 2:
 		r.must(replica.JoinGroup(w, 1))
 	case 3:
+		r.byID[replica.IDOf(w, e)].watchedBy[c.id] = true
 		answered := r.awaitAnswer()
 		r.must(replica.RequestOwnership(w, e, func(granted bool) {
 			r.count("a spectator's request")
