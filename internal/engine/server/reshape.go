@@ -94,8 +94,10 @@ func (s *Server) appendEarlierShapes(b []byte, p *peer, e *entity) []byte {
 		}
 	}
 	for i, gone := range e.removed {
+		// A client that is behind on the entity may have lost the datagram with the last value.
+		lacks := gone.unsent || !gone.SpawnOnly && p.view.Pending.Has(e.Slot)
 		// A revision-1 client would run OnChange for a value that is gone by then.
-		shown := gone.unsent && p.revision >= 2
+		shown := lacks && p.revision >= 2
 		if !s.maySee(p, e, gone) || gone.transient && !shown {
 			continue
 		}
