@@ -49,7 +49,8 @@ func (c *Client) Relay(d *core.Draft, to wire.Target) error {
 	}
 	c.sender.item = wire.AppendTarget(c.sender.item[:0], to)
 	prefixed := *d
-	prefixed.Args = c.Outbox.Store(c.sender.item, d.Args)
+	prefixed.Args = c.Outbox.Prefix(c.sender.item, d.Args)
+	d.Args = prefixed.Args[len(c.sender.item):]
 	if !d.Method.Reliable && len(prefixed.Args) > wire.MaxUnreliableArgs {
 		return d.CheckSize(len(prefixed.Args))
 	}

@@ -37,10 +37,17 @@ type Queued struct {
 // NextSeq returns the sequence number that the next call will have.
 func (o *Outbox) NextSeq() uint64 { return o.next }
 
-// Store joins two runs of bytes in memory that lasts until the calls have been sent.
-func (o *Outbox) Store(prefix, args []byte) []byte {
+// Store copies arguments to memory that lasts until the calls have been sent.
+func (o *Outbox) Store(args []byte) []byte {
 	start := len(o.args)
-	o.args = append(append(o.args, prefix...), args...)
+	o.args = append(o.args, args...)
+	return o.args[start:len(o.args):len(o.args)]
+}
+
+// Prefix puts bytes before the newest draft's arguments, which it moves, and returns the two joined.
+func (o *Outbox) Prefix(prefix, newest []byte) []byte {
+	start := len(o.args) - len(newest)
+	o.args = slices.Insert(o.args, start, prefix...)
 	return o.args[start:len(o.args):len(o.args)]
 }
 

@@ -36,7 +36,7 @@ func (s *Server) passOn(p *peer, d *core.Delivery) {
 	if !s.validate(p, d) || d.CheckTarget(e, to) != nil || s.vetoes(d) || !survivedCheck(p, d) || d.CheckSize(len(args)) != nil {
 		return
 	}
-	d.Args = s.Outbox.Store(nil, args) // the frame's bytes will not last until the flush
+	d.Args = s.Outbox.Store(args) // the frame's bytes will not last until the flush
 	// Each failure to forward has been counted.
 	if here, _ := s.forward(&d.RPC, e, to, d.Call.Tick); here && d.HasHandler() {
 		d.Run()
