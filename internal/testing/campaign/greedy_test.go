@@ -133,12 +133,13 @@ func (g *greedyPeer) save(seconds float64) {
 // client's tick may hold.
 func (g *greedyPeer) spend() error {
 	const maxCallsInTick, maxBytesInTick = 4000, 900 << 10
-	g.save(1 / float64(g.World.TickRate()))
 	if g.wantsResume || g.Disconnected() != nil {
 		g.wantsResume = false
 		g.Resume()
 	}
+	// While it is away it has no avatar, and the server adds nothing to what it may send.
 	for own := range avatar.Mine(g.World) {
+		g.save(1 / float64(g.World.TickRate()))
 		order, calls, bytes := g.rand.Perm(len(g.tactics)), 0, 0
 		for round, spent := 0, true; spent; round++ {
 			spent = false

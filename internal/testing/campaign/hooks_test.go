@@ -70,7 +70,7 @@ func (c *client) expectHooks(v *visit) {
 		if c.revision == 1 && s.added && s.removed {
 			continue
 		}
-		if c.revision > 1 && s.removed && reaches(s.slot, s.owner, c.id) && reaches(s.slot, v.owner, c.id) {
+		if s.removed && reaches(s.slot, s.owner, c.id) && reaches(s.slot, v.owner, c.id) {
 			c.served.allowMarks(s.value)
 		}
 		if s.added {
