@@ -39,10 +39,11 @@ func (b *budget) refill(path netsys.Stats, now, tickRate int) {
 		}
 		perTick = max(1, int(min(rate, boundless)))
 	}
-	// Nothing is owed for longer than a second: by then the window has answered to the load.
+	// What the network has taken is owed for at most a second: by then the window has answered to
+	// the load. What still waits stays owed, or datagrams would keep the stream from ever catching up.
 	second := min(perTick, boundless/tickRate) * tickRate
 	carried := max(-second, min(b.credit, max(perTick, 2*netsys.MaxDatagram), boundless/2))
-	b.perTick, b.credit, b.debt = perTick, carried+perTick, min(b.debt, second)
+	b.perTick, b.credit, b.debt = perTick, carried+perTick, min(b.debt, second+path.Backlog)
 	b.chargeStream(0)
 }
 

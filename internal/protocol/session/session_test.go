@@ -146,6 +146,19 @@ func TestAnEndingNeverOvertakesACommit(t *testing.T) {
 	assert.EqualError(t, p.receiver.Ended(), "link_failed: the connection closed without a goodbye")
 }
 
+func TestDatagramsLeaveABackloggedStreamHalfOfTheLink(t *testing.T) {
+	p := newPair(netsys.Conditions{Latency: 50 * time.Millisecond, Bandwidth: 30_000})
+	buffers := new(session.Buffers)
+	p.sender.Begin(1, buffers)
+	p.sender.Commit(&wire.Sections{wire.State: make([]byte, 200_000)})
+	p.sender.Flush()
+	for range 90 {
+		p.sender.Begin(2, buffers)
+	}
+	assert.Positive(t, p.sender.Backlog())
+	assert.InDelta(t, 500, p.sender.Allowance(), 1)
+}
+
 func TestTheBudgetSavesLittleAndPaysOffALargeCommitInASecond(t *testing.T) {
 	p := newPair(netsys.Conditions{Latency: 50 * time.Millisecond, Bandwidth: 30_000})
 	for range 50 {
