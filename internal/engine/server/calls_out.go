@@ -55,7 +55,7 @@ func (s *Server) sendTo(r *core.RPC, e *core.Entity, c callqueue.Call, peers ...
 	}
 	c.Args, c.To = r.Args, (*all)[start:]
 	if len(c.To) > 0 {
-		s.chargeCall(r.Method, &c)
+		s.chargeCall(r.Method, e, &c)
 		r.Push(e, c)
 	}
 	if firstAbsent < 0 {
@@ -77,7 +77,7 @@ func (s *Server) broadcast(r *core.RPC, e *core.Entity, c callqueue.Call, ranOnC
 			return err
 		}
 	}
-	s.chargeCall(r.Method, &c)
+	s.chargeCall(r.Method, e, &c)
 	r.Push(e, c)
 	return nil
 }

@@ -75,6 +75,13 @@ type fairness struct {
 	debtors int
 	// uncharged is the entities whose size is known only once they have been captured.
 	uncharged []unchargedEntity
+	// carried has, by slot, the entities on which a peer has caused a reliable call in this tick.
+	carried map[int]*carriedState
+}
+
+type carriedState struct {
+	payer   payer
+	charged int
 }
 
 type unchargedEntity struct {
@@ -124,7 +131,7 @@ func (who payer) charge(l lane, bytes int) {
 
 // chargeCall charges the present payer, if there is one, for a call that is about to be queued.
 // It marks an unreliable call that is past the payer's share.
-func (s *Server) chargeCall(m *core.Method, c *callqueue.Call) {
+func (s *Server) chargeCall(m *core.Method, on *core.Entity, c *callqueue.Call) {
 	who := s.payer
 	if who.peer == nil {
 		return
@@ -142,6 +149,21 @@ func (s *Server) chargeCall(m *core.Method, c *callqueue.Call) {
 		l = unreliably
 	}
 	who.charge(l, callOverhead+len(c.Args))
+	if l == toOthers && on != nil && s.carried[on.Slot] == nil {
+		if s.carried == nil {
+			s.carried = map[int]*carriedState{}
+		}
+		s.carried[on.Slot] = &carriedState{payer: who}
+	}
+}
+
+// chargeCarried charges for a record that a peer's reliable call has moved from a datagram to the
+// stream, where no budget holds it back. The peer pays for the largest that any receiver gets.
+func (s *Server) chargeCarried(slot, bytes int) {
+	if c := s.carried[slot]; c != nil && bytes > c.charged {
+		c.payer.charge(toOthers, bytes-c.charged)
+		c.charged = bytes
+	}
 }
 
 // chargeEntityLater notes that the present payer, if there is one, has caused an entity to be sent whole.

@@ -55,6 +55,9 @@ func (s *Server) gatherState(p *peer) []record {
 				p.view.MarkCurrent(slot)
 			}
 		case called:
+			if !large {
+				s.chargeCarried(slot, len(r.Body))
+			}
 			s.commitRecord(p, record{Record: r, entity: e, track: track})
 		case !large:
 			out.records = append(out.records, record{Record: r, entity: e, track: track})

@@ -142,6 +142,7 @@ func (s *Server) Send() {
 		p.confirm.Clear()
 	}
 	s.countSentCalls()
+	clear(s.carried)
 	s.entitiesSent()
 	s.now++
 }
