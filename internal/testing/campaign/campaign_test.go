@@ -23,7 +23,7 @@ import (
 	"github.com/tickwire/tickwire/match/matchtest"
 )
 
-// quickSeeds takes about five seconds, and is enough for every feature to come up.
+// quickSeeds takes about ten seconds, and is enough for every feature to come up.
 const quickSeeds = 150
 
 var (

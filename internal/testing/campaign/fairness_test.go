@@ -20,16 +20,21 @@ import (
 // Fairness gets a match of its own, in which a greedy peer is the only fault. Whatever its
 // witnesses suffer is then the greedy peer's doing.
 
+// The guarantee's bounds. An age is counted beyond the link's latency.
 const (
-	// maxAge is the guarantee's bound: how much older than its link's latency a witness's state,
-	// or the server's newest reliable call, may be.
-	maxAge = 1000 * time.Second
-	// greedyTicks outlasts the greedy peer's bursts, and the witnesses' time to apply a commit.
-	greedyTicks = 240
+	maxStateAge = time.Second / 3
+	// Reliable calls queue behind the greedy peer's bursts, one for each of its methods. They may be
+	// late by the time that the link takes for burstBytes. After twice that time the bursts have
+	// drained, and maxCallAge holds.
+	burstBytes = 768 << 10
+	maxCallAge = 2 * time.Second
 )
 
+// greedyTicks outlasts the bursts on all but the slowest link.
+const greedyTicks = 450
+
 // witnessRates is the caps of the witnesses' links, in bytes a second.
-var witnessRates = []int{64 << 10, 128 << 10, 512 << 10}
+var witnessRates = []int{40 << 10, 128 << 10, 512 << 10}
 
 // witness is an honest client on a capped link.
 type witness struct {
@@ -48,6 +53,7 @@ type contest struct {
 	match     *matchtest.Match
 	greedy    *greedyPeer
 	witnesses []*witness
+	ticks     int
 	// story says what the greedy peer does.
 	story string
 }
@@ -69,13 +75,16 @@ func playGreedy(t *testing.T, seed uint64, tally *tally) {
 		c.addWitness(rate)
 	}
 	c.addGreedyPeer(limits)
-	for range greedyTicks {
+	for ; c.ticks < greedyTicks; c.ticks++ {
 		require.NoError(t, c.greedy.spend(), c.story)
 		c.match.Step(1)
-		c.checkGreedyPeer()
+		c.checkNobodyLeft()
 		for _, w := range c.witnesses {
 			c.checkWitness(w)
 		}
+	}
+	for _, w := range c.witnesses {
+		w.Link.Set(netsys.Conditions{})
 	}
 	require.True(t, c.match.Finish(), "convergence: %s", c.story)
 }
@@ -119,8 +128,8 @@ func (c *contest) addGreedyPeer(limits tickwire.Limits) {
 	c.greedy = g
 }
 
-// checkGreedyPeer shows that it stays inside its limits: only a resume may be refused.
-func (c *contest) checkGreedyPeer() {
+// checkNobodyLeft also shows that the greedy peer stays inside its limits.
+func (c *contest) checkNobodyLeft() {
 	peers := len(c.match.Server.Peers())
 	for _, w := range c.witnesses {
 		require.Nil(c.t, w.Disconnected(), "fairness: %s: the witness at %d bytes a second was disconnected", c.story, w.link.Bandwidth)
@@ -129,17 +138,29 @@ func (c *contest) checkGreedyPeer() {
 }
 
 func (c *contest) checkWitness(w *witness) {
-	server := c.match.Server.World
-	oldest := server.Tick()
+	oldest := c.match.Server.World.Tick()
 	for e := range avatar.All(w.World) {
 		if replica.OwnerOf(w.World, e) != components.OwnedBy(c.greedy.ID()) {
 			p, _ := pulse.Latest(w.World, e)
 			oldest = min(oldest, p.Tick)
 		}
 	}
-	for what, tick := range map[string]components.Tick{"state": oldest, "reliable calls": w.chimed} {
-		age := time.Duration(server.Tick()-tick)*time.Second/time.Duration(server.TickRate()) - w.link.Latency
-		c.tally.noteAge(fmt.Sprintf("%s at %d KiB/s", what, w.link.Bandwidth>>10), age, c.story)
-		require.LessOrEqual(c.t, age, maxAge, "fairness: %s: the age of %s at %d bytes a second", c.story, what, w.link.Bandwidth)
+	c.checkAge(w, "state", oldest, maxStateAge)
+	burst := burstBytes * time.Second / time.Duration(w.link.Bandwidth)
+	if c.duration(c.ticks) < 2*burst {
+		c.checkAge(w, "reliable calls in the burst", w.chimed, burst)
+	} else {
+		c.checkAge(w, "reliable calls after the burst", w.chimed, maxCallAge)
 	}
+}
+
+func (c *contest) duration(ticks int) time.Duration {
+	return time.Duration(ticks) * time.Second / time.Duration(c.match.Server.World.TickRate())
+}
+
+func (c *contest) checkAge(w *witness, of string, tick components.Tick, bound time.Duration) {
+	age := c.duration(int(c.match.Server.World.Tick()-tick)) - w.link.Latency
+	of = fmt.Sprintf("%s at %d KiB/s", of, w.link.Bandwidth>>10)
+	c.tally.noteAge(of, age, c.story)
+	require.LessOrEqual(c.t, age, bound, "fairness: %s: the age of %s", c.story, of)
 }

@@ -52,7 +52,7 @@ const (
 func setUpCommons(s *tickwire.Server) error {
 	w := s.World
 	for range crates {
-		crate.Spawn(w, components.Server(), ecs.With(Cargo{make([]byte, cargoBytes)}))
+		crate.Spawn(w, components.Server(), ecs.With(Cargo{make([]byte, cargoBytes)}), ecs.With(Canvas{}))
 	}
 	s.OnJoin(func(p tickwire.Peer) error {
 		avatar.Spawn(w, components.OwnedBy(p.ID), ecs.With(Pulse{w.Tick()}), ecs.With(Canvas{}))
@@ -79,6 +79,8 @@ type tactic struct {
 	// calls is the most that one go makes, and sizes the choice of its payload.
 	calls int
 	sizes []int
+	// copies, if set, is how many times one go sends the payload.
+	copies int
 	// oncePerTick is set if another go in the same tick would add nothing.
 	oncePerTick bool
 	try         func(g *greedyPeer, own ecs.Entity, payload []byte) error
@@ -91,6 +93,7 @@ var tactics = []tactic{
 	{name: "reliable multicasts", calls: 1, sizes: []int{0}, try: igniteOwn(true)},
 	{name: "unreliable multicasts", calls: 1, sizes: []int{0}, try: igniteOwn(false)},
 	{name: "large writes", sizes: []int{1000, 4000, 30_000}, oncePerTick: true, try: (*greedyPeer).paint},
+	{name: "writes under reliable calls", calls: 2 * crates, sizes: []int{1000}, copies: crates, oncePerTick: true, try: (*greedyPeer).paintAndChat},
 	{name: "changes of owner", calls: 3 * crates, sizes: []int{0}, oncePerTick: true, try: (*greedyPeer).toggleOwners},
 	{name: "changes of holder", calls: 3 * crates, sizes: []int{0}, oncePerTick: true, try: (*greedyPeer).toggleHolders},
 	{name: "resumes", sizes: []int{0}, oncePerTick: true, try: (*greedyPeer).planResume},
@@ -145,7 +148,7 @@ func (g *greedyPeer) spend() error {
 			spent = false
 			for _, i := range order {
 				t, payload := g.tactics[i], g.payloads[i]
-				size := len(payload) + callOverhead*max(t.calls, 1)
+				size := len(payload)*max(t.copies, 1) + callOverhead*max(t.calls, 1)
 				if round > 0 && t.oncePerTick || calls+t.calls > min(int(g.calls), maxCallsInTick) || bytes+size > min(int(g.bytes), maxBytesInTick) {
 					continue
 				}
@@ -166,6 +169,18 @@ func (g *greedyPeer) spend() error {
 func (g *greedyPeer) paint(own ecs.Entity, payload []byte) error {
 	ecs.Set(g.World, own, Canvas{payload})
 	return nil
+}
+
+// paintAndChat makes small writes travel on the stream, since a reliable call takes its entity's state along.
+func (g *greedyPeer) paintAndChat(_ ecs.Entity, payload []byte) (err error) {
+	for e := range crate.All(g.World) {
+		if replica.RoleOf(g.World, e) == replica.OwningClient {
+			err = errors.Join(err, g.paint(e, payload), chat.Call(g.World, e, rpc.Others, nil))
+		} else {
+			err = errors.Join(err, replica.RequestOwnership(g.World, e, nil))
+		}
+	}
+	return err
 }
 
 func (g *greedyPeer) toggleOwners(ecs.Entity, []byte) (err error) {
