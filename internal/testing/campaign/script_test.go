@@ -63,7 +63,9 @@ func scriptClient(c *tickwire.Client) error {
 			_, _ = stride.Set(w, e, Stride{By: 1}), twitch.Call(w, e, Note{})
 		}
 		for e := range kinds[ball].All(w) {
-			transformOf(w, e).Position.X = float32(turn)
+			if holder, _ := replica.HolderOf(w, e); holder == c.ID() {
+				transformOf(w, e).Position.X = float32(turn)
+			}
 			if turn%4 == 0 {
 				_ = replica.TakeControl(w, e, func(bool) {})
 			} else if turn%7 == 0 {
@@ -71,7 +73,9 @@ func scriptClient(c *tickwire.Client) error {
 			}
 		}
 		if e, ok := kinds[relic].One(w); ok {
-			ecs.Set(w, e, Paint{mark{byte(turn)}})
+			if replica.RoleOf(w, e) == replica.OwningClient {
+				ecs.Set(w, e, Paint{mark{byte(turn)}})
+			}
 			_ = []func() error{
 				func() error { return command.Call(w, e, Note{Padding: []byte("go")}) },
 				func() error { return pass.Call(w, e, rpc.AllViaServer, Note{}) },
