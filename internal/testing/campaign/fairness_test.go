@@ -2,6 +2,7 @@ package campaign_test
 
 import (
 	"fmt"
+	"log/slog"
 	"math/rand/v2"
 	"testing"
 	"time"
@@ -26,15 +27,17 @@ const (
 	// Reliable calls queue behind the greedy peer's bursts, one for each of its methods. They may be
 	// late by the time that the link takes for burstBytes. After twice that time the bursts have
 	// drained, and maxCallAge holds.
-	burstBytes = 768 << 10
+	burstBytes = 1 << 20
 	maxCallAge = 2 * time.Second
 )
 
-// greedyTicks outlasts the bursts on all but the slowest link.
-const greedyTicks = 450
+// greedyTicks is long enough to pass the bound on a burst on every link. It shows the bursts
+// draining on all but the link of 40 KiB/s, where that takes over a minute.
+const greedyTicks = 900
 
-// witnessRates is the caps of the witnesses' links, in bytes a second.
-var witnessRates = []int{40 << 10, 128 << 10, 512 << 10}
+// witnessRates is the choices of caps for the witnesses' links, in bytes a second. The slowest link
+// sets the greedy peer's share.
+var witnessRates = [][]int{{40 << 10, 128 << 10, 512 << 10}, {96 << 10, 512 << 10}}
 
 // witness is an honest client on a capped link.
 type witness struct {
@@ -69,9 +72,9 @@ func playGreedy(t *testing.T, seed uint64, tally *tally) {
 	c := &contest{t: t, seed: seed, rand: rand.New(rand.NewPCG(seed, 1)), tally: tally}
 	limits := tickwire.Limits{CallsPerSecond: 2000, BytesPerSecond: 1 << 20, Timeout: 2 * time.Second}
 	c.match = matchtest.NewWith(t, tickwire.Game{Schema: commons, Server: setUpCommons, Client: ignoreGreed}, matchtest.Config{
-		Server: tickwire.ServerConfig{Seed: seed, ResumeGrace: time.Minute, Limits: limits},
+		Server: tickwire.ServerConfig{Seed: seed, ResumeGrace: time.Minute, Limits: limits, Logger: slog.New(slog.DiscardHandler)},
 	})
-	for _, rate := range witnessRates {
+	for _, rate := range witnessRates[c.rand.IntN(len(witnessRates))] {
 		c.addWitness(rate)
 	}
 	c.addGreedyPeer(limits)
