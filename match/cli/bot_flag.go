@@ -25,11 +25,11 @@ func (a *app) botFlags(f *pflag.FlagSet, count *int, specs *[]string) {
 	a.botFlag(f, specs, "repeat it to cycle through several (default all)")
 }
 
-// botFlag adds --bot, whose values are for [app.chooseBots], and the time limit of commands.
+// botFlag adds --bot, whose values are for [app.chooseBots], and the time limit of bots.
 func (a *app) botFlag(f *pflag.FlagSet, specs *[]string, usage string) {
 	f.StringArrayVar(specs, "bot", nil, "the `NAME` of a kind of bot, "+oneOf(a.botNames())+", or NAME=COMMAND for a program; "+usage)
 	a.command.TimeLimit = match.DefaultTimeLimit
-	spanFlag(f, &a.command.TimeLimit, "bot-timeout", time.Millisecond, 24*time.Hour, "a program forfeits if one answer takes longer")
+	spanFlag(f, &a.command.TimeLimit, "bot-timeout", time.Millisecond, 24*time.Hour, "a bot forfeits if one answer, or one tick of its Go code, takes longer")
 }
 
 func (a *app) botNames() []string {

@@ -64,6 +64,7 @@ func (a *app) runBots(ctx context.Context, c *botsOptions) (err error) {
 		return err
 	}
 	c.swarm.Client.Token, c.swarm.Client.Logger = strings.TrimSpace(cmp.Or(c.swarm.Client.Token, os.Getenv(tokenVariable))), a.log
+	c.swarm.TimeLimit = a.command.TimeLimit
 	if !c.asJSON {
 		c.swarm.OnAllJoined = func() { fmt.Fprintf(a.stderr, "bots: all %d are playing on %s\n", c.swarm.Players, c.swarm.Route.Addr) }
 	}

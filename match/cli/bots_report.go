@@ -40,6 +40,9 @@ func newBotsReport(players []*player.Player, wall time.Duration, interrupted boo
 			continue
 		}
 		r.Joined++
+		if p.Client == nil { // it hangs
+			continue
+		}
 		if p.Err == nil {
 			r.Reason = cmp.Or(r.Reason, p.Client.Disconnected().Detail)
 		}

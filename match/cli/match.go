@@ -46,6 +46,7 @@ func (a *app) matchCommand() *cobra.Command {
 
 func (a *app) runMatch(ctx context.Context, c *matchOptions) (err error) {
 	config := c.config
+	config.TimeLimit = a.command.TimeLimit
 	config.Bots, err = a.chooseBots(c.kinds)
 	if err != nil {
 		return err

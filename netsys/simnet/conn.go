@@ -120,7 +120,7 @@ func (c *conn) PeerGoodbye() (netsys.Disconnect, bool) {
 // the reason instead.
 func (c *conn) overtake(peer *conn) {
 	s := &c.out.stream
-	if c.goodbye == nil || c.link.network.now < c.closeDeadline || c.link.cut || s.ended || s.abandoned {
+	if c.goodbye == nil || c.link.network.now < c.closeDeadline || c.link.cut || c.out.model.LosesAll() || s.ended || s.abandoned {
 		return
 	}
 	s.ended, s.abandoned, peer.peerGoodbye = true, true, c.goodbye

@@ -99,3 +99,6 @@ func (m *Model) delay() time.Duration {
 }
 
 func (m *Model) chance(p float64) bool { return p > 0 && m.random.Float64() < p }
+
+// LosesAll reports whether no packet gets through.
+func (m *Model) LosesAll() bool { return m.conditions.Loss >= 1 }

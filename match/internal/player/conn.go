@@ -3,6 +3,7 @@ package player
 import (
 	"sync"
 
+	"github.com/tickwire/tickwire/internal/transport/contract"
 	"github.com/tickwire/tickwire/netsys"
 )
 
@@ -56,6 +57,26 @@ func (c *revocableConn) Close() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.conn.Close()
+}
+
+// The transports' connections all carry goodbyes, and wrapping one must not hide that.
+var _ contract.GoodbyeConn = (*revocableConn)(nil)
+
+func (c *revocableConn) CloseWithGoodbye(message []byte, why netsys.Disconnect) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if conn, ok := c.conn.(contract.GoodbyeConn); ok {
+		conn.CloseWithGoodbye(message, why)
+	}
+}
+
+func (c *revocableConn) PeerGoodbye() (netsys.Disconnect, bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if conn, ok := c.conn.(contract.GoodbyeConn); ok {
+		return conn.PeerGoodbye()
+	}
+	return netsys.Disconnect{}, false
 }
 
 type closedConn struct{}

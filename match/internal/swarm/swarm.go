@@ -5,10 +5,12 @@ import (
 	"context"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/tickwire/tickwire"
 	"github.com/tickwire/tickwire/match"
 	"github.com/tickwire/tickwire/match/internal/player"
+	"github.com/tickwire/tickwire/match/internal/watchdog"
 )
 
 // Config sets up a swarm.
@@ -19,6 +21,8 @@ type Config struct {
 	// Players is how many play. They cycle through Kinds, which needs at least one.
 	Players int
 	Kinds   []match.Bot
+	// TimeLimit is as in [match.Config].
+	TimeLimit time.Duration
 	// OnAllJoined, if set, runs on the goroutine of the last player to get into the match.
 	OnAllJoined func()
 }
@@ -32,6 +36,8 @@ func Play(ctx context.Context, game tickwire.Game, c Config) []*player.Player {
 		kind, config := c.Kinds[i%len(c.Kinds)], c.Client
 		config.Setup = kind.Setup
 		players[i] = player.New(game, kind.Name, i, config)
+		players[i].TimeLimit = c.TimeLimit
+		players[i].Watch(watchdog.New(ctx.Done()))
 		players[i].OnJoin = func() {
 			if joined.Add(1) == int64(c.Players) && c.OnAllJoined != nil {
 				c.OnAllJoined()
