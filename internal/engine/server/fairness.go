@@ -20,8 +20,10 @@ import (
 const (
 	// linkShare is the part of the slowest link, as 1/n, that all peers together may fill.
 	linkShare = 4
-	// minBurst is what a peer may owe for one cause on top of a second of its rate.
+	// minBurst is what a peer may owe on top of a second of its rate.
 	minBurst = 32 << 10
+	// smallDebt may be owed for a cause however much is owed for others.
+	smallDebt = 4 << 10
 	// maxFanOutFactor times Limits.BytesPerSecond caps the rate on fast links, so that one peer
 	// cannot fill the outbox. As many bytes may be owed for what goes back to the peer itself.
 	maxFanOutFactor = 8
@@ -112,7 +114,19 @@ func (s *Server) overdrawn(who payer, l lane) bool {
 	if l == toItself {
 		return d.bytes > s.maxFanOut()
 	}
-	return d.bytes > minBurst+who.peer.account.rate
+	return d.bytes > who.peer.account.burst(l)
+}
+
+// burst returns what a peer may owe for one cause on a lane. Causes with large debts share one
+// burst, or a game's every method would add another to what the others' streams wait behind.
+func (a *account) burst(l lane) int {
+	large := 0
+	for _, d := range a.debts {
+		if d.lane == l && d.bytes > smallDebt {
+			large++
+		}
+	}
+	return max((minBurst+a.rate)/max(large, 1), smallDebt)
 }
 
 // mayCause reports whether a peer may make the server send more for a cause.

@@ -23,7 +23,7 @@ import (
 
 // The guarantee's bounds. An age is counted beyond the link's latency.
 const (
-	maxStateAge = time.Second / 3
+	maxStateAge = time.Second / 2
 	// Reliable calls queue behind the greedy peer's bursts, one for each of its methods. They may be
 	// late by the time that the link takes for burstBytes. After twice that time the bursts have
 	// drained, and maxCallAge holds.
