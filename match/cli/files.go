@@ -11,8 +11,8 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// maxTextFile holds the largest manifest that a client accepts. A longer file is a usage error.
-const maxTextFile = 64 << 20
+// maxTextFile holds a manifest of 8,000 methods, indented as schema prints it. A longer file is a usage error.
+const maxTextFile = 32 << 20
 
 // readText reads the file that a flag names. It follows a byte-order mark, which is what Windows
 // shells put before redirected output.

@@ -42,6 +42,12 @@ func TestSchemaCheckListsWhatWouldBreak(t *testing.T) {
 	assert.Contains(t, e.stdout, "component Tank is missing")
 }
 
+func TestSchemaCheckRefusesAHugeFile(t *testing.T) {
+	const start = `{"format":1,"game":"runners","components":[{}],`
+	call(t, "schema --check", fileWith(t, start+`"methods":[`+strings.Repeat("{},", 2_000_000)+"{}]}")).failsWith(t, 2, "too large")
+	call(t, "schema --check", fileWith(t, start+`"version":"`+strings.Repeat("x", 33<<20)+`"}`)).failsWith(t, 2, "up to 32 MiB")
+}
+
 func TestSchemaCheckRefusesOtherFiles(t *testing.T) {
 	for _, text := range []string{"", "{}", "[1]", "\x00\xff"} {
 		call(t, "schema --check", fileWith(t, text)).failsWith(t, 2, "--check", "not a manifest")

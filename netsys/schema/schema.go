@@ -54,7 +54,7 @@ func (s *Schema) Check(oldManifest []byte) ([]string, error) {
 	agreement := manifest.Compare(now, old)
 	breaks := agreement.Conflicts
 	if old.Version != now.Version {
-		breaks = append(breaks, fmt.Sprintf("the version is %q on the server but %q on the client", now.Version, old.Version))
+		breaks = append(breaks, fmt.Sprintf("the version is %q on the server but %.128q on the client", now.Version, old.Version))
 	}
 	for i, partner := range agreement.ToServer {
 		switch was := old.Methods[i]; {
