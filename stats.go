@@ -21,7 +21,7 @@ type Stats struct {
 	// Traffic is a client's connection, or the sum of a server's, past and present.
 	Traffic netsys.Stats
 
-	// Peers is the number in the match now, spectators included, and Joined the number that ever did.
+	// Peers is the number in the match now, spectators included, and Joined the players that ever joined.
 	Peers  int
 	Joined uint64
 	// Disconnects counts the server's connections that ended or were refused.

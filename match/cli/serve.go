@@ -47,7 +47,8 @@ func (a *app) serveCommand() *cobra.Command {
 	f.BoolVar(&c.host.Server.Spectators, "spectators", false, "admit spectators, who see the whole world")
 	timeFlag(f, &c.host.Server.ResumeGrace, "resume-grace", "how long a peer that lost its link keeps its place; 0s for not at all")
 	c.limitFlags(f)
-	a.listenerFlags(cmd, c)
+	// With a secret that outlives the process, the clients of an earlier one learn of a restart at once.
+	a.onTokenSecret = func(secret []byte) { c.host.QUIC.ResetSecret = secret }
 	addressFlag(f, &c.host.HTTPAddr, "http", "serve the live page, /metrics, /healthz and /readyz on this TCP address")
 	webOriginFlag(f, &c.host.QUIC.WebOrigins)
 	f.BoolVar(&c.host.Profiles, "pprof", false, "serve /debug/pprof/ there too")
@@ -66,6 +67,10 @@ func (c *serveOptions) yieldingFlags() *pflag.FlagSet {
 	l.Spectators, l.FanOutBytesPerSecond = defaults.Spectators, defaults.FanOutBytesPerSecond
 	countFlag(f, &l.Spectators, "max-spectators", 1, math.MaxInt32, "refuse further spectators as full")
 	sizeFlag(f, &l.FanOutBytesPerSecond, "min-fan-out", 1, "what a peer may always make the server send to others, in a second")
+	q := &c.host.QUIC
+	q.MaxAddressPending, q.MaxAddressDials = defaults.MaxAddressPending, defaults.MaxAddressDials
+	countFlag(f, &q.MaxAddressPending, "max-address-pending", 1, math.MaxInt32, "refuse an address while so many of its connections are still joining")
+	countFlag(f, &q.MaxAddressDials, "max-address-dials", 1, math.MaxInt32, "refuse an address that makes more connections a minute")
 	return f
 }
 

@@ -153,7 +153,7 @@ func (s *Server) reseat(a *applicant, p *peer) *peer {
 	second := components.Tick(s.World.TickRate())
 	paidAt := max(p.resumesPaidAt, s.now) + second
 	if paidAt-s.now > maxResumeBurst*second {
-		a.Session.Closef(netsys.OverLimit, "it resumed more than once a second: wait, and try again")
+		a.Session.Closef(netsys.OverLimit, "its place was resumed, or taken under the same identity, more than once a second: wait, and try again")
 		return nil
 	}
 	p.resumesPaidAt = paidAt

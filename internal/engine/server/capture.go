@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/tickwire/tickwire/components"
+	"github.com/tickwire/tickwire/internal/engine/core"
 	"github.com/tickwire/tickwire/internal/protocol/wire"
 )
 
@@ -52,6 +53,20 @@ func (s *Server) captureValue(e *entity, v *value) (changed bool) {
 	}
 	v.Assign(encoded)
 	return true
+}
+
+// changedBytes returns the size of the parts of a value that differ from the last capture.
+func (s *Server) changedBytes(e *entity, v *core.Value) (n int) {
+	if v.Game == nil || v.SpawnOnly {
+		return 0
+	}
+	encoded := s.Encode(&e.Entity, v)
+	for i := 0; encoded != nil && i < len(v.Parts); i++ {
+		if part := encoded.Part(i); !bytes.Equal(part, v.Part(i)) {
+			n += len(part)
+		}
+	}
+	return n
 }
 
 // deltaCache is the body of the record that was last built for an entity. Most observers can share

@@ -45,6 +45,8 @@ type entity struct {
 	// heldUntil is when an idle holder loses control.
 	heldUntil components.Tick
 	buffered  []callqueue.Call
+	// calledAt is the last tick in which it was listed in calledLarge.
+	calledAt components.Tick
 	// singledOut is set once the game has shown it to some peer, or hidden it from one.
 	singledOut bool
 	delta      deltaCache

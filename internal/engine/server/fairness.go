@@ -1,10 +1,10 @@
 package server
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
+	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/internal/base/callqueue"
 	"github.com/tickwire/tickwire/internal/base/defaults"
 	"github.com/tickwire/tickwire/internal/engine/core"
@@ -57,24 +57,15 @@ type payer struct {
 	cause cause
 }
 
-// account is what one peer owes.
-type account struct {
-	debts []debt
-	// rate is the bytes a second that the peer may cause others to be sent.
-	rate int
-}
-
-type debt struct {
-	cause cause
-	lane  lane
-	bytes int
-}
-
 // fairness is the state of charging.
 type fairness struct {
 	payer payer
 	// debtors counts the peers that still owed for others' bytes after their last payment.
 	debtors int
+	// left has, by identity, what peers still owed when they left. Leaving must not be a way to pay.
+	left map[string]*account
+	// calledLarge is the entities with large values on which peers have made calls in this tick.
+	calledLarge []unchargedEntity
 	// uncharged is the entities whose size is known only once they have been captured.
 	uncharged []unchargedEntity
 	// carried has, by slot, the entities on which a peer has caused a reliable call in this tick.
@@ -91,16 +82,6 @@ type unchargedEntity struct {
 	entity *entity
 }
 
-// owed returns a peer's debt for a cause on a lane, or nil.
-func (a *account) owed(c cause, l lane) *debt {
-	for i := range a.debts {
-		if d := &a.debts[i]; d.cause == c && d.lane == l {
-			return d
-		}
-	}
-	return nil
-}
-
 func (s *Server) maxFanOut() int {
 	return max(maxFanOutFactor*max(s.config.BytesPerSecond, defaults.BytesPerSecond), s.config.FanOutBytesPerSecond)
 }
@@ -115,18 +96,6 @@ func (s *Server) overdrawn(who payer, l lane) bool {
 		return d.bytes > s.maxFanOut()
 	}
 	return d.bytes > who.peer.account.burst(l)
-}
-
-// burst returns what a peer may owe for one cause on a lane. Causes with large debts share one
-// burst, or a game's every method would add another to what the others' streams wait behind.
-func (a *account) burst(l lane) int {
-	large := 0
-	for _, d := range a.debts {
-		if d.lane == l && d.bytes > smallDebt {
-			large++
-		}
-	}
-	return max((minBurst+a.rate)/max(large, 1), smallDebt)
 }
 
 // mayCause reports whether a peer may make the server send more for a cause.
@@ -162,13 +131,56 @@ func (s *Server) chargeCall(m *core.Method, on *core.Entity, c *callqueue.Call) 
 	case !m.Reliable:
 		l = unreliably
 	}
-	who.charge(l, callOverhead+len(c.Args))
+	who.charge(l, s.weigh(who.peer, callOverhead+len(c.Args), c.To))
 	if l == toOthers && on != nil && s.carried[on.Slot] == nil {
 		if s.carried == nil {
 			s.carried = map[int]*carriedState{}
 		}
 		s.carried[on.Slot] = &carriedState{payer: who}
 	}
+}
+
+// weigh discounts the bytes of a call whose named receivers have faster links than the one that sets
+// the payer's rate.
+func (s *Server) weigh(from *peer, bytes int, to []uint32) int {
+	room := math.MaxInt
+	for _, id := range to {
+		if p := s.byID[components.PeerID(id)]; p != nil && p != from {
+			room = min(room, s.linkRate(p))
+		}
+	}
+	if room == math.MaxInt {
+		return bytes
+	}
+	return int(int64(bytes) * int64(from.account.rate) / int64(max(s.share(room), from.account.rate, 1)))
+}
+
+// share returns the bytes a second that one peer may cause on a link that carries so many.
+func (s *Server) share(room int) int {
+	return min(max(room/(linkShare*max(s.debtors, 1)), s.config.FanOutBytesPerSecond), s.maxFanOut())
+}
+
+// noteLargeCalled has the large values of a called entity looked at once the handlers have run.
+func (s *Server) noteLargeCalled(shared *core.Entity) {
+	if shared == nil || !slices.ContainsFunc(shared.Values, func(v *core.Value) bool { return len(v.Bytes) > maxRecordBody }) {
+		return
+	}
+	if e := s.record(shared); e.calledAt != s.now {
+		e.calledAt = s.now
+		s.calledLarge = append(s.calledLarge, unchargedEntity{s.payer, e})
+	}
+}
+
+// chargeLargeChanges charges for what handlers have changed in those values, which travels on the stream.
+func (s *Server) chargeLargeChanges() {
+	for _, u := range s.calledLarge {
+		for _, v := range u.entity.Values {
+			if bytes := s.changedBytes(u.entity, v); bytes > maxRecordBody && v.Reaches(false) {
+				u.payer.charge(toOthers, bytes)
+			}
+		}
+	}
+	s.calledLarge = slices.Delete(s.calledLarge, 0, len(s.calledLarge))
 }
 
 // chargeCarried charges for a record that a peer's reliable call has moved from a datagram to the
@@ -208,18 +220,24 @@ func (s *Server) payDebts() {
 			second = min(second, room)
 		}
 	}
-	sharers, floor, most := linkShare*max(s.debtors, 1), s.config.FanOutBytesPerSecond, s.maxFanOut()
-	s.debtors = 0
+	floor, most, debtors := s.config.FanOutBytesPerSecond, s.maxFanOut(), 0
 	for _, p := range s.peers {
 		room := least
 		if p == slowest {
 			room = second
 		}
-		p.account.rate = min(max(room/sharers, floor), most)
+		p.account.rate = s.share(room)
 		if len(p.account.debts) > 0 && p.account.pay(s.World.TickRate(), min(max(s.linkRate(p), floor), most)) {
-			s.debtors++
+			debtors++
 		}
 	}
+	for identity, a := range s.left {
+		a.rate = s.share(least)
+		if !a.pay(s.World.TickRate(), most) {
+			delete(s.left, identity)
+		}
+	}
+	s.debtors = debtors
 }
 
 // linkRate returns the bytes a second that a peer's link carries.
@@ -230,25 +248,6 @@ func (s *Server) linkRate(p *peer) int {
 	return p.session.Rate()
 }
 
-// pay shares a tick's payment equally among the debts, so that one costly method does not hold up
-// the peer's others. It reports whether the peer still owes for what went to others.
-func (a *account) pay(tickRate, ownRate int) (owes bool) {
-	// The smallest debt comes first, so that what it leaves of its share goes to the others.
-	slices.SortStableFunc(a.debts, func(x, y debt) int { return cmp.Compare(x.bytes, y.bytes) })
-	forOthers, forItself := a.rate/tickRate+1, ownRate/tickRate+1
-	for i := range a.debts {
-		d, left := &a.debts[i], &forOthers
-		if d.lane == toItself {
-			left = &forItself
-		}
-		paid := min(d.bytes, *left/(len(a.debts)-i)+1)
-		d.bytes, *left = d.bytes-paid, max(0, *left-paid)
-		owes = owes || d.bytes > 0 && d.lane != toItself
-	}
-	a.debts = slices.DeleteFunc(a.debts, func(d debt) bool { return d.bytes <= 0 })
-	return owes
-}
-
 // overShare is the detail of a refusal for a peer that owes too much.
 const overShare = "its sender makes the server send more than its share of %d bytes a second (send less, or raise Limits.FanOutBytesPerSecond)"
 
@@ -256,6 +255,7 @@ const overShare = "its sender makes the server send more than its share of %d by
 func (s *Server) allowCall(p *peer, d *core.Delivery) bool {
 	s.payer = payer{p, cause{method: d.Method.Method}}
 	if len(p.account.debts) == 0 || s.mayCause(s.payer) {
+		s.noteLargeCalled(d.Entity)
 		return true
 	}
 	_ = d.Drop(d.Entity, netsys.DropOverLimit, overShare, p.account.rate)

@@ -61,6 +61,9 @@ func (s *Server) advanceStart() {
 	}
 	connected, joined := 0, 0
 	for _, p := range s.peers {
+		if p.session == nil {
+			continue // it is away, and may never come back
+		}
 		if !p.spectator && p.phase != welcomed {
 			connected++
 		}

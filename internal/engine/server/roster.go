@@ -111,13 +111,14 @@ func (s *Server) addPeer(p *peer) {
 		s.spectators++
 	}
 	p.callsLeft, p.bytesLeft = burstSeconds*s.config.CallsPerSecond, burstSeconds*s.config.BytesPerSecond
+	s.inheritDebts(p)
 	s.peers, s.byID[p.id] = append(s.peers, p), p
 }
 
 // connect gives a peer a connection, which starts from nothing. One that it still has is closed.
 func (s *Server) connect(p *peer, to *session.Session) {
 	if p.session != nil {
-		p.session.Closef(netsys.Replaced, "the peer resumed on another connection")
+		p.session.Closef(netsys.Replaced, "another connection took the peer's place, by its resume secret or its identity")
 		s.detach(p)
 	}
 	p.attach(to, view.New(&s.viewScratch))
@@ -195,6 +196,7 @@ func (s *Server) removePeer(p *peer) {
 	// The peer leaves the lists first, so that no callback below can give it anything new.
 	s.peers = slices.DeleteFunc(s.peers, func(other *peer) bool { return other == p })
 	delete(s.byID, p.id)
+	s.leaveDebts(p)
 	if p.spectator {
 		s.spectators--
 	}

@@ -99,8 +99,9 @@ type Server struct {
 func New(w *ecs.World, r *registry.Registry, t netsys.Transport, c Config, log *slog.Logger) *Server {
 	s := &Server{
 		State: core.New(w, r, log), config: c, transport: t, mailbox: core.NewMailbox(), now: w.Tick() + 1,
-		roster: roster{acceptor: handshake.NewAcceptor(w.TickRate(), c.Timeout), byID: map[components.PeerID]*peer{}},
-		counts: Counts{Disconnects: map[netsys.Reason]uint64{}},
+		roster:   roster{acceptor: handshake.NewAcceptor(w.TickRate(), c.Timeout), byID: map[components.PeerID]*peer{}},
+		fairness: fairness{left: map[string]*account{}},
+		counts:   Counts{Disconnects: map[netsys.Reason]uint64{}},
 		Hooks: Hooks{
 			AllowTransfer: map[*registry.Kind]func(ecs.Entity, components.PeerID) bool{},
 			ValidateWrite: map[*registry.Component]func(ecs.Entity, components.PeerID, []byte, []byte) error{},

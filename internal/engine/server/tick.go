@@ -53,6 +53,7 @@ func (s *Server) Dispatch() {
 	for i, n := 0, len(s.peers); i < n; i++ {
 		s.dispatch(s.peers[(i+int(s.now))%n])
 	}
+	s.chargeLargeChanges()
 	s.removeDeparted()
 	s.releaseIdleHolders()
 	s.ExpireRequests()

@@ -175,3 +175,43 @@ func TestAPeerThatAsksForMoreThanItsLinkHoldsLeavesTheServerRoomToCall(t *testin
 	c.Step(2)
 	assert.Positive(t, c.Server.Stats().Calls["Poke"].Dropped[netsys.DropOverLimit])
 }
+
+func TestLeavingAndJoiningAgainPaysNoDebt(t *testing.T) {
+	c := gather(t)
+	for range 100 {
+		greedy := c.Join()
+		greedy.Link.Set(netsys.Conditions{})
+		own := crate.Spawn(c.world, components.OwnedBy(greedy.ID()))
+		c.Step(3)
+		require.NoError(t, gossip.Call(greedy.World, greedy.Replica(own), rpc.Others, Cargo{noise(60_000, 1)}))
+		c.Step(2)
+		greedy.Close()
+	}
+	seconds := int(c.Server.Stats().Ticks) / 30
+	heard := int(c.victims[0].Stats().Calls["Gossip"].Executed)
+	assert.Positive(t, heard)
+	assert.Less(t, heard*60_000, seconds*fairLink.Bandwidth/3)
+}
+
+func TestASlowPeerDoesNotLimitCallsThatAreNotForIt(t *testing.T) {
+	c := gather(t)
+	c.victims[0].Link.Set(netsys.Conditions{})
+	c.victims[1].Link.Set(netsys.Conditions{Bandwidth: 20_000})
+	for range 300 {
+		require.NoError(t, gossip.Call(c.greedy.World, c.greedy.Replica(c.own), rpc.Peers(c.victims[0].ID()), Cargo{noise(1000, 1)}))
+		c.Step(1)
+	}
+	c.Step(10)
+	assert.EqualValues(t, 300, c.victims[0].Stats().Calls["Gossip"].Executed)
+}
+
+func TestLargeStateThatAHandlerChangesIsCharged(t *testing.T) {
+	c := gather(t)
+	runs := 0
+	diaryOf(c.world).onCall = func(call rpc.Call, n int32) {
+		runs++
+		ecs.Set(c.world, call.Entity, Cargo{noise(20_000, byte(n))})
+	}
+	c.endure(t, func(tick int32) { require.NoError(t, poke.Call(c.greedy.World, c.greedy.Replica(c.own), tick)) })
+	assert.Less(t, runs*20_000, 20*fairLink.Bandwidth/3)
+}

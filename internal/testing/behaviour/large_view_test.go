@@ -153,6 +153,16 @@ func TestAMatchWaitsForTheLastPartOfItsPlayersViews(t *testing.T) {
 	assert.Equal(t, 500, c.Stats().Entities)
 }
 
+func TestAMatchDoesNotStartForPlayersThatAreAway(t *testing.T) {
+	m, w := yardOn(t, tickwire.ServerConfig{WaitFor: 1, ResumeGrace: time.Minute}, slowLink)
+	spawnFreight(w, 2000, 1000)
+	c := m.Connect(yardGame(), tickwire.ClientConfig{})
+	m.Until(func() bool { return c.ViewProgress() > 0 })
+	c.Link.Cut()
+	m.Step(150 * 30)
+	assert.Zero(t, m.Server.Stats().Ticks)
+}
+
 func TestALoaderMayBlockForLongerThanTheTimeout(t *testing.T) {
 	m, _ := openYardWith(t, tickwire.ServerConfig{Limits: tickwire.Limits{Loading: 50 * time.Second}})
 	var loaded [2]func()

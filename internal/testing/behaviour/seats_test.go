@@ -81,7 +81,7 @@ func TestResumesHaveARate(t *testing.T) {
 		if why := c.Disconnected(); why == nil {
 			welcomed++
 		} else {
-			require.EqualError(t, why, "over_limit: it resumed more than once a second: wait, and try again")
+			require.EqualError(t, why, "over_limit: its place was resumed, or taken under the same identity, more than once a second: wait, and try again")
 		}
 	}
 	assert.InDelta(t, 5+10, welcomed, 1)
