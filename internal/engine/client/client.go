@@ -28,6 +28,8 @@ type Config struct {
 	Revision int
 	// Timeout is how long the server may be silent.
 	Timeout time.Duration
+	// InputMargin and ViewMargin are the least that the two clocks keep in hand, or 0 for the usual.
+	InputMargin, ViewMargin time.Duration
 }
 
 // Hooks is the game's callbacks that only a client has.

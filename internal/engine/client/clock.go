@@ -28,11 +28,6 @@ func (c *Client) margin() int {
 	return 1
 }
 
-// lag returns how far before a tick the client's view of other entities lies.
-func (c *Client) lag(tick components.Tick) uint32 {
-	return uint32(max(0, timeline.At(tick)-c.clock.View))
-}
-
 // Moment returns the client's count of steps and the time of its view. One of them changes whenever
 // the engine may have moved entities.
 func (c *Client) Moment() (steps components.Tick, view timeline.Time) {

@@ -61,7 +61,7 @@ func (c *Client) reconcile(e *entity) {
 func (c *Client) replay(e *entity, after components.Tick) {
 	last := c.lastPredicted
 	c.Outbox.Muted = true
-	for tick := max(after, last-min(last, timeline.History-1)) + 1; tick <= last && !e.Dead; tick++ {
+	for tick := max(after, last-min(last, 127)) + 1; tick <= last && !e.Dead; tick++ {
 		c.simulate(e, tick)
 	}
 	c.Outbox.Muted = false
@@ -113,4 +113,9 @@ func (c *Client) joinPredicted(e *entity, encode func(*core.Value) []byte) []byt
 		}
 	}
 	return c.predictedState
+}
+
+// lag returns how far before a tick the client's view of other entities lies.
+func (c *Client) lag(tick components.Tick) uint32 {
+	return uint32(max(0, timeline.At(tick)-c.clock.View))
 }

@@ -42,7 +42,7 @@ func (s *Server) dispatchFrame(p *peer, f *session.Frame) (err error) {
 	}
 	oldScene := p.noticesSent.scene == 0 || f.Seen < p.noticesSent.scene
 	if !oldScene {
-		if err := s.takeInputs(p, f.Sections[wire.Inputs], tick); err != nil {
+		if err := s.takeInputs(p, f, tick); err != nil {
 			return err
 		}
 	}

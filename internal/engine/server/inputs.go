@@ -5,12 +5,13 @@ import (
 
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/internal/engine/core"
-	"github.com/tickwire/tickwire/internal/engine/timeline"
+	"github.com/tickwire/tickwire/internal/protocol/session"
 	"github.com/tickwire/tickwire/internal/protocol/wire"
 )
 
 // takeInputs stores the inputs of a client's datagram, each under its tick.
-func (s *Server) takeInputs(p *peer, section []byte, clientTick components.Tick) error {
+func (s *Server) takeInputs(p *peer, f *session.Frame, clientTick components.Tick) error {
+	section := f.Sections[wire.Inputs]
 	if len(section) == 0 || s.phase >= ending {
 		return nil
 	}
@@ -28,19 +29,20 @@ func (s *Server) takeInputs(p *peer, section []byte, clientTick components.Tick)
 			if !in.Codec.Valid(input.Bytes) {
 				return fmt.Errorf("its input %s does not decode", in.Name)
 			}
-			s.storeInput(s.InputBuffer(e, in), input)
+			s.storeInput(p, s.InputBuffer(e, in), input)
 		}
 	}
 	return core.BadSection("inputs", r.Err())
 }
 
-func (s *Server) storeInput(b *core.InputBuffer, input wire.Input) {
+func (s *Server) storeInput(p *peer, b *core.InputBuffer, input wire.Input) {
 	switch {
 	case input.Tick < s.now:
 		if input.Tick > 0 && b.PutLate(input.Tick, input.Bytes, input.Lag) {
 			s.counts.LateInputs++
+			p.lateInputs++
 		}
-	case input.Tick-s.now < timeline.History:
+	case input.Tick-s.now < 128:
 		b.Put(input.Tick, input.Bytes, input.Lag)
 	}
 }
@@ -61,6 +63,10 @@ func (s *Server) simulate(e *core.Entity, tick components.Tick) {
 		}
 		if p := s.byID[owner]; p != nil {
 			s.setViewTime(p, entry.Tick, entry.Lag)
+			p.inputs++
+			if entry.Guessed {
+				p.guessedInputs++
+			}
 		}
 		s.acting = owner
 		s.RunStep(e, b, entry, false)

@@ -7,7 +7,6 @@ import (
 	"github.com/tickwire/tickwire/internal/base/bitset"
 	"github.com/tickwire/tickwire/internal/engine/fanout"
 	"github.com/tickwire/tickwire/internal/engine/server/view"
-	"github.com/tickwire/tickwire/internal/engine/timeline"
 	"github.com/tickwire/tickwire/internal/protocol/session"
 	"github.com/tickwire/tickwire/internal/protocol/wire"
 	"github.com/tickwire/tickwire/netsys"
@@ -68,8 +67,7 @@ type peer struct {
 	groups                     []uint32
 	// viewpoint, if set, is the entity that the peer observes from. Once dead it stays where it died.
 	viewpoint *entity
-	// viewTime is the time at which the peer saw other entities when it made the running call or input.
-	viewTime timeline.Time
+	timing
 
 	// callsLeft and bytesLeft are what the peer may still send.
 	callsLeft, bytesLeft int

@@ -2,7 +2,6 @@ package server
 
 import (
 	"github.com/tickwire/tickwire/components"
-	"github.com/tickwire/tickwire/internal/engine/core"
 	"github.com/tickwire/tickwire/internal/engine/timeline"
 )
 
@@ -29,13 +28,3 @@ func (s *Server) ViewTime(id components.PeerID) (timeline.Time, bool) {
 	// The time was clamped when it was set, which for a trace from a system may be long ago.
 	return max(p.viewTime, s.oldestView(), 0), true
 }
-
-// ShownInPast reports whether a peer shows an interpolated entity at its view's time. It does
-// unless it predicts the entity or moves it.
-func ShownInPast(e *core.Entity, to components.PeerID) bool {
-	predicts := isPredicted(e) && e.OwnedBy(to)
-	return !predicts && e.Writer(e.Values[0]) != to
-}
-
-// isPredicted reports whether an entity's owner is predicting it.
-func isPredicted(e *core.Entity) bool { return e.Kind.Predicted && len(e.Inputs) > 0 }

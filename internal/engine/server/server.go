@@ -60,6 +60,8 @@ type Counts struct {
 	// Inputs counts the steps made from inputs. Of those, GuessedInputs lacked theirs, and for
 	// LateInputs it came afterwards.
 	Inputs, GuessedInputs, LateInputs uint64
+	// ClampedRewinds counts the traces for which a peer's view lay further back than the limit.
+	ClampedRewinds uint64
 	// Ticks counts those in which the game's systems ran.
 	Ticks int
 }

@@ -54,7 +54,7 @@ func (c *Clock) Arrived(step, server components.Tick) {
 func (c *Clock) Lead(at components.Tick, margin int) (first components.Tick, ticks int) {
 	target := int64(c.Steps) + c.arrival.value() + int64(margin)
 	// With no word from the server, running on would only outrun the history.
-	target = min(max(target, int64(c.Newest)+1), int64(c.Newest)+int64(min(2*c.tickRate, History-maxCatchUp)))
+	target = min(max(target, int64(c.Newest)+1), int64(c.Newest)+int64(min(2*c.tickRate, History(c.tickRate)-maxCatchUp)))
 	switch behind := target - int64(at) - 1; {
 	case behind > maxCatchUp:
 		return components.Tick(target), 1

@@ -31,7 +31,7 @@ func (m *Motion) Add(s Sample, view Time) {
 			m.samples[last].Time = max(m.samples[last].Time, view)
 		}
 	}
-	if len(m.samples) == History {
+	if len(m.samples) == minHistory {
 		m.samples = slices.Delete(m.samples, 0, 1)
 	}
 	m.samples = append(m.samples, s)

@@ -31,5 +31,5 @@ func TestMotionKeepsABoundedNumberOfSamples(t *testing.T) {
 		m.Add(sampleAt(timeline.Time(16*(i+1)), float32(i)), 0)
 	}
 
-	assert.EqualValues(t, 1000-timeline.History, m.At(0).Position.X)
+	assert.EqualValues(t, timeline.Time(1000-timeline.History(30)), m.At(0).Position.X)
 }

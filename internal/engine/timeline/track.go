@@ -2,9 +2,11 @@ package timeline
 
 import "github.com/tickwire/tickwire/components"
 
-// History is how many ticks of inputs and predicted state are kept: half a second at the highest
-// tick rate, and four at the default. An input further ahead is ignored.
-const History = 128
+// History returns how many ticks of inputs and predicted state are kept: at least three seconds'
+// worth. An input further ahead is ignored.
+func History(tickRate int) int { return max(minHistory, 3*tickRate) }
+
+const minHistory = 128
 
 // Entry is the input of one tick.
 type Entry struct {
@@ -23,14 +25,14 @@ type Track struct {
 	Next    []byte
 	HasNext bool
 
-	ring  [History]Entry
+	ring  [minHistory]Entry
 	last  Entry
 	first components.Tick
 }
 
 // Put stores the input for a tick that has not been taken yet. The first one for a tick stands.
 func (t *Track) Put(tick components.Tick, bytes []byte, lag uint32) {
-	if entry := &t.ring[tick%History]; entry.Tick != tick {
+	if entry := &t.ring[tick%minHistory]; entry.Tick != tick {
 		entry.set(tick, bytes, lag)
 	}
 	if t.first == 0 || tick < t.first {
@@ -41,7 +43,7 @@ func (t *Track) Put(tick components.Tick, bytes []byte, lag uint32) {
 // PutLate notes an input whose tick has been taken, and reports whether that tick was guessed and
 // this is the first word of it. Later guesses repeat it.
 func (t *Track) PutLate(tick components.Tick, bytes []byte, lag uint32) bool {
-	entry := &t.ring[tick%History]
+	entry := &t.ring[tick%minHistory]
 	missed := entry.Tick == tick && entry.Guessed && !entry.late
 	if missed {
 		entry.late = true
@@ -61,7 +63,7 @@ func (t *Track) Take(tick components.Tick, neutral []byte, patience int) *Entry 
 	if t.first == 0 || tick < t.first {
 		return nil
 	}
-	entry := &t.ring[tick%History]
+	entry := &t.ring[tick%minHistory]
 	switch {
 	case entry.Tick != tick:
 		guess := t.last.Bytes
@@ -78,7 +80,7 @@ func (t *Track) Take(tick components.Tick, neutral []byte, patience int) *Entry 
 
 // Given returns the input that was put for a tick, or nil.
 func (t *Track) Given(tick components.Tick) *Entry {
-	if entry := &t.ring[tick%History]; entry.Tick == tick && !entry.Guessed {
+	if entry := &t.ring[tick%minHistory]; entry.Tick == tick && !entry.Guessed {
 		return entry
 	}
 	return nil
@@ -94,16 +96,16 @@ type Prediction struct {
 	// compared with the server's.
 	Start, Checked components.Tick
 
-	ring [History]Entry
+	ring [minHistory]Entry
 }
 
 // Put stores the state at the end of a tick.
 func (p *Prediction) Put(tick components.Tick, state []byte) {
-	p.ring[tick%History].set(tick, state, 0)
+	p.ring[tick%minHistory].set(tick, state, 0)
 }
 
 // Get returns the state at the end of a tick, if it is still known.
 func (p *Prediction) Get(tick components.Tick) ([]byte, bool) {
-	entry := &p.ring[tick%History]
+	entry := &p.ring[tick%minHistory]
 	return entry.Bytes, entry.Tick == tick
 }
