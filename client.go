@@ -38,9 +38,17 @@ type ClientConfig struct {
 	Setup func(*Client) error
 	// Timeout is how long the server may be silent, by default 10 s.
 	Timeout time.Duration
+	// InputMargin is how early inputs should reach the server, beyond the jitter that has been
+	// measured. More rides out longer bursts of loss, and delays what others see of this player.
+	// ViewMargin is the same for the server's state, and shows others further in the past.
+	// Each is at most 500 ms, and counts as at least one tick, or two on a link that loses packets.
+	InputMargin, ViewMargin time.Duration
 	// Logger is by default slog's.
 	Logger *slog.Logger
 }
+
+// maxMargin is what a client's history has room for, beside a round trip of 2 s.
+const maxMargin = 500 * time.Millisecond
 
 // Client is one peer's replica of a match.
 type Client struct {
@@ -49,6 +57,8 @@ type Client struct {
 	engine *client.Client
 	// inTick is set while the game's code may be running. A Close from there waits for the tick's end.
 	inTick, closeRequested bool
+	// sinceStep is the time given to Advance that no step has used yet.
+	sinceStep time.Duration
 }
 
 // NewClient starts joining a game's server on a connection, which the client closes from then on.
@@ -63,10 +73,15 @@ func NewClient(g Game, conn netsys.Conn, config ClientConfig) (*Client, error) {
 	if config.Revision < 0 || config.Revision > wire.Revision {
 		return nil, fmt.Errorf("tickwire: the client's Revision is %d: it must be from 1 to %d, or 0 for the newest", config.Revision, wire.Revision)
 	}
+	if min(config.InputMargin, config.ViewMargin) < 0 || max(config.InputMargin, config.ViewMargin) > maxMargin {
+		return nil, fmt.Errorf("tickwire: the client's InputMargin is %v and its ViewMargin %v: each must be from 0 to %v",
+			config.InputMargin, config.ViewMargin, maxMargin)
+	}
 	w := ecs.NewWorld(ecs.Config{Seed: config.Seed})
 	c := &Client{World: w, engine: client.New(w, registry.Of(g.Schema), conn, client.Config{
 		Name: config.Name, Token: config.Token, Spectator: config.Spectator, Timeout: cmp.Or(config.Timeout, defaults.Timeout),
 		Resume: config.Resume, Revision: cmp.Or(config.Revision, wire.Revision),
+		InputMargin: config.InputMargin, ViewMargin: config.ViewMargin,
 	}, cmp.Or(config.Logger, slog.Default()))}
 	c.engine.Hooks.SetUp = func() error { return c.setUp(g, config.Setup) }
 	engine.AttachClient(c.engine)

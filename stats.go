@@ -4,6 +4,7 @@ import (
 	"maps"
 	"time"
 
+	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/internal/engine/core"
 	"github.com/tickwire/tickwire/netsys"
 )
@@ -33,6 +34,8 @@ type Stats struct {
 	// Inputs counts the server's steps from inputs. Of those, GuessedInputs lacked their input,
 	// and for LateInputs it came afterwards.
 	Inputs, GuessedInputs, LateInputs uint64
+	// ClampedRewinds counts the lag-compensated traces whose peer's view was older than Limits.Rewind.
+	ClampedRewinds uint64
 	// Ticks counts those that the server has played, and TickTime is how long they took.
 	Ticks    int
 	TickTime Percentiles
@@ -53,9 +56,40 @@ func (s *Server) Stats() Stats {
 	stats.Disconnects = maps.Clone(n.Disconnects)
 	stats.Updates, stats.UpdateBytes, stats.RefusedWrites = n.Updates, n.UpdateBytes, n.RefusedWrites
 	stats.Inputs, stats.GuessedInputs, stats.LateInputs = n.Inputs, n.GuessedInputs, n.LateInputs
-	stats.Ticks, stats.SkippedTicks = n.Ticks, s.skipped
+	stats.ClampedRewinds, stats.Ticks, stats.SkippedTicks = n.ClampedRewinds, n.Ticks, s.skipped
 	stats.TickTime = Percentiles{times.Quantile(0.5), times.Quantile(0.99), times.Max}
 	return stats
+}
+
+// PeerStats says how good a peer's link is, and how well the peer keeps up. The figures of the link
+// are those of its present connection, and are zero while it is away.
+type PeerStats struct {
+	// RTT is the smoothed round trip.
+	RTT time.Duration
+	// Jitter is how much longer the slowest of the peer's datagrams took than the quickest, over
+	// the last one to two seconds. It is a whole number of ticks.
+	Jitter time.Duration
+	// Loss is the share of the packets sent to the peer that are believed lost, from 0 to 1.
+	Loss float64
+	// BytesSent went to the peer, and BytesReceived came from it.
+	BytesSent, BytesReceived uint64
+	// The counts are the peer's part of those in [Stats], since it joined.
+	Inputs, GuessedInputs, LateInputs, ClampedRewinds uint64
+}
+
+// PeerStats returns a peer's figures, and false if it is not in the match.
+func (s *Server) PeerStats(id components.PeerID) (PeerStats, bool) {
+	peer, ok := s.engine.Peer(id)
+	if !ok {
+		return PeerStats{}, false
+	}
+	p := s.engine.PeerStats(peer)
+	link := p.Traffic
+	return PeerStats{
+		RTT: link.RTT, Jitter: p.Jitter, Loss: float64(link.PacketsLost) / float64(max(1, link.PacketsSent)),
+		BytesSent: link.BytesSent, BytesReceived: link.BytesReceived,
+		Inputs: p.Inputs, GuessedInputs: p.GuessedInputs, LateInputs: p.LateInputs, ClampedRewinds: p.ClampedRewinds,
+	}, true
 }
 
 // Stats returns a copy of the client's counters.

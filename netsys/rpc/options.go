@@ -41,6 +41,10 @@ const (
 	// Buffered makes a reliable multicast or relay also reach those who start to observe the entity
 	// later. A call is kept until it is cleared, its entity despawns or its sender leaves.
 	Buffered
+	// InInputTick makes a client's call of a server method wait for the tick in which the client made
+	// it. The handler runs before that tick's inputs, so it finds a predicted entity where the caller
+	// had it. The calls sent in the same frame, and the sender's later reliable calls, wait too.
+	InInputTick
 )
 
 func (t Trait) applyToMethod(_ *registry.Registry, m *registry.Method) {
@@ -51,6 +55,8 @@ func (t Trait) applyToMethod(_ *registry.Registry, m *registry.Method) {
 		m.SkipOwner = true
 	case Buffered:
 		m.Buffered = true
+	case InInputTick:
+		m.InInputTick = true
 	}
 }
 

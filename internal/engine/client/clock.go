@@ -1,7 +1,11 @@
 package client
 
 import (
+	"log/slog"
+	"time"
+
 	"github.com/tickwire/tickwire/components"
+	"github.com/tickwire/tickwire/internal/base/pace"
 	"github.com/tickwire/tickwire/internal/engine/timeline"
 )
 
@@ -15,17 +19,33 @@ func (c *Client) planStep() Plan {
 	if len(c.Inputs) == 0 {
 		return Plan{c.clock.Follow(c.World.Tick()), 1}
 	}
-	first, ticks := c.clock.Lead(c.World.Tick(), c.margin())
+	margin := c.atLeast(c.config.InputMargin)
+	if c.clock.Overtaken() {
+		// Waiting a round trip for the server's measurement would make a second hitch. Newest was
+		// heard a step ago, and a datagram waits for the server's next tick: hence the 2.
+		roundTrip := components.Tick(c.session.Stats().RTT.Seconds() * float64(c.World.TickRate()))
+		c.clock.Arrived(c.clock.Steps, c.clock.Newest+roundTrip+2)
+	}
+	if c.clock.OutOfReach(margin) {
+		reach := time.Duration(c.clock.Reach()) * time.Second / time.Duration(c.World.TickRate())
+		c.LogThrottled(slog.LevelWarn, "clock", "reach", "the round trip is too long to predict across, so inputs reach the server late",
+			slog.Duration("round_trip", c.session.Stats().RTT), slog.Duration("limit_with_margin", reach.Round(time.Millisecond)))
+	}
+	first, ticks := c.clock.Lead(c.World.Tick(), margin)
 	return Plan{first, ticks}
 }
 
-// margin is the ticks that each of the client's clocks keeps in hand: one, and another to ride
-// out a lost datagram on a link that loses some.
-func (c *Client) margin() int {
+// margin is the ticks that the view keeps in hand.
+func (c *Client) margin() int { return c.atLeast(c.config.ViewMargin) }
+
+// atLeast returns a clock's margin in ticks. Unless the game asks for more it is one, and another to
+// ride out a lost datagram on a link that loses some.
+func (c *Client) atLeast(asked time.Duration) int {
+	usual := 1
 	if c.session.Lossy() {
-		return 2
+		usual = 2
 	}
-	return 1
+	return max(usual, pace.Ticks(asked, c.World.TickRate()))
 }
 
 // Moment returns the client's count of steps and the time of its view. One of them changes whenever

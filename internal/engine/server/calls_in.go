@@ -8,17 +8,33 @@ import (
 	"github.com/tickwire/tickwire/internal/base/callqueue"
 	"github.com/tickwire/tickwire/internal/engine/core"
 	"github.com/tickwire/tickwire/internal/protocol/manifest"
-	"github.com/tickwire/tickwire/internal/protocol/session"
 	"github.com/tickwire/tickwire/internal/protocol/wire"
 	"github.com/tickwire/tickwire/netsys"
 )
 
+// maxClaimSeconds is how far back a client may date a call. An older claim is moved up to it.
+const maxClaimSeconds = 1
+
+// frameCalls is the calls of a client's frame, with what the frame says of when they were made.
+type frameCalls struct {
+	section           []byte
+	commit            bool
+	stamp, seen, tick components.Tick
+	lag               uint32
+}
+
+// mayCall reports whether the peer's calls still run.
+func (p *peer) mayCall() bool { return p.connected() || p.pending.draining && p.goodbye == nil }
+
 // takeCalls checks and runs the calls of a client's frame. A call that cannot run is counted and
 // the rest go on; only a section that does not parse is an error.
-func (s *Server) takeCalls(p *peer, f *session.Frame, tick components.Tick, oldScene bool) error {
-	d := s.NewDelivery(f.Commit, math.MaxUint32)
-	r := wire.ReadCalls(f.Sections[wire.Calls])
-	for r.Next(&d.Span) && p.connected() {
+func (s *Server) takeCalls(p *peer, f frameCalls) error {
+	s.setViewTime(p, f.tick, f.lag)
+	oldest := s.now - min(s.now-1, components.Tick(maxClaimSeconds*s.World.TickRate()))
+	tick, oldScene := min(max(f.tick, oldest), s.now), p.inOldScene(f.seen)
+	d := s.NewDelivery(f.commit, math.MaxUint32)
+	r := wire.ReadCalls(f.section)
+	for r.Next(&d.Span) && p.mayCall() {
 		excess := s.chargeCalls(p, &d.Span)
 		// The sender is the peer, whatever the span claims.
 		allowed := d.Begin(p.id, tick) && allowSpan(p, &d, oldScene)
@@ -61,7 +77,7 @@ func (s *Server) runSpan(p *peer, d *core.Delivery) {
 		s.acting = p.id
 	}
 	for d.Span.Count > 0 {
-		if d.Pop() && p.connected() && mayCallOn(p, d) {
+		if d.Pop() && p.mayCall() && mayCallOn(p, d) {
 			s.runCall(p, d)
 		}
 	}
@@ -142,5 +158,5 @@ func survivedCheck(p *peer, d *core.Delivery) bool {
 		d.DropMissing(e.ID, 1)
 		return false
 	}
-	return p.connected()
+	return p.mayCall()
 }

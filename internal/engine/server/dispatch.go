@@ -1,6 +1,8 @@
 package server
 
 import (
+	"math"
+
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/internal/engine/core"
 	"github.com/tickwire/tickwire/internal/protocol/session"
@@ -8,11 +10,12 @@ import (
 	"github.com/tickwire/tickwire/netsys"
 )
 
-// maxClaimSeconds is how far back a client may date a call. An older claim is moved up to it.
-const maxClaimSeconds = 1
-
-// dispatch takes the frames of one peer that are due.
+// dispatch takes the frames of one peer that are due, and what has waited for this tick.
 func (s *Server) dispatch(p *peer) {
+	if p.pending.session != p.session {
+		p.pending = pending{session: p.session} // another connection has other stamps
+	}
+	s.releaseCalls(p, s.now)
 	for p.connected() {
 		f, ok := p.session.Next()
 		if !ok {
@@ -24,8 +27,24 @@ func (s *Server) dispatch(p *peer) {
 		}
 	}
 	if p.connected() {
+		s.releaseMoves(p)
 		s.enforceLimits(p)
+	} else if p.session != nil && p.goodbye == nil {
+		s.drainPending(p)
 	}
+}
+
+// drainPending applies at once what a connection sent before it ended.
+func (s *Server) drainPending(p *peer) {
+	p.pending.draining = true
+	s.flushMoves(p, math.MaxUint32)
+	s.releaseCalls(p, math.MaxUint32)
+	p.pending.draining = false
+}
+
+// inOldScene reports whether a frame that had seen this commit was sent before the present scene.
+func (p *peer) inOldScene(seen components.Tick) bool {
+	return p.noticesSent.scene == 0 || seen < p.noticesSent.scene
 }
 
 // dispatchFrame takes a client's frame: its inputs at once, and at its gate its writes and then its calls.
@@ -40,7 +59,7 @@ func (s *Server) dispatchFrame(p *peer, f *session.Frame) (err error) {
 			p.clockHeard = max(p.clockHeard, f.Stamp)
 		}
 	}
-	oldScene := p.noticesSent.scene == 0 || f.Seen < p.noticesSent.scene
+	oldScene := p.inOldScene(f.Seen)
 	if !oldScene {
 		if err := s.takeInputs(p, f, tick); err != nil {
 			return err
@@ -49,12 +68,13 @@ func (s *Server) dispatchFrame(p *peer, f *session.Frame) (err error) {
 	if f.Early {
 		return nil
 	}
+	if !f.Commit {
+		p.pending.playout.Arrived(f.Stamp, s.now)
+	}
 	if !oldScene {
 		if err := s.takeWrites(p, f); err != nil {
 			return err
 		}
 	}
-	s.setViewTime(p, tick, lag)
-	oldest := s.now - min(s.now-1, components.Tick(maxClaimSeconds*s.World.TickRate()))
-	return s.takeCalls(p, f, min(max(tick, oldest), s.now), oldScene)
+	return s.runOrHoldCalls(p, frameCalls{section: f.Sections[wire.Calls], commit: f.Commit, stamp: f.Stamp, seen: f.Seen, tick: tick, lag: lag})
 }

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"math"
 
+	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/internal/base/panics"
 	"github.com/tickwire/tickwire/internal/engine/core"
 	"github.com/tickwire/tickwire/internal/protocol/session"
@@ -26,27 +27,48 @@ func (s *Server) overrule(e *entity, v *value) {
 	}
 }
 
-// takeWrites applies the writes of a client's frame.
+// takeWrites applies the writes of a client's frame, apart from moves that are ahead of their tick.
 func (s *Server) takeWrites(p *peer, f *session.Frame) error {
+	// A call must find what was written before it.
+	early := !f.Commit && len(f.Sections[wire.Calls]) == 0 && !p.pending.playout.Due(f.Stamp, s.now)
+	if !early {
+		s.flushMoves(p, f.Stamp)
+	}
 	var w wire.Write
+	var moves []byte
 	r := wire.ReadWrites(f.Sections[wire.Writes])
 	for r.Next(&w) {
-		shared := s.Find(w.ID)
-		if shared == nil {
-			continue
-		}
-		e := s.record(shared)
-		v := e.value(e.Kind.Component(w.Component))
-		if v == nil || e.Writer(&v.Value) != p.id || f.Seen < v.grantedAt || f.Stamp <= v.writtenAt {
-			continue // it is from an earlier period of writing, or a newer write has overtaken it
-		}
-		if !core.Valid(v.Component, w.Bytes) {
+		e, v := s.writable(p, &w, f.Stamp, f.Seen)
+		switch {
+		case v == nil:
+		case !core.Valid(v.Component, w.Bytes):
 			return fmt.Errorf("its write of %s on entity %d does not decode", v.Name, e.ID)
+		case early && v.IsTransform() && e.Kind.Interpolated:
+			moves = wire.AppendWrite(moves, w)
+		default:
+			v.writtenAt = f.Stamp
+			s.acceptWrite(p, e, v, w.Bytes)
 		}
-		v.writtenAt = f.Stamp
-		s.acceptWrite(p, e, v, w.Bytes)
+	}
+	if moves != nil {
+		s.holdMoves(p, heldMoves{writes: moves, stamp: f.Stamp, seen: f.Seen, arrived: s.now})
 	}
 	return core.BadSection("writes", r.Err())
+}
+
+// writable returns the value that a write is for. It returns nil if the write is from an earlier
+// period of writing, or a newer write has overtaken it.
+func (s *Server) writable(p *peer, w *wire.Write, stamp, seen components.Tick) (*entity, *value) {
+	shared := s.Find(w.ID)
+	if shared == nil {
+		return nil, nil
+	}
+	e := s.record(shared)
+	v := e.value(e.Kind.Component(w.Component))
+	if v == nil || e.Writer(&v.Value) != p.id || seen < v.grantedAt || stamp <= v.writtenAt {
+		return nil, nil
+	}
+	return e, v
 }
 
 // acceptWrite takes a client's valid bytes, unless the validator turns them down.

@@ -30,9 +30,15 @@ type Clock struct {
 	tickRate int
 	heard    components.Tick
 	// arrival is the server tick in which a step's datagram arrives, less the step.
-	arrival worst
+	arrival envelope
 	// age is a step less the newest server tick known in it.
-	age worst
+	age envelope
+	// roundTrip is the steps that the last answered datagram took.
+	roundTrip int
+	// shifted is set from a level shift of arrival until the client is no longer ahead.
+	shifted bool
+	// skippedAt is the last step that ran no tick.
+	skippedAt components.Tick
 }
 
 // Start sets the clock from the server's tick and the round trip in ticks.
@@ -46,21 +52,41 @@ func (c *Clock) Heard(server components.Tick) { c.Newest = max(c.Newest, server)
 
 // Arrived notes the server tick in which the datagram of a step arrived.
 func (c *Clock) Arrived(step, server components.Tick) {
-	c.arrival.add(int64(server)-int64(step), int64(c.Steps), c.tickRate)
+	c.roundTrip = int(c.Steps - min(step, c.Steps))
+	if c.arrival.add(int64(server)-int64(step), int64(c.Steps), c.tickRate) {
+		c.shifted = true
+	}
 }
+
+// Overtaken reports whether the server is past the tick in which this step's datagram was expected
+// to arrive. That happens when the client has stalled.
+func (c *Clock) Overtaken() bool { return int64(c.Steps)+c.arrival.worst() < int64(c.Newest) }
+
+// Reach returns how many ticks a client may run past the newest that it has heard of: about three
+// seconds' worth, and within its history.
+func (c *Clock) Reach() int {
+	return min(max(3*c.tickRate, 2*c.tickRate+maxCatchUp), History(c.tickRate)-maxCatchUp)
+}
+
+// OutOfReach reports whether the round trip is too long for inputs to arrive with this margin.
+func (c *Clock) OutOfReach(margin int) bool { return c.roundTrip+margin > c.Reach() }
 
 // Lead plans a step for a client with inputs that is at this tick: how many ticks to run, and the
 // number of the first. The margin is in ticks.
 func (c *Clock) Lead(at components.Tick, margin int) (first components.Tick, ticks int) {
-	target := int64(c.Steps) + c.arrival.value() + int64(margin)
-	// With no word from the server, running on would only outrun the history.
-	target = min(max(target, int64(c.Newest)+1), int64(c.Newest)+int64(min(2*c.tickRate, History(c.tickRate)-maxCatchUp)))
-	switch behind := target - int64(at) - 1; {
+	limit := int64(c.Newest) + int64(c.Reach())
+	target := min(max(int64(c.Steps)+c.arrival.worst()+int64(margin), int64(c.Newest)+1), limit)
+	behind := target - int64(at) - 1
+	c.shifted = c.shifted && behind < -1
+	// Running early costs only delay, so the client stops outright only if slewing would not do.
+	mustWait := c.shifted || int64(at) > limit || -behind > int64(c.tickRate)
+	switch {
 	case behind > maxCatchUp:
 		return components.Tick(target), 1
 	case behind > 0:
 		return at + 1, 2
-	case behind < -1:
+	case behind < -1 && (mustWait || c.Steps-c.skippedAt >= slewSteps):
+		c.skippedAt = c.Steps
 		return at, 0
 	default:
 		return at + 1, 1
@@ -70,22 +96,26 @@ func (c *Clock) Lead(at components.Tick, margin int) (first components.Tick, tic
 // Follow returns the number of the next tick for a client without inputs, which only keeps near
 // the server's newest.
 func (c *Clock) Follow(at components.Tick) components.Tick {
-	if c.age.known && int64(at) > int64(c.Steps)-c.age.value()+maxCatchUp {
+	if c.age.known && int64(at) > int64(c.Steps)-c.age.worst()+maxCatchUp {
 		return at
 	}
 	return max(at+1, c.Newest)
 }
 
-// Slide moves the view on by a step, and by a sixteenth of a tick towards where it should be. Call
-// it once the step's frames have been heard. The margin is in ticks.
+// Slide moves the view on by a step, and by a sixteenth of a tick towards where it should be. After
+// a stall it goes there at once. Call it once the step's frames have been heard. The margin is in ticks.
 func (c *Clock) Slide(margin int) {
+	c.View += Fraction
+	stalled := false
 	if c.Newest > c.heard {
 		c.heard = c.Newest
-		c.age.add(int64(c.Steps)-int64(c.Newest), int64(c.Steps), c.tickRate)
+		shifted := c.age.add(int64(c.Steps)-int64(c.Newest), int64(c.Steps), c.tickRate)
+		// A view so far past a frame that has just come has had nothing to show.
+		stalled = shifted || c.View >= At(c.Newest)+shiftTicks*Fraction
 	}
-	target := Time(int64(c.Steps)-c.age.value()-int64(margin)) * Fraction
-	c.View += Fraction
-	if off := target - c.View; max(off, -off) > maxCatchUp*Fraction {
+	target := Time(int64(c.Steps)-c.age.worst()-int64(margin)) * Fraction
+	off := target - c.View
+	if stalled || off < -maxCatchUp*Fraction || off > Time(max(c.tickRate, maxCatchUp))*Fraction {
 		c.View = target
 	} else {
 		c.View += max(-1, min(1, off))

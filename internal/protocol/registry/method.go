@@ -23,6 +23,8 @@ type Method struct {
 	SkipOwner bool
 	Buffered  bool
 	Builtin   bool
+	// InInputTick matters to the server alone, so the manifest leaves it out.
+	InInputTick bool
 
 	GoType      reflect.Type
 	Args, Reply *codec.Codec
@@ -54,6 +56,8 @@ func (m *Method) check(r *Registry) {
 	switch {
 	case m.AnyCaller && m.Kind != manifest.Server && m.Kind != manifest.Relay:
 		Panicf("method %q: AnyCaller is for server methods and relays, so remove it", m.Name)
+	case m.InInputTick && m.Kind != manifest.Server:
+		Panicf("method %q: InInputTick is for server methods, so remove it", m.Name)
 	case m.SkipOwner && m.Kind != manifest.Multicast:
 		Panicf("method %q: SkipOwner is for multicasts, so remove it", m.Name)
 	case m.Buffered && (!fansOut || !m.Reliable):

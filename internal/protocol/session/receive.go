@@ -43,15 +43,17 @@ type inbox struct {
 	stream  []byte
 	read    int // how much of stream has been handed out
 	applied components.Tick
-	held    []heldDatagram
-	spare   [][]byte
-	window  window
-	acks    acks
-	frame   Frame
-	reads   int
-	bytes   int
-	heardAt int
-	gapAt   int
+	// deferred is the first commit that must not be acknowledged yet, or 0.
+	deferred components.Tick
+	held     []heldDatagram
+	spare    [][]byte
+	window   window
+	acks     acks
+	frame    Frame
+	reads    int
+	bytes    int
+	heardAt  int
+	gapAt    int
 }
 
 // Poll begins a tick: it takes in the stream bytes that have arrived. Next or Message hands them out.

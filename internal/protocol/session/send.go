@@ -109,7 +109,7 @@ func (s *Session) Commit(sections *wire.Sections) {
 		out.progressAt = s.now
 	}
 	out.committed = out.stamp
-	out.stream = wire.AppendCommit(out.stream, wire.Header{Stamp: out.stamp, Seen: s.in.applied}, sections)
+	out.stream = wire.AppendCommit(out.stream, wire.Header{Stamp: out.stamp, Seen: s.acknowledged()}, sections)
 	out.unapplied.Push(sentCommit{out.stamp, out.streamed, out.streamed + uint64(len(out.stream))})
 	s.budget.chargeStream(len(out.stream) + PacketOverhead*(1+len(out.stream)/netsys.MaxDatagram))
 }
@@ -144,7 +144,7 @@ func (s *Session) Chunks(chunks []wire.Chunk) {
 func (s *Session) nextHeader() wire.Header {
 	out := &s.out
 	return wire.Header{
-		Stamp: out.stamp, Seen: s.in.applied, Gate: out.committed,
+		Stamp: out.stamp, Seen: s.acknowledged(), Gate: out.committed,
 		Seq: s.NextDatagram(), Ack: s.in.acks.newest, Missing: s.in.acks.missing,
 	}
 }

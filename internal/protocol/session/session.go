@@ -76,6 +76,18 @@ func (s *Session) Seen() components.Tick { return s.out.seen }
 // Applied returns the last of the other side's commits that Next has handed out.
 func (s *Session) Applied() components.Tick { return s.in.applied }
 
+// DeferAck keeps back the acknowledgement of a commit that Next has handed out, and of all later
+// ones. With 0 they are all acknowledged again.
+func (s *Session) DeferAck(commit components.Tick) { s.in.deferred = commit }
+
+// acknowledged returns the stamp up to which the other side is told that its commits are applied.
+func (s *Session) acknowledged() components.Tick {
+	if s.in.deferred != 0 {
+		return s.in.deferred - 1
+	}
+	return s.in.applied
+}
+
 // Lossy reports whether a packet was lost in either direction in the last few seconds.
 func (s *Session) Lossy() bool {
 	lostAt := max(s.budget.lostAt, s.in.gapAt)

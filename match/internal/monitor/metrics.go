@@ -102,6 +102,7 @@ func (e emitter) game(s tickwire.Stats) {
 	e.count("state_bytes", "Bytes of state records sent.", s.UpdateBytes, nil)
 	e.count("inputs", "Steps made from inputs.", s.Inputs, nil)
 	e.count("late_inputs", "Inputs that came after their tick.", s.LateInputs, nil)
+	e.count("clamped_rewinds", "Lag-compensated traces whose peer's view was older than the rewind limit.", s.ClampedRewinds, nil)
 	e.count("unknown_calls", "Calls of methods that this build lacks.", s.UnknownCalls, nil)
 	e.count("faults", "Errors and panics of the game's handlers and callbacks.", s.Faults, nil)
 }
