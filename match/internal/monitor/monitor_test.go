@@ -16,7 +16,9 @@ import (
 	"github.com/tickwire/tickwire/match/internal/monitor"
 	"github.com/tickwire/tickwire/match/internal/testgame"
 	"github.com/tickwire/tickwire/match/matchtest"
+	"github.com/tickwire/tickwire/netsys"
 	"github.com/tickwire/tickwire/netsys/quicnet"
+	"github.com/tickwire/tickwire/systems"
 )
 
 func TestAStuckTickIsUnhealthyAndCanStillBeScraped(t *testing.T) {
@@ -83,4 +85,25 @@ func TestTickTimeIsAHistogramOfThePlayedTicksBesideItsGauges(t *testing.T) {
 			assert.Contains(t, reply.Body.String(), "\n"+line+"\n")
 		}
 	})
+}
+
+func TestClampedRewindsAreAMetric(t *testing.T) {
+	listener, err := quicnet.Listen("127.0.0.1:0", quicnet.ServerConfig{})
+	require.NoError(t, err)
+	defer listener.Close()
+	g := testgame.New()
+	m := matchtest.NewWith(t, g.Game, matchtest.Config{Link: netsys.Conditions{Latency: 400 * time.Millisecond}})
+	routes := monitor.Watch(m.Server, listener).Routes(t.Context(), false)
+	c := m.Join(g.Bots()[1].Setup)
+	m.Step(60)
+
+	m.Server.World.AddSystem("shoot", func(w *ecs.World) error {
+		systems.TraceAs(w, c.ID(), systems.Line{})
+		return nil
+	})
+	m.Step(60)
+
+	reply := httptest.NewRecorder()
+	routes.ServeHTTP(reply, httptest.NewRequest(http.MethodGet, "/metrics", nil))
+	assert.Regexp(t, `\ntickwire_clamped_rewinds_total [1-9]`, reply.Body.String())
 }
