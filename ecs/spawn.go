@@ -12,9 +12,17 @@ type Value struct {
 // share whatever it points to.
 func With[T any](v T) Value { return Value{&valueOf[T]{v}} }
 
+// Set gives an existing entity the component, as the function [Set] does.
+func (v Value) Set(w *World, e Entity) {
+	if v.value != nil {
+		v.value.set(w, e)
+	}
+}
+
 type initialValue interface {
 	componentType
 	copyTo(w *World, slot uint32)
+	set(w *World, e Entity)
 }
 
 type valueOf[T any] struct{ v T }
@@ -22,6 +30,8 @@ type valueOf[T any] struct{ v T }
 func (*valueOf[T]) column(w *World) *column { return &storeOf[T](w).column }
 
 func (v *valueOf[T]) copyTo(w *World, slot uint32) { *storeOf[T](w).at(slot) = v.v }
+
+func (v *valueOf[T]) set(w *World, e Entity) { Set(w, e, v.v) }
 
 // part is one component of an entity that is being spawned.
 type part struct {

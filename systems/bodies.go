@@ -17,7 +17,9 @@ type bodyOwner struct {
 	entity ecs.Entity
 	// net and last are set once the server keeps the body's history.
 	net  *core.Entity
-	last timeline.Sample
+	last timeline.Pose
+	// assembled is set while the history lists the body as such.
+	assembled bool
 }
 
 // bodies keeps a world's colliders in a spatial index.

@@ -66,7 +66,7 @@ func TestATeleportIsNeverInterpolatedEvenIfItsFirstPacketIsLost(t *testing.T) {
 	assert.Greater(t, shown.X, float32(5000))
 }
 
-func TestAnEntityThatWakesMovesOffFromWhereItRested(t *testing.T) {
+func TestAnEntityThatWakesRestsUntilTheTickOfItsMove(t *testing.T) {
 	g := newRunners()
 	m := matchtest.NewWith(t, g.Game, matchtest.Config{Link: hundredMilliseconds})
 	drone := g.drone.Spawn(m.Server.World, components.Server())
@@ -75,9 +75,14 @@ func TestAnEntityThatWakesMovesOffFromWhereItRested(t *testing.T) {
 	positionOf(m.Server.World, drone).X = 1
 
 	shown := positionOf(c.World, c.Replica(drone))
-	m.Until(func() bool { return shown.X > 0 })
-	assert.Less(t, shown.X, float32(1), "it is on its way")
-	m.Step(5)
+	m.Until(func() bool {
+		latest, _ := replica.LatestTransform(c.World, c.Replica(drone))
+		return latest.Position.X > 0
+	})
+	assert.Zero(t, shown.X, "the view is a tick behind")
+	halfWay, _ := replica.TransformAt(c.World, c.Replica(drone), 0.5)
+	assert.EqualValues(t, 0.5, halfWay.Position.X)
+	m.Step(1)
 	assert.EqualValues(t, 1, shown.X)
 }
 

@@ -64,7 +64,7 @@ func (g *runners) shared(w *ecs.World) error {
 	g.steer.Simulate(w, func(step replica.Step, in steering) {
 		log := ecs.Resource[stepLog](w)
 		log.steps = append(log.steps, loggedStep{step, in})
-		// Neither amount is a whole number of steps, so only rounding keeps the two sides alike.
+		// Neither amount is a whole number of steps, so the wire rounds both.
 		positionOf(w, step.Entity).X += in.X * 0.337
 		if s, ok := ecs.Get[stamina](w, step.Entity); ok {
 			s.Spent += in.X * in.X * 0.173

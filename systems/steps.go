@@ -17,7 +17,7 @@ func Dispatch(w *ecs.World) error {
 	return nil
 }
 
-// ApplyInputs steps on the server each entity that has inputs, once, with this tick's.
+// ApplyInputs runs each entity's step functions on the server, once, with this tick's inputs.
 func ApplyInputs(w *ecs.World) error {
 	engine.Of(w).NeedServer("ApplyInputs").ApplyInputs()
 	return nil

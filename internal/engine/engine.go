@@ -9,6 +9,7 @@ import (
 	"github.com/tickwire/tickwire/internal/engine/client"
 	"github.com/tickwire/tickwire/internal/engine/core"
 	"github.com/tickwire/tickwire/internal/engine/server"
+	"github.com/tickwire/tickwire/internal/engine/timeline"
 	"github.com/tickwire/tickwire/internal/protocol/registry"
 )
 
@@ -88,5 +89,9 @@ func (s *Side) SetInput(handle ecs.Entity, in *core.Input, encode func([]byte) (
 	if _, ownerIsClient := e.Owner.Peer(); e.Owner != s.Self && (s.Client != nil || ownerIsClient) {
 		return fmt.Errorf("replica: input %s: entity %d belongs to %v, who alone sets its inputs", in.Name, e.ID, e.Owner)
 	}
-	return s.State.SetInput(e, in, encode)
+	var view timeline.Time
+	if s.Client != nil {
+		view = s.Client.ViewBetweenSteps()
+	}
+	return s.State.SetInput(e, in, view, encode)
 }

@@ -15,10 +15,17 @@ import (
 // Input is a type of input: what an owner wants an entity to do in one tick.
 type Input[T any] struct{ decl *registry.Input }
 
+// Press is a field of an input that acts exactly once. Set it in one tick, and the step function finds it
+// true in one tick: that one, or a later one if the input is lost or late. That tick may be Guessed.
+// An input holds up to eight.
+type Press bool
+
 // DeclareInput declares a type of input. It panics if the name is taken, or T cannot be encoded in 64 bytes.
 func DeclareInput[T any](s *schema.Schema, name string) *Input[T] {
-	return &Input[T]{registry.Of(s).AddInput(name, reflect.TypeFor[T]())}
+	return &Input[T]{registry.Of(s).AddInput(name, reflect.TypeFor[T](), reflect.TypeFor[Press]())}
 }
+
+func (in *Input[T]) declaredInput() *registry.Input { return in.decl }
 
 // Step is one tick of one entity's inputs.
 type Step struct {
@@ -29,22 +36,29 @@ type Step struct {
 	// and the function should play no effects.
 	Replay bool
 	// Guessed is set when the tick has no input of its own. The last one is repeated for up to a
-	// second, and after that the zero value. Act on a button press only if it is not guessed.
+	// second, and after that the zero value. So declare a button as a [Press].
 	Guessed bool
 }
 
-// Simulate sets the function that applies an input. From an entity's first input on it runs once a
-// tick: on the server and, for a [Predicted] kind, on the owner. Put it in Game.Shared.
+// Simulate sets the function that applies an input. From an entity's first input on, or with
+// [SteppedBy] from its spawn, it runs once a tick: on the server and, for a [Predicted] kind, on the owner. Put it in Game.Shared.
 // A client can give inputs to any entity that it owns, so check the kind if it owns several.
 func (in *Input[T]) Simulate(w *ecs.World, f func(Step, T)) {
 	_, input := in.in(w)
 	if input.Simulate != nil {
 		registry.Panicf("input %q has a step function already: call both from one", in.decl.Name)
 	}
-	input.Simulate = func(s core.Step, b []byte) { f(Step(s), registry.Decode[T](in.decl.Codec, b)) }
+	input.Simulate = func(s core.Step, b []byte, buttons uint8) {
+		v := registry.Decode[T](in.decl.Codec, b)
+		for i, button := range in.decl.Buttons {
+			*button.In(unsafe.Pointer(&v)) = buttons>>i&1 != 0
+		}
+		f(Step(s), v)
+	}
 }
 
-// Set gives an entity its input for this tick, in place of any set before in it. A client sets
+// Set gives an entity its input for this tick, in place of any set before in it, though a
+// [Press] stands. A client sets
 // those of its own entities, and the server those of entities that no client owns.
 func (in *Input[T]) Set(w *ecs.World, e ecs.Entity, v T) error {
 	side, input := in.in(w)

@@ -27,12 +27,34 @@ func DeclareKind(s *schema.Schema, name string, options ...KindOption) *Kind {
 // Spawn makes an entity on the server, with a NetworkIdentity, an Owner, a Transform, an RpcQueue
 // and the given values. If the owner is a peer that has left, the server owns it instead.
 // The world's Despawn destroys it.
+//
+// For a kind with [PredictedSpawn], a step function may call it on the owner too. There it returns the
+// zero Entity if the server has already run that tick, so give the entity all that it needs as values.
 func (k *Kind) Spawn(w *ecs.World, owner components.Owner, values ...ecs.Value) ecs.Entity {
 	side, _ := k.in(w)
+	if side.Client != nil && k.decl.PredictedSpawn {
+		return side.Client.Spawn(k.decl, owner, values...)
+	}
 	if side.Server == nil { // joining the words would otherwise allocate at every spawn
 		side.NeedServer("Spawning a " + k.decl.Name)
 	}
 	return side.Server.Spawn(k.decl, owner, values...)
+}
+
+// Simulate sets a step function that needs no input, such as a rocket's flight. It runs once a tick for
+// each entity of the kind, after those of the entity's inputs: on the server and, for a [Predicted]
+// kind, on the owner. Put it in Game.Shared.
+func (k *Kind) Simulate(w *ecs.World, f func(Step)) {
+	side, kind := k.in(w)
+	if kind.Simulate != nil {
+		registry.Panicf("kind %q has a step function already: call both from one", k.decl.Name)
+	}
+	kind.Simulate = func(s core.Step) { f(Step(s)) }
+	if side.Server != nil {
+		for e := range kind.All() {
+			side.StartStepping(e, side.Server.Now())
+		}
+	}
 }
 
 // OnSpawn adds a callback for each entity of the kind that comes to this world. On a client it
@@ -50,15 +72,19 @@ const (
 	Destroyed    = DespawnReason(core.Destroyed)
 	OutOfView    = DespawnReason(core.OutOfView)
 	Disconnected = DespawnReason(core.Disconnected)
+	// Withdrawn is for a predicted spawn that the server did not make.
+	Withdrawn = DespawnReason(core.Withdrawn)
 )
 
-// String returns "destroyed", "out of view" or "disconnected".
+// String returns "destroyed", "out of view", "disconnected" or "withdrawn".
 func (r DespawnReason) String() string {
 	switch r {
 	case OutOfView:
 		return "out of view"
 	case Disconnected:
 		return "disconnected"
+	case Withdrawn:
+		return "withdrawn"
 	default:
 		return "destroyed"
 	}

@@ -27,6 +27,14 @@ const (
 	// Interpolated moves an entity smoothly on clients, a few ticks behind the server. Handlers and
 	// callbacks still see its newest Transform.
 	Interpolated
+	// Attachable lets an entity have a parent. See [Attach].
+	Attachable
+	// PredictedSpawn lets a step function spawn an entity on its owner at once. The server's then takes
+	// its place, or it is despawned as [Withdrawn]. Such an entity is no viewpoint for its owner.
+	PredictedSpawn
+	// OnViewTime makes an [Interpolated] entity's spawn, calls and despawn wait on other clients until
+	// their view reaches that tick. So a rocket leaves the muzzle and arrives at its impact.
+	OnViewTime
 )
 
 func (t KindTrait) applyToKind(k *registry.Kind) {
@@ -43,6 +51,12 @@ func (t KindTrait) applyToKind(k *registry.Kind) {
 		k.Private = true
 	case Interpolated:
 		k.Interpolated = true
+	case Attachable:
+		k.Attachable = true
+	case PredictedSpawn:
+		k.PredictedSpawn = true
+	case OnViewTime:
+		k.OnViewTime = true
 	}
 }
 
@@ -64,7 +78,7 @@ func (t Transfer) applyToKind(k *registry.Kind) { k.Transfer = registry.Transfer
 
 // Precision sets the step to which each axis of the position is rounded, by default 0.01, and the
 // largest distance from the origin along an axis. A bound fixes the bytes of an axis; 0 means none.
-// Predicted motion under half a step a tick is lost.
+// The server's own Transform is not rounded.
 func Precision(step, bound float64) KindOption {
 	return kindFunc(func(k *registry.Kind) { k.Step, k.Range = step, bound })
 }
@@ -90,6 +104,18 @@ func Predicted(also ...Declared) KindOption {
 		k.Predicted = true
 		for _, c := range also {
 			k.Predicts = append(k.Predicts, c.declaration())
+		}
+	})
+}
+
+// DeclaredInput is an [Input] of any type.
+type DeclaredInput interface{ declaredInput() *registry.Input }
+
+// SteppedBy runs the inputs' step functions from an entity's spawn. Until its first input they get the zero value, as a guess.
+func SteppedBy(inputs ...DeclaredInput) KindOption {
+	return kindFunc(func(k *registry.Kind) {
+		for _, in := range inputs {
+			k.SteppedBy = append(k.SteppedBy, in.declaredInput())
 		}
 	})
 }

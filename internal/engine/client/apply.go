@@ -34,6 +34,10 @@ func (c *Client) applyFrame(f *session.Frame) (calls int, err error) {
 		return 0, errors.New("no match lasts that long")
 	}
 	c.clock.Heard(f.Stamp)
+	c.noteLoss(f)
+	if !f.Early {
+		c.completeTick = max(c.completeTick, f.Stamp)
+	}
 	if f.Commit {
 		return c.applyCommit(f)
 	}
@@ -102,6 +106,7 @@ func (c *Client) applyScene(f *session.Frame) error {
 	}
 	name, err := wire.ParseScene(f.Sections[wire.Scene])
 	if err == nil {
+		c.releaseAll()
 		c.loadScene(name, f.Stamp)
 	}
 	return core.BadSection("scene", err)
@@ -119,14 +124,24 @@ func (c *Client) applyRemaining(f *session.Frame) error {
 func (c *Client) applyDespawns(f *session.Frame) error {
 	r := wire.ReadDespawns(f.Sections[wire.Despawns])
 	for id, destroyed, ok := r.Next(); ok; id, destroyed, ok = r.Next() {
-		if e := c.Find(id); e != nil && destroyed {
-			c.despawn(e, core.Destroyed)
-		} else if e != nil {
-			c.despawn(e, core.OutOfView)
+		why := core.OutOfView
+		if destroyed {
+			why = core.Destroyed
+		}
+		if c.isOnViewTime(id) {
+			c.deferDespawn(id, why, f.Stamp)
+		} else {
+			c.applyDespawn(id, why)
 		}
 	}
 	c.runCallbacks(0)
 	return core.BadSection("despawns", r.Err())
+}
+
+func (c *Client) applyDespawn(id components.NetID, why core.DespawnReason) {
+	if e := c.Find(id); e != nil {
+		c.despawn(e, why)
+	}
 }
 
 // runCallbacks tells the game what the frame has changed so far. It waits until here so that every

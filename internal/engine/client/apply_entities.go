@@ -18,6 +18,9 @@ func (c *Client) applyEntities(f *session.Frame) error {
 	var whole wire.Entity
 	r := wire.ReadEntities(f.Sections[wire.Entities])
 	for r.Next(&whole) {
+		if c.deferEntity(&whole, f.Stamp) {
+			continue
+		}
 		if err := c.applyEntity(&whole, f.Stamp); err != nil {
 			return fmt.Errorf("entity %d: %w", whole.ID, err)
 		}
@@ -32,18 +35,24 @@ func (c *Client) applyEntity(r *wire.Entity, tick components.Tick) error {
 		return err
 	}
 	var e *entity
-	if known == nil {
+	if known != nil {
+		e = c.record(known)
+	} else {
+		e = c.adoptSpawn(r, kind, tick)
+	}
+	if e == nil {
 		e = c.spawn(r, kind, tick)
 	} else {
-		e = c.record(known)
-		e.Tick = tick
-		c.applyOwner(e, r)
-		c.applyComponents(e, r.Components)
+		c.update(e, r, tick, known == nil)
 	}
+	e.wholeAt = tick
 	if e.Dead {
 		return nil // a hook of the game's despawned it
 	}
 	c.sample(e, true)
+	if e.Owner == c.Self {
+		c.stepItself(e)
+	}
 	if slices.ContainsFunc(e.Values, func(v *core.Value) bool { return e.Writer(v) == c.id }) && !slices.Contains(c.writable, e) {
 		c.writable = append(c.writable, e)
 	}
@@ -82,10 +91,22 @@ func (c *Client) spawn(r *wire.Entity, kind *registry.Kind, tick components.Tick
 	return e
 }
 
+// update applies a whole entity that the client has already, or has just adopted.
+func (c *Client) update(e *entity, r *wire.Entity, tick components.Tick, adopted bool) {
+	wasPredicted := e.prediction != nil
+	e.Tick = tick
+	c.applyOwner(e, r)
+	c.applyComponents(e, r.Components, adopted)
+	if wasPredicted && e.prediction == nil {
+		c.rewind(e)
+	}
+}
+
 func (c *Client) applyOwner(e *entity, r *wire.Entity) {
 	if was, now := e.Owner, r.Owner; was != now {
+		c.noteJump(e)
 		e.SetOwner(now)
-		e.prediction = nil
+		e.prediction, e.exact, e.StepsItself = nil, nil, false
 		c.later(func() { c.NotifyOwner(&e.Entity, was, now) })
 	}
 	if was, now := e.Holder, r.Holder; was != now {
@@ -96,7 +117,7 @@ func (c *Client) applyOwner(e *entity, r *wire.Entity) {
 
 // applyComponents first updates the components that stay, so that the hooks of those that go and
 // come find current values around them.
-func (c *Client) applyComponents(e *entity, list []wire.Component) {
+func (c *Client) applyComponents(e *entity, list []wire.Component, adopted bool) {
 	var added []*core.Value
 	for _, listed := range list {
 		decl := e.Kind.Component(listed.Index)
@@ -104,12 +125,14 @@ func (c *Client) applyComponents(e *entity, list []wire.Component) {
 		isNew := v == nil
 		if isNew {
 			v = e.addValue(decl)
-		} else if v.SpawnOnly {
+		} else if v.SpawnOnly && !adopted {
 			continue
 		}
 		c.noteChange(e, v, listed.Bytes)
 		v.SetBytes(listed.Bytes)
 		switch {
+		case e.predicts(decl):
+			v.Game = decl.Storage.Get(c.World, e.Handle) // whether the game has it is for the correction to settle
 		case isNew:
 			added = append(added, v)
 		case listed.Granted && !e.assumed(v):
@@ -120,11 +143,13 @@ func (c *Client) applyComponents(e *entity, list []wire.Component) {
 	}
 	for _, v := range slices.Clone(e.Values) {
 		if !slices.ContainsFunc(list, func(listed wire.Component) bool { return int(listed.Index) == v.Index }) {
-			v.Storage.Remove(c.World, e.Handle)
+			if !e.predicts(v.Component) {
+				v.Storage.Remove(c.World, e.Handle)
+			}
 			e.removeValue(v)
 		}
 	}
 	for _, v := range added {
-		c.Load(&e.Entity, v, v.Bytes)
+		c.load(e, v, v.Codec, v.Bytes)
 	}
 }

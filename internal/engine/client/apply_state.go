@@ -19,13 +19,50 @@ func (c *Client) applyState(f *session.Frame) error {
 		if record.Needs > c.session.Applied() {
 			continue // the datagram comes again at its gate
 		}
-		if e := c.Find(record.ID); e != nil && f.Stamp > e.Tick {
-			if err := c.applyRecord(c.record(e), record.Body, f.Stamp); err != nil {
-				return err
-			}
+		if c.deferRecord(record, f.Stamp) {
+			continue
+		}
+		if err := c.takeRecord(record.ID, record.Body, f.Stamp); err != nil {
+			return err
 		}
 	}
-	return core.BadSection("state", r.Err())
+	if r.Err() != nil {
+		return core.BadSection("state", r.Err())
+	}
+	return c.applyExact(f)
+}
+
+func (c *Client) takeRecord(id components.NetID, body []byte, tick components.Tick) error {
+	switch e := c.Find(id); {
+	case e == nil:
+	case tick > e.Tick:
+		return c.applyRecord(c.record(e), body, tick)
+	case tick < e.Tick:
+		c.sampleLate(c.record(e), body, tick)
+	}
+	return nil
+}
+
+// applyExact keeps the exact states that go with the frame's records and whole entities.
+func (c *Client) applyExact(f *session.Frame) error {
+	r := wire.ReadExact(f.Sections[wire.Exact])
+	for id, state, ok := r.Next(); ok; id, state, ok = r.Next() {
+		shared := c.Find(id)
+		if shared == nil || shared.Tick != f.Stamp || shared.Owner != c.Self || !shared.Kind.Predicted || c.matchEnding {
+			continue
+		}
+		e := c.record(shared)
+		if e.exact == nil {
+			e.exact = &core.Exact{}
+		}
+		if err := c.ParseExact(e.exact, shared, state); err != nil {
+			return fmt.Errorf("the exact state of entity %d: %w", id, err)
+		}
+		for _, running := range e.exact.Running {
+			c.InputBuffer(shared, running.Input).RunFrom(f.Stamp + 1)
+		}
+	}
+	return core.BadSection("exact state", r.Err())
 }
 
 func (c *Client) applyRecord(e *entity, body []byte, tick components.Tick) error {

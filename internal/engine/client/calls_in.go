@@ -3,6 +3,7 @@ package client
 import (
 	"cmp"
 
+	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/internal/engine/core"
 	"github.com/tickwire/tickwire/internal/protocol/manifest"
 	"github.com/tickwire/tickwire/internal/protocol/session"
@@ -21,16 +22,24 @@ func (c *Client) takeCalls(f *session.Frame) (calls int, err error) {
 	r := wire.ReadCalls(f.Sections[wire.Calls])
 	for r.Next(&d.Span) {
 		calls += d.Span.Count
-		if !d.Begin(d.Span.Origin, cmp.Or(d.Span.Made, f.Stamp)) || !allowSpan(&d, f.Stamp < c.sceneAt) {
-			continue
-		}
-		for d.Span.Count > 0 {
-			if !d.RunBatch(&c.batch) && d.Pop() {
-				c.runCall(&d)
-			}
+		if c.Registry.HasViewTime {
+			c.runOrDefer(&d, f)
+		} else {
+			c.runSpan(&d, f.Stamp)
 		}
 	}
 	return calls, core.BadSection("calls", r.Err())
+}
+
+func (c *Client) runSpan(d *core.Delivery, stamp components.Tick) {
+	if !d.Begin(d.Span.Origin, cmp.Or(d.Span.Made, stamp)) || !allowSpan(d, stamp < c.sceneAt) {
+		return
+	}
+	for d.Span.Count > 0 {
+		if !d.RunBatch(&c.batch) && d.Pop() {
+			c.runCall(d)
+		}
+	}
 }
 
 // allowSpan makes the checks that hold for every call of a span, and drops the span if one fails.

@@ -40,7 +40,8 @@ type Hooks struct {
 	OnJoin, OnResume []func() error
 	OnDisconnect     []func(*netsys.Disconnect)
 	// OnChange hears of changes of the server's value of a component.
-	OnChange map[*registry.Component][]func(e ecs.Entity, was, now []byte)
+	OnChange     map[*registry.Component][]func(e ecs.Entity, was, now []byte)
+	OnCorrection []func(Correction)
 }
 
 // Counts is the client's counters, apart from those of its methods.
@@ -70,6 +71,12 @@ type Client struct {
 	clock timeline.Clock
 	// lastPredicted is the last tick that Predict has run.
 	lastPredicted components.Tick
+	// inStep is set from the start of a step to its end.
+	inStep bool
+	spawns
+	sampling
+	drawing
+	deferrals
 
 	slots core.Slots[entity]
 	// writable lists the entities of which this client may write something.
@@ -82,11 +89,12 @@ type Client struct {
 	warnedOfMulticast bitset.Set
 
 	// Storage that each step reuses from tick to tick.
-	batch          core.Batch
-	updates        []update
-	updated        core.Encoding
-	predictedState []byte
-	sender         sender
+	batch   core.Batch
+	updates []update
+	updated core.Encoding
+	actual  core.Snapshot
+	stepper stepper
+	sender  sender
 }
 
 // New makes w a client's world, and says hello on a connection.

@@ -68,6 +68,9 @@ func (c *Client) assume(e *entity, v *core.Value, callback func()) error {
 		if e.Value(v.Component) == v {
 			c.refresh(e, v)
 		}
+		if e.predicts(v.Component) {
+			e.prediction.stale = true
+		}
 	}, callback)
 	if err == nil && !c.replaying() {
 		o.assumed++

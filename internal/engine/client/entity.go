@@ -8,7 +8,7 @@ import (
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/internal/engine/core"
-	"github.com/tickwire/tickwire/internal/engine/timeline"
+	"github.com/tickwire/tickwire/internal/protocol/codec"
 	"github.com/tickwire/tickwire/internal/protocol/registry"
 )
 
@@ -18,8 +18,15 @@ type entity struct {
 	// overrides has a record for each value that this client writes or has assumed. Most entities have none.
 	overrides []*override
 	// prediction is set while the client predicts the entity.
-	prediction *timeline.Prediction
-	motion     timeline.Motion
+	prediction *prediction
+	// exact is the last exact state that the server has sent, or nil.
+	exact *core.Exact
+	// blends has a series for each component that the game interpolates.
+	blends []blend
+	// easing is set once the entity has been drawn while the client controlled it.
+	easing *easing
+	// wholeAt is the last commit that had the entity whole.
+	wholeAt components.Tick
 	// calledAt is the last step in which a reliable call on the entity left.
 	calledAt components.Tick
 	// wasControlled says whether the client controlled the Transform when the last sample came.
@@ -80,13 +87,25 @@ func (e *entity) removeValue(v *core.Value) {
 // locallyControlled reports whether the game sees the client's own value of a component and not
 // the server's: because the client writes it, predicts it, or has assumed it.
 func (c *Client) locallyControlled(e *entity, v *core.Value) bool {
-	return e.assumed(v) || e.Writer(v) == c.id || e.prediction != nil && e.Kind.IsPredicted(v.Component)
+	return e.assumed(v) || e.Writer(v) == c.id || e.predicts(v.Component)
+}
+
+func (e *entity) predicts(c *registry.Component) bool {
+	return e.prediction != nil && e.Kind.IsPredicted(c)
 }
 
 // refresh shows the game the server's value, unless the client controls it.
 func (c *Client) refresh(e *entity, v *core.Value) {
 	if !c.locallyControlled(e, v) {
-		c.Load(&e.Entity, v, v.Bytes)
+		c.load(e, v, v.Codec, v.Bytes)
+	}
+}
+
+// load gives the game a value in the encoding of some codec.
+func (c *Client) load(e *entity, v *core.Value, from *codec.Codec, b []byte) {
+	c.LoadAs(&e.Entity, v, from, b)
+	if e.Rig != nil {
+		c.Relink(&e.Entity)
 	}
 }
 
@@ -103,6 +122,9 @@ func (c *Client) watchWorld() {
 }
 
 func (c *Client) despawn(e *core.Entity, why core.DespawnReason) {
+	if !e.Dead && why != core.Withdrawn {
+		c.endPrediction(c.record(e)) // the callbacks are promised the final state
+	}
 	if !e.Dead {
 		c.record(e).dismissed = true
 		c.Despawn(e, why)
@@ -125,6 +147,7 @@ func (c *Client) despawning(handle ecs.Entity) {
 // clearReplica despawns every entity, and ends what waited on them.
 func (c *Client) clearReplica(why func(*core.Entity) core.DespawnReason) {
 	c.showNewest()
+	c.withdrawAll()
 	for _, e := range c.Entities() {
 		c.despawn(e, why(e))
 	}

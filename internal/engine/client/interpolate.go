@@ -4,49 +4,151 @@ import (
 	"unsafe"
 
 	"github.com/tickwire/tickwire/components"
+	"github.com/tickwire/tickwire/internal/engine/core"
 	"github.com/tickwire/tickwire/internal/engine/timeline"
+	"github.com/tickwire/tickwire/internal/protocol/registry"
+	"github.com/tickwire/tickwire/internal/protocol/session"
 )
 
-// sample adds the state that has just been received to an interpolated entity's motion, and shows
-// it to the game.
+// sampling is the client's state of interpolation.
+type sampling struct {
+	// lastSeq is the server's newest datagram, and lostAt the last tick at which one was found missing.
+	lastSeq uint32
+	lostAt  components.Tick
+	// blenders makes a series for each component that the game interpolates.
+	blenders map[*registry.Component]func(*core.Value) blend
+	shown    shown
+}
+
+func (c *Client) noteLoss(f *session.Frame) {
+	if f.Commit || f.Seq <= c.lastSeq {
+		return
+	}
+	if f.Seq > c.lastSeq+1 {
+		c.lostAt = f.Stamp
+	}
+	c.lastSeq = f.Seq
+}
+
+func (c *Client) doubt() timeline.Doubt {
+	return timeline.Doubt{Lost: timeline.At(c.lostAt), View: c.clock.View}
+}
+
+// sample adds the state that has just been received to an entity's series, and shows it to the game.
 func (c *Client) sample(e *entity, moved bool) {
+	if len(c.blenders) > 0 && !e.Dead {
+		c.sampleComponents(e)
+	}
 	if !e.Kind.Interpolated || e.Dead {
 		return
 	}
-	transform := e.Values[0]
-	sample := timeline.Sample{Time: timeline.At(e.Tick)}
-	if moved {
-		_, _ = transform.Codec.Decode(transform.Bytes, unsafe.Pointer(&sample.Transform))
-	} else {
-		sample.Transform = e.motion.Newest()
-	}
-	if v := e.Value(c.Registry.Builtin.Teleports); v != nil {
-		sample.Teleports = v.Bytes[0]
-	}
 	// Samples from while the client controlled the entity would play its own moves back to it.
-	controlled := c.locallyControlled(e, transform)
+	controlled := c.locallyControlled(e, e.Values[0])
 	if controlled || e.wasControlled {
-		e.motion.Clear()
-	}
-	e.wasControlled = controlled
-	if !controlled {
-		*e.Transform = sample.Transform
-	}
-	e.motion.Add(sample, c.clock.View)
-}
-
-// showNewest puts every interpolated entity where the server last had it, for handlers to see.
-func (c *Client) showNewest() { c.show((*timeline.Motion).Newest) }
-
-// showView puts every interpolated entity where it was at the time of the client's view.
-func (c *Client) showView() {
-	c.show(func(m *timeline.Motion) components.Transform { return m.At(c.clock.View) })
-}
-
-func (c *Client) show(at func(*timeline.Motion) components.Transform) {
-	for _, e := range c.slots.All {
-		if e != nil && e.Kind.Interpolated && !c.locallyControlled(e, e.Values[0]) {
-			*e.Transform = at(&e.motion)
+		e.Motion.Clear()
+		if e.Rig != nil {
+			e.Rig.Motion.Clear()
 		}
 	}
+	e.wasControlled = controlled
+	keepFrom := c.clock.View - timeline.Fraction
+	if c.Registry.Builtin.Attachment != nil {
+		keepFrom -= timeline.Time(timeline.History(c.World.TickRate())) * timeline.Fraction // a replay looks back at parents
+	}
+	c.Sample(&e.Entity, e.Tick, moved, c.doubt(), keepFrom)
+	if !controlled {
+		*e.Transform = e.Motion.Newest().Value.Transform
+	}
+}
+
+// sampleLate takes the motion from a record that a later one has overtaken.
+func (c *Client) sampleLate(e *entity, body []byte, tick components.Tick) {
+	if e.Motion.Empty() || tick <= e.wholeAt || timeline.At(tick) < c.clock.View {
+		return
+	}
+	updates, ok := c.splitRecord(e, body)
+	if !ok {
+		return
+	}
+	decode := func(component *registry.Component, into unsafe.Pointer) {
+		for _, u := range updates {
+			if u.value.Component == component {
+				_, _ = component.Parts[u.part].Decode(u.bytes, into)
+			}
+		}
+	}
+	builtin := &c.Registry.Builtin
+	e.Motion.Insert(timeline.At(tick), func(p *timeline.Pose) {
+		decode(e.Kind.Transform, unsafe.Pointer(&p.Transform))
+		decode(builtin.Teleports, unsafe.Pointer(&p.Teleports))
+	})
+	if e.Rig != nil {
+		e.Rig.Motion.Insert(timeline.At(tick), func(p *timeline.Pose) {
+			a := registry.Attachment{Parent: p.Parent, Position: p.Position, Rotation: p.Rotation}
+			decode(builtin.Attachment, unsafe.Pointer(&a))
+			decode(builtin.Teleports, unsafe.Pointer(&p.Teleports))
+			p.Parent, p.Position, p.Rotation = a.Parent, a.Position, a.Rotation
+		})
+	}
+}
+
+// showNewest gives everything that is interpolated or attached the server's last value, for handlers to see.
+func (c *Client) showNewest() {
+	for _, e := range c.slots.All {
+		if e == nil {
+			continue
+		}
+		if !e.Motion.Empty() && !c.locallyControlled(e, e.Values[0]) {
+			*e.Transform = e.Motion.Newest().Value.Transform
+		} else if e.Attached() && e.ID != 0 {
+			c.refresh(e, e.Values[0])
+		}
+		for _, b := range e.blends {
+			if e.Value(b.value().Component) == b.value() {
+				c.refresh(e, b.value())
+			}
+		}
+	}
+}
+
+// showView gives the same things their values at the time of the client's view.
+func (c *Client) showView() {
+	for _, e := range c.slots.All {
+		if e == nil {
+			continue
+		}
+		if !e.Motion.Empty() && !c.locallyControlled(e, e.Values[0]) {
+			*e.Transform = timeline.Between(e.Motion.Around(c.clock.View, 0)).Transform
+		}
+		for _, b := range e.blends {
+			if v := b.value(); v.Game != nil && !c.locallyControlled(e, v) {
+				c.Notify(v.Name, func() { b.show(c.clock.View, 0, v.Game) })
+			}
+		}
+	}
+	c.placeAll()
+}
+
+// placeAll puts each attached entity on its parent as that is shown.
+func (c *Client) placeAll() {
+	if c.Registry.Builtin.Attachment != nil {
+		c.shown.client = c
+		c.PlaceAll(&c.shown)
+	}
+}
+
+// shown is the [core.Viewer] for what the client shows in a step.
+type shown struct{ client *Client }
+
+// Placement implements [core.Viewer].
+func (v *shown) Placement(e *core.Entity) core.Placement {
+	return v.client.placement(v.client.record(e), v.client.clock.View, 0)
+}
+
+// placement returns the present for what the client controls, and otherwise some fraction of a tick after a time.
+func (c *Client) placement(e *entity, view timeline.Time, fraction float32) core.Placement {
+	if c.locallyControlled(e, e.Values[0]) {
+		return e.Present()
+	}
+	return e.Past(view, fraction)
 }

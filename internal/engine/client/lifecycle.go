@@ -99,6 +99,7 @@ func (c *Client) ViewProgress() float64 {
 }
 
 func (c *Client) greet(conn netsys.Conn) {
+	c.lastSeq = 0
 	c.lifecycle = lifecycle{phase: greeting, session: c.sayHello(conn), secret: c.secret, onReady: c.onReady, matchEnding: c.matchEnding}
 }
 
@@ -169,6 +170,7 @@ func (c *Client) runHooks(name string, hooks []func() error) {
 // stopPlaying answers the server's notice that the match is ending.
 func (c *Client) stopPlaying() {
 	_ = callBuiltin(c, c.Registry.Builtin.Done, ecs.Entity{}, struct{}{}) // without it the server waits out its deadline
+	c.releaseAll()
 	c.matchEnding = true
 	c.stopPredicting()
 }
@@ -204,6 +206,7 @@ func (c *Client) disconnect() {
 		return
 	}
 	c.ended = c.session.Ended()
+	c.releaseAll()
 	c.showNewest()
 	c.converged = c.checkConvergence()
 	c.discardCalls()

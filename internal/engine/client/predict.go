@@ -1,15 +1,52 @@
 package client
 
 import (
-	"bytes"
+	"slices"
 
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/internal/engine/core"
 	"github.com/tickwire/tickwire/internal/engine/timeline"
+	"github.com/tickwire/tickwire/internal/protocol/registry"
 )
+
+// prediction is what the client has predicted for one of its entities.
+type prediction struct {
+	// start is the tick before the first predicted one, and checked the last that was compared with the server's.
+	start, checked components.Tick
+	// stale is set if the later ticks must be run again even though the server agrees.
+	stale bool
+	ring  []outcome
+}
+
+// outcome is an entity's state at the end of a tick.
+type outcome struct {
+	tick components.Tick
+	core.Snapshot
+	placement core.Placement
+}
+
+// at returns the outcome of a tick, or nil if it is not known. The prediction may be nil.
+func (p *prediction) at(tick components.Tick) *outcome {
+	if p == nil {
+		return nil
+	}
+	if o := &p.ring[tick%components.Tick(len(p.ring))]; o.tick == tick && len(o.Bytes) > 0 {
+		return o
+	}
+	return nil
+}
 
 // replaying reports whether predicted ticks are being run again. Calls do nothing then.
 func (c *Client) replaying() bool { return c.Outbox.Muted }
+
+// stepItself has the step function of its kind predicted for one of the client's entities. That
+// takes the clock of a game with inputs, and a server that compares checksums.
+func (c *Client) stepItself(e *entity) {
+	if e.Kind.Predicted && c.Kinds[e.Kind.Index].Simulate != nil && len(c.Inputs) > 0 && c.revision >= 2 && !c.matchEnding {
+		e.StepsItself = true
+		c.ListStepped(&e.Entity)
+	}
+}
 
 // predict steps an entity of a predicted kind for a new tick.
 func (c *Client) predict(e *entity, tick components.Tick) {
@@ -17,105 +54,114 @@ func (c *Client) predict(e *entity, tick components.Tick) {
 		return
 	}
 	if e.prediction == nil {
-		// The server starts from its own values, whatever this side has been showing.
-		e.prediction = &timeline.Prediction{Start: tick - 1, Checked: e.Tick}
-		e.prediction.Put(tick-1, c.serverState(e))
-		c.rewind(e)
+		c.startPredicting(e, tick-1)
 	}
-	c.simulate(e, tick)
-	c.counts.Predicted++
-}
-
-// simulate runs an entity's step functions for one tick, and remembers the result.
-func (c *Client) simulate(e *entity, tick components.Tick) {
-	c.Quantise(&e.Entity)
-	for _, b := range e.Inputs {
-		if entry := c.TakeInput(&e.Entity, b, tick); entry != nil {
-			c.RunStep(&e.Entity, b, entry, c.replaying())
-		}
-	}
-	c.Quantise(&e.Entity)
-	if !e.Dead {
-		e.prediction.Put(tick, c.gameState(e))
+	if e.prediction != nil && !e.Dead {
+		c.simulate(e, tick, tick)
+		c.counts.Predicted++
 	}
 }
 
-// reconcile checks the prediction for the tick of the server's newest state of an entity.
-func (c *Client) reconcile(e *entity) {
-	p := e.prediction
-	if p == nil || e.Tick <= p.Checked {
+// startPredicting brings an entity from the server's state to the end of a tick.
+func (c *Client) startPredicting(e *entity, upTo components.Tick) {
+	// If the server is not stepping it yet, its state will still be the same then.
+	start := upTo
+	if e.StepsItself || slices.ContainsFunc(e.Inputs, func(b *core.InputBuffer) bool { return b.RunsAt(e.Tick + 1) }) {
+		start = min(e.Tick, upTo)
+	}
+	e.prediction = c.newPrediction(start, e.Tick)
+	c.restart(e, start, upTo)
+	c.beginFrame(e)
+}
+
+func (c *Client) newPrediction(start, checked components.Tick) *prediction {
+	return &prediction{start: start, checked: checked, ring: make([]outcome, timeline.History(c.World.TickRate()))}
+}
+
+// simulate runs an entity's step functions for one tick, and remembers the result. What they spawn
+// is brought to the end of a later tick.
+func (c *Client) simulate(e *entity, tick, upTo components.Tick) {
+	if c.revision < 2 {
+		c.Quantise(&e.Entity)
+	}
+	c.stepper = stepper{client: c}
+	c.Simulate(&e.Entity, tick, c.replaying(), &c.stepper)
+	if c.revision < 2 {
+		c.Quantise(&e.Entity)
+	}
+	c.remember(e, tick)
+	c.launchSpawns(tick, upTo)
+}
+
+// remember stores what the game has of an entity as the outcome of a tick.
+func (c *Client) remember(e *entity, tick components.Tick) {
+	if e.Dead || e.prediction == nil {
 		return
 	}
-	p.Checked = e.Tick
-	tick, actual := max(e.Tick, p.Start), c.serverState(e)
-	if predicted, known := p.Get(tick); known && bytes.Equal(predicted, actual) {
-		return
+	o := &e.prediction.ring[tick%components.Tick(len(e.prediction.ring))]
+	o.tick, o.placement = tick, e.Present()
+	o.Reset()
+	for _, component := range e.Kind.Predicts {
+		o.Add(c.gameValue(e, component))
 	}
-	c.counts.Corrections++
-	p.Put(tick, actual)
-	c.rewind(e)
-	c.replay(e, tick)
+	o.TakeActed(&e.Entity)
 }
 
-// replay runs again the ticks after a given one, up to the last that has been predicted.
-func (c *Client) replay(e *entity, after components.Tick) {
-	last := c.lastPredicted
-	c.Outbox.Muted = true
-	for tick := max(after, last-min(last, 127)) + 1; tick <= last && !e.Dead; tick++ {
-		c.simulate(e, tick)
+// gameValue returns the game's component as bytes, which are good until the next call. They are
+// empty if it cannot be encoded.
+func (c *Client) gameValue(e *entity, component *registry.Component) (value []byte, present bool) {
+	v := e.Value(component)
+	if v == nil {
+		// The step has added it ahead of the server.
+		v = &core.Value{Component: component, Game: component.Storage.Get(c.World, e.Handle)}
 	}
-	c.Outbox.Muted = false
+	if v.Game == nil {
+		return nil, false
+	}
+	if encoded := c.Encode(&e.Entity, v); encoded != nil {
+		return encoded.Bytes, true
+	}
+	return nil, true
 }
 
 // stopPredicting takes back the ticks that an ending server will never run.
 func (c *Client) stopPredicting() {
-	for _, shared := range c.WithInputs {
+	c.withdrawAll()
+	for _, shared := range c.Stepped {
 		if !shared.Dead {
-			e := c.record(shared)
-			e.Inputs, e.prediction = nil, nil
-			c.rewind(e)
+			shared.Inputs, shared.StepsItself = nil, false
+			c.endPrediction(c.record(shared))
 		}
 	}
 }
 
-// rewind gives an entity's predicted components the server's values.
-func (c *Client) rewind(e *entity) {
-	for _, v := range e.Values {
-		if e.Kind.IsPredicted(v.Component) {
-			c.Load(&e.Entity, v, v.Bytes)
-		}
+func (c *Client) endPrediction(e *entity) {
+	if e.prediction != nil {
+		e.prediction = nil
+		c.rewind(e)
 	}
 }
 
-// serverState returns the server's values of an entity's predicted components, one after another.
-// Like gameState's result, it is good until either is called again.
-func (c *Client) serverState(e *entity) []byte {
-	return c.joinPredicted(e, func(v *core.Value) []byte { return v.Bytes })
+// stepper drives the step functions of one of the client's entities.
+type stepper struct {
+	client *Client
+	view   timeline.Time
 }
 
-// gameState is serverState for the values that the game has.
-func (c *Client) gameState(e *entity) []byte {
-	return c.joinPredicted(e, func(v *core.Value) []byte {
-		if v.Game != nil {
-			if encoded := c.Encode(&e.Entity, v); encoded != nil {
-				return encoded.Bytes
-			}
-		}
-		return nil
-	})
+// BeforeStep implements [core.Driver].
+func (d *stepper) BeforeStep(_ *core.InputBuffer, _ *timeline.Entry, lag uint32) {
+	d.view = timeline.At(d.client.Stepping.Tick) - timeline.Time(lag)
 }
 
-func (c *Client) joinPredicted(e *entity, encode func(*core.Value) []byte) []byte {
-	c.predictedState = c.predictedState[:0]
-	for _, v := range e.Values {
-		if e.Kind.IsPredicted(v.Component) {
-			c.predictedState = append(c.predictedState, encode(v)...)
-		}
+// Placement implements [core.Viewer]. In a replay it gives each parent as it was in the replayed tick.
+func (d *stepper) Placement(shared *core.Entity) core.Placement {
+	c := d.client
+	e := c.record(shared)
+	if shared == c.Stepping.Entity {
+		return e.Present()
 	}
-	return c.predictedState
-}
-
-// lag returns how far before a tick the client's view of other entities lies.
-func (c *Client) lag(tick components.Tick) uint32 {
-	return uint32(max(0, timeline.At(tick)-c.clock.View))
+	if o := e.prediction.at(c.Stepping.Tick); o != nil && c.replaying() {
+		return o.placement
+	}
+	return c.placement(e, d.view, 0)
 }

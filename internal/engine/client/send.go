@@ -1,8 +1,11 @@
 package client
 
 import (
+	"cmp"
+
 	"github.com/tickwire/tickwire/internal/engine/core"
 	"github.com/tickwire/tickwire/internal/engine/fanout"
+	"github.com/tickwire/tickwire/internal/engine/timeline"
 	"github.com/tickwire/tickwire/internal/protocol/manifest"
 	"github.com/tickwire/tickwire/internal/protocol/wire"
 )
@@ -19,6 +22,8 @@ type sender struct {
 	pack   *fanout.Pack
 	writes []write
 	track  wire.InputTrack
+	// counted backs the track's inputs that have counts of presses.
+	counted []byte
 	// item is one track, write or target, on its way into a section.
 	item []byte
 }
@@ -42,12 +47,12 @@ func (c *Client) plan(q core.Queued) {
 func (c *Client) send() {
 	out, tick := &c.sender, c.World.Tick()
 	out.Begin(c.State, c.session, c.clock.Steps)
-	clock := out.Filled(wire.Clock, wire.AppendClock(out.Buffer(wire.Clock), tick, c.lag(tick)))
+	clock := out.Filled(wire.Clock, wire.AppendClock(out.Buffer(wire.Clock), tick, core.Lag(tick, cmp.Or(c.calledAtView, c.clock.View))))
 	out.writes = c.gatherWrites(out.writes[:0])
 	c.sendCommit(clock, out.writes)
 
 	clockDue := len(c.Inputs) > 0 && !c.matchEnding &&
-		(len(c.WithInputs) > 0 || int(c.clock.Steps)%max(1, c.World.TickRate()/clocksPerSecond) == 0)
+		(len(c.Stepped) > 0 || int(c.clock.Steps)%max(1, c.World.TickRate()/clocksPerSecond) == 0)
 	if clockDue || out.pack != nil && len(out.pack.Chunks) > 0 {
 		out.Datagram[wire.Clock] = clock
 	}
@@ -79,12 +84,19 @@ func (c *Client) sendCommit(clock []byte, writes []write) {
 // sendInputs ignores the budget: a late input costs more than a queued byte.
 func (c *Client) sendInputs() {
 	out := &c.sender
-	for _, e := range c.WithInputs {
+	for _, e := range c.Stepped {
+		if e.Dead || e.ID == 0 {
+			continue
+		}
 		for _, b := range e.Inputs {
-			if track := c.unacknowledged(e, b); len(track.Inputs) > 0 && !e.Dead {
+			if track := c.unacknowledged(e, b); len(track.Inputs) > 0 {
 				out.item = wire.AppendInputs(out.item[:0], track, c.World.Tick())
 				out.add(wire.Inputs, out.item)
 			}
+		}
+		if predicted := c.record(e).prediction.at(c.World.Tick()); predicted != nil && c.revision >= 2 {
+			out.item = wire.AppendCheck(out.item[:0], e.ID, predicted.Checksum(e.Kind))
+			out.add(wire.Checks, out.item)
 		}
 	}
 }
@@ -93,13 +105,28 @@ func (c *Client) sendInputs() {
 func (c *Client) unacknowledged(e *core.Entity, b *core.InputBuffer) *wire.InputTrack {
 	track, now := &c.sender.track, c.World.Tick()
 	*track = wire.InputTrack{ID: e.ID, Type: uint32(b.Index), Inputs: track.Inputs[:0]}
+	c.sender.counted = c.sender.counted[:0]
 	first := max(min(c.clock.Newest+1, now), now-min(now, wire.MaxInputRepeats-1), 1)
 	for tick := first; tick <= now; tick++ {
 		if entry := b.Given(tick); entry != nil {
-			track.Inputs = append(track.Inputs, wire.Input{Tick: tick, Lag: entry.Lag, Bytes: entry.Bytes})
+			c.sender.addInput(b, entry)
 		}
 	}
+	// If the game has stopped giving inputs, the last one has to bring the count of presses.
+	if last := b.Newest(); len(track.Inputs) == 0 && last != nil && last.Made != (timeline.Presses{}) {
+		c.sender.addInput(b, last)
+	}
 	return track
+}
+
+func (s *sender) addInput(b *core.InputBuffer, entry *timeline.Entry) {
+	bytes := entry.Bytes
+	if entry.Counted && len(b.Buttons) > 0 {
+		start := len(s.counted)
+		s.counted = append(append(s.counted, bytes...), entry.Made[:len(b.Buttons)]...)
+		bytes = s.counted[start:]
+	}
+	s.track.Inputs = append(s.track.Inputs, wire.Input{Tick: entry.Tick, Lag: entry.Lag, Bytes: bytes})
 }
 
 // sendWrites starts at another write each step, so that a tight budget starves none.

@@ -11,7 +11,9 @@ import (
 // BeginStep starts a step, and runs what other goroutines have asked for. Until the server's welcome
 // has come there is no plan, and nothing more to do in the step.
 func (c *Client) BeginStep() (plan Plan, welcomed bool, err error) {
+	c.leaveFrame()
 	c.clock.Steps++
+	c.inStep = true
 	if c.phase == greeting {
 		if welcomed, err := c.awaitWelcome(); !welcomed {
 			return Plan{}, false, err
@@ -41,17 +43,23 @@ func (c *Client) Dispatch() {
 // Reconcile compares what the client predicted with the server's newest state. Where they differ
 // it goes back to the server's, and runs the later ticks again.
 func (c *Client) Reconcile() {
-	for _, e := range c.WithInputs {
+	c.SortStepped()
+	for _, e := range c.Stepped {
 		if !e.Dead {
 			c.reconcile(c.record(e))
 		}
 	}
+	c.withdrawUnconfirmed()
+	c.runCallbacks(0)
 }
 
 // Interpolate moves the client's view on, and shows the interpolated entities as they were then.
 func (c *Client) Interpolate() {
 	c.clock.Slide(c.margin())
+	c.releaseDue(stateEvent)
 	c.showView()
+	c.releaseDue(callEvent)
+	c.beginFrames()
 }
 
 // Phases BeforeUpdate, Update and AfterUpdate: the game's own systems, once for each tick of the plan.
@@ -70,12 +78,15 @@ func (c *Client) BeginPlay(tick components.Tick) bool {
 func (c *Client) Predict() {
 	tick := c.World.Tick()
 	c.lastPredicted = tick
-	for _, e := range c.WithInputs {
-		if !e.Dead && len(e.Inputs) > 0 {
-			e.CommitInputs(tick, c.lag(tick))
+	c.SortStepped()
+	for _, e := range c.Stepped {
+		if !e.Dead && e.IsStepped() {
+			e.CommitInputs(tick, c.clock.View, c.revision >= 2)
 			c.predict(c.record(e), tick)
 		}
 	}
+	c.placeAll()
+	c.runCallbacks(0)
 }
 
 // Phase Send.
@@ -101,6 +112,8 @@ func (c *Client) Send() {
 
 // EndStep clears up after a step. If the connection has ended, it tells the game and returns why.
 func (c *Client) EndStep() *netsys.Disconnect {
+	c.inStep = false
+	c.placeAll()
 	c.Sweep()
 	if c.session.Ended() != nil {
 		c.disconnect()

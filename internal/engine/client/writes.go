@@ -20,7 +20,7 @@ func (c *Client) restartWriting(e *entity, v *core.Value) {
 	if o := e.findOverride(v); o != nil {
 		o.written = nil
 	}
-	c.Load(&e.Entity, v, v.Bytes)
+	c.load(e, v, v.Codec, v.Bytes)
 }
 
 // takeWrite notes the game's value of a component that the client writes, and reports whether it is new.

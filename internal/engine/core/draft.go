@@ -53,6 +53,9 @@ func (d *Draft) Entity() (*Entity, error) {
 	if e == nil {
 		return nil, d.Drop(nil, netsys.DropUnknownEntity, "%v is not spawned: it was despawned, or no kind's Spawn made it", d.named)
 	}
+	if e.ID == 0 {
+		return nil, d.Drop(nil, netsys.DropUnknownEntity, "%v is a predicted spawn that the server has not confirmed yet", d.named)
+	}
 	if err := d.CheckComponent(e); err != nil {
 		return nil, err
 	}

@@ -7,11 +7,13 @@ import (
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/internal/base/callqueue"
+	"github.com/tickwire/tickwire/internal/engine/timeline"
 	"github.com/tickwire/tickwire/internal/protocol/registry"
 )
 
 // Entity is what both sides know of a networked entity. Each side embeds it in a record of its own.
 type Entity struct {
+	// ID is 0 for an entity that a client has predicted and the server has not confirmed.
 	ID     components.NetID
 	Handle ecs.Entity
 	// Slot is the place of the side's record in its [Slots].
@@ -27,6 +29,10 @@ type Entity struct {
 	Dead bool
 	// why is the reason that the despawn callbacks get.
 	why DespawnReason
+	// StepsItself is set if the step function of its kind runs for it, and listed while it is in [State.Stepped].
+	StepsItself, listed bool
+	// composing is set while its place is being worked out.
+	composing bool
 
 	// Transform and Queue point to the components, and to copies of them once the entity is dead.
 	Transform *components.Transform
@@ -34,6 +40,11 @@ type Entity struct {
 	// Values holds the replicated components by ascending index, so the Transform is first.
 	Values []*Value
 	Inputs []*InputBuffer
+	// Motion is the recent poses in the world of an interpolated entity. The server keeps them only
+	// in a game with attachments.
+	Motion timeline.Motion
+	// Rig is set for an entity of an attachable kind.
+	Rig *Rig
 
 	ownerComponent *components.Owner
 }
@@ -49,12 +60,13 @@ func (s *State) Entity(handle ecs.Entity) *Entity {
 	return nil
 }
 
-// Entities returns the live entities in the order of their NetIDs.
+// Entities returns the live entities that the server knows, in the order of their NetIDs.
 func (s *State) Entities() []*Entity {
 	var all []*Entity
 	for i := range s.Kinds {
 		all = slices.AppendSeq(all, s.Kinds[i].All())
 	}
+	all = slices.DeleteFunc(all, func(e *Entity) bool { return e.ID == 0 })
 	slices.SortFunc(all, func(a, b *Entity) int { return cmp.Compare(a.ID, b.ID) })
 	return all
 }

@@ -3,102 +3,110 @@ package core
 import (
 	"cmp"
 	"fmt"
-	"log/slog"
 	"slices"
+	"unsafe"
 
 	"github.com/tickwire/tickwire/components"
-	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/internal/engine/timeline"
 	"github.com/tickwire/tickwire/internal/protocol/registry"
 	"github.com/tickwire/tickwire/internal/protocol/wire"
 )
 
-// Step is what a step function learns. It has the fields of replica.Step.
-type Step struct {
-	World   *ecs.World
-	Entity  ecs.Entity
-	Tick    components.Tick
-	Replay  bool
-	Guessed bool
-}
-
 // Input is a type of input, with this world's step function for it.
 type Input struct {
 	*registry.Input
-	Simulate func(s Step, input []byte)
+	// Simulate gets a bit for each button whose press acts in the tick.
+	Simulate func(s Step, input []byte, buttons uint8)
+
+	// boxed is storage for one decoded input.
+	boxed unsafe.Pointer
+}
+
+// buttonsDown returns a bit for each button that is true in a valid input.
+func (in *Input) buttonsDown(b []byte) (buttons uint8) {
+	if len(in.Buttons) == 0 {
+		return 0
+	}
+	_, _ = in.Codec.Decode(b, in.boxed)
+	for i, button := range in.Buttons {
+		if *button.In(in.boxed) {
+			buttons |= 1 << i
+		}
+	}
+	return buttons
 }
 
 // InputBuffer is an entity's inputs of one type, by tick.
 type InputBuffer struct {
 	*Input
 	timeline.Track
+
+	// next is the input that this side's game has set for the coming tick, if hasNext. It has the
+	// presses so far in Made, and pressed has those of the coming tick.
+	next      timeline.Entry
+	hasNext   bool
+	pressed   uint8
+	committed timeline.Entry
+	// view is what the game was looking at when it set that input, or 0 for the view of its tick.
+	view timeline.Time
 }
 
 // InputBuffer returns an entity's inputs of a type, which it starts if need be.
 func (s *State) InputBuffer(e *Entity, in *Input) *InputBuffer {
 	at, found := slices.BinarySearchFunc(e.Inputs, in.Index, func(b *InputBuffer, index int) int { return cmp.Compare(b.Index, index) })
 	if !found {
-		if len(e.Inputs) == 0 && !slices.Contains(s.WithInputs, e) {
-			s.WithInputs = append(s.WithInputs, e)
-		}
-		e.Inputs = slices.Insert(e.Inputs, at, &InputBuffer{Input: in})
+		e.Inputs = slices.Insert(e.Inputs, at, &InputBuffer{Input: in, Track: timeline.NewTrack(s.World.TickRate())})
+		s.ListStepped(e)
 	}
 	return e.Inputs[at]
 }
 
-// SetInput gives an entity the input that encode appends, for the coming tick.
-func (s *State) SetInput(e *Entity, in *Input, encode func([]byte) ([]byte, error)) (err error) {
+// SetInput gives an entity the input that encode appends, for the coming tick. A press stands even
+// if a later input replaces this one. View is as in [InputBuffer].
+func (s *State) SetInput(e *Entity, in *Input, view timeline.Time, encode func([]byte) ([]byte, error)) (err error) {
 	buf := &s.encoding.Bytes
 	*buf, err = encode((*buf)[:0])
 	if err != nil {
 		return fmt.Errorf("replica: input %s: %w", in.Name, err)
 	}
-	if len(*buf) > wire.MaxInput {
-		return fmt.Errorf("replica: input %s takes %d bytes and the limit is %d", in.Name, len(*buf), wire.MaxInput)
+	if size := len(*buf) + len(in.Buttons); size > wire.MaxInput {
+		return fmt.Errorf("replica: input %s takes %d bytes and the limit is %d", in.Name, size, wire.MaxInput)
 	}
 	b := s.InputBuffer(e, in)
-	b.Next, b.HasNext = append(b.Next[:0], *buf...), true
+	if b.pressed == 0 {
+		b.view = view
+	}
+	b.next.Bytes, b.hasNext = append(b.next.Bytes[:0], *buf...), true
+	b.pressed |= in.buttonsDown(*buf)
 	return nil
 }
 
-// CommitInputs files the inputs that this world's game has set under a tick. Lag is as in [timeline.Entry].
-func (e *Entity) CommitInputs(tick components.Tick, lag uint32) {
+// CommitInputs files the inputs that this world's game has set under a tick, which has this view.
+// Counted is as in [timeline.Entry].
+func (e *Entity) CommitInputs(tick components.Tick, view timeline.Time, counted bool) {
 	for _, b := range e.Inputs {
-		if b.HasNext {
-			b.Put(tick, b.Next, lag)
-			b.HasNext = false
+		if !b.hasNext {
+			continue
 		}
+		for i := range b.Buttons {
+			b.next.Made[i] += b.pressed >> i & 1
+		}
+		b.next.Tick, b.next.Lag, b.next.Counted = tick, Lag(tick, cmp.Or(b.view, view)), counted
+		b.Put(&b.next)
+		b.hasNext, b.pressed = false, 0
+		b.committed, b.next.Bytes = b.next, b.committed.Bytes
 	}
 }
 
-// TakeInput returns the input with which to step an entity in a tick, or nil if there is nothing to run.
-func (s *State) TakeInput(e *Entity, b *InputBuffer, tick components.Tick) *timeline.Entry {
-	entry := b.Take(tick, b.Neutral, s.World.TickRate())
-	if entry == nil || e.Dead {
+// Lag returns how far before a tick a view lies.
+func Lag(tick components.Tick, view timeline.Time) uint32 {
+	return uint32(max(0, timeline.At(tick)-view))
+}
+
+// Newest returns the last input that this world's game has committed, or nil.
+func (b *InputBuffer) Newest() *timeline.Entry {
+	if b.committed.Tick == 0 {
 		return nil
 	}
-	if b.Simulate == nil {
-		s.LogThrottled(slog.LevelWarn, b.Name, "no_step", "replica: input "+b.Name+
-			" does nothing here, for want of a step function (call its Simulate in Game.Shared)")
-		return nil
-	}
-	return entry
-}
-
-// RunStep runs a step function with an input from [State.TakeInput].
-func (s *State) RunStep(e *Entity, b *InputBuffer, entry *timeline.Entry, replay bool) {
-	step := Step{World: s.World, Entity: e.Handle, Tick: entry.Tick, Replay: replay, Guessed: entry.Guessed}
-	s.Notify(b.Name, func() { b.Simulate(step, entry.Bytes) })
-}
-
-// Quantise rounds an entity's predicted components to what the wire holds. The server and the owner
-// both do so before and after each step, so that what the wire loses never makes them differ.
-func (s *State) Quantise(e *Entity) {
-	for _, v := range e.Values {
-		if v.Game != nil && e.Kind.IsPredicted(v.Component) {
-			if encoded := s.Encode(e, v); encoded != nil {
-				s.Load(e, v, encoded.Bytes)
-			}
-		}
-	}
+	return &b.committed
 }

@@ -14,6 +14,8 @@ type Kind struct {
 	OnDespawn []func(ecs.Entity, DespawnReason)
 	OnOwner   []func(e ecs.Entity, was, now components.Owner)
 	OnHolder  []func(e ecs.Entity, was, now components.PeerID)
+	// Simulate, if set, steps each entity in every tick.
+	Simulate func(Step)
 
 	entities []*Entity
 	dead     int

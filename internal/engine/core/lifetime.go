@@ -17,6 +17,7 @@ const (
 	Destroyed DespawnReason = iota
 	OutOfView
 	Disconnected
+	Withdrawn
 )
 
 // Create puts an entity in the world with its four components, and makes it known by its NetID.
@@ -24,6 +25,9 @@ const (
 func (s *State) Create(e *Entity, values ...ecs.Value) {
 	kind := &s.Kinds[e.Kind.Index]
 	kind.entities = append(kind.entities, e)
+	if e.Kind.Attachable {
+		e.Rig = &Rig{}
+	}
 	s.World.Spawn(append([]ecs.Value{
 		ecs.With(ref{e}),
 		ecs.With(e.Identity()),
@@ -35,6 +39,9 @@ func (s *State) Create(e *Entity, values ...ecs.Value) {
 
 func (s *State) watchWorld() {
 	ecs.OnAdd(s.World, s.link)
+	if s.Registry.Builtin.Attachment != nil {
+		s.watchAttachments()
+	}
 	forbidRemoval[components.NetworkIdentity](s, "NetworkIdentity")
 	forbidRemoval[components.Owner](s, "Owner")
 	forbidRemoval[components.Transform](s, "Transform")
@@ -49,6 +56,15 @@ func (s *State) link(handle ecs.Entity, r *ref) {
 	e.Transform, _ = ecs.Get[components.Transform](s.World, handle)
 	e.ownerComponent, _ = ecs.Get[components.Owner](s.World, handle)
 	e.Values[0].Game = unsafe.Pointer(e.Transform)
+	if e.ID != 0 {
+		s.index.add(e)
+	}
+}
+
+// Identify gives a predicted entity the identity that the server has given it.
+func (s *State) Identify(e *Entity, id components.NetID, creator components.Owner, since components.Tick) {
+	e.ID, e.Creator, e.Since = id, creator, since
+	ecs.Set(s.World, e.Handle, e.Identity())
 	s.index.add(e)
 }
 
@@ -93,5 +109,11 @@ func (s *State) Retire(e *Entity) {
 		v.Game = nil
 	}
 	s.Kinds[e.Kind.Index].dead++
-	s.index.remove(e)
+	if e.Rig != nil {
+		e.Rig.attachment = nil
+		s.Relink(e)
+	}
+	if e.ID != 0 {
+		s.index.remove(e)
+	}
 }

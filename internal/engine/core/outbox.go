@@ -85,3 +85,6 @@ func (s *State) OnWire(q Queued) wire.Call {
 		Origin: components.PeerID(q.Origin), Made: components.Tick(q.Made),
 	}
 }
+
+// HasCalls reports whether any call waits to be drained.
+func (o *Outbox) HasCalls() bool { return o.next != o.first }

@@ -35,12 +35,16 @@ type State struct {
 	// UnknownCalls counts calls of methods that this build lacks.
 	UnknownCalls uint64
 	Outbox       Outbox
-	// WithInputs lists the entities that have an [InputBuffer].
-	WithInputs []*Entity
+	// Stepped lists the entities for which some step function runs.
+	Stepped []*Entity
+	// Stepping is the entity whose step functions are running.
+	Stepping Stepping
 	// Observers is replaced, never edited, so that an observer may remove itself while it runs.
 	Observers []*Observer
 
-	index    index
+	index index
+	// children has the attached entities by the NetID of their parent.
+	children map[components.NetID][]*Entity
 	requests requests
 	// callsObserved is set while some observer has an OnCall.
 	callsObserved bool
@@ -61,7 +65,7 @@ func New(w *ecs.World, r *registry.Registry, log *slog.Logger) *State {
 		s.WireMethods = append(s.WireMethods, WireMethod{decl.Name, &s.Methods[i]})
 	}
 	for _, decl := range r.Inputs {
-		s.Inputs = append(s.Inputs, Input{Input: decl})
+		s.Inputs = append(s.Inputs, Input{Input: decl, boxed: reflect.New(decl.GoType).UnsafePointer()})
 	}
 	if r.Settings != nil {
 		s.Settings = r.Settings.Defaults
@@ -94,5 +98,8 @@ func (s *State) Sweep() {
 	for i := range s.Kinds {
 		s.Kinds[i].sweep()
 	}
-	s.WithInputs = slices.DeleteFunc(s.WithInputs, func(e *Entity) bool { return e.Dead || len(e.Inputs) == 0 })
+	s.Stepped = slices.DeleteFunc(s.Stepped, func(e *Entity) bool {
+		e.listed = !e.Dead && e.IsStepped()
+		return !e.listed
+	})
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"unsafe"
 
+	"github.com/tickwire/tickwire/internal/protocol/codec"
 	"github.com/tickwire/tickwire/internal/protocol/registry"
 )
 
@@ -99,16 +100,19 @@ func (s *State) Encode(e *Entity, v *Value) *Encoding {
 }
 
 // Load decodes valid bytes into the game's component, which it adds if the game has removed it.
-func (s *State) Load(e *Entity, v *Value, b []byte) {
+func (s *State) Load(e *Entity, v *Value, b []byte) { s.LoadAs(e, v, v.Codec, b) }
+
+// LoadAs is Load for the bytes of another codec of the same type.
+func (s *State) LoadAs(e *Entity, v *Value, from *codec.Codec, b []byte) {
 	if e.Dead {
 		return
 	}
 	if v.Game == nil {
-		v.Storage.Set(s.World, e.Handle, v.Codec, b)
+		v.Storage.Set(s.World, e.Handle, from, b)
 		v.Game = v.Storage.Get(s.World, e.Handle) // nil if a hook has removed it again
 		return
 	}
-	_, _ = v.Codec.Decode(b, v.Game)
+	_, _ = from.Decode(b, v.Game)
 }
 
 // Valid reports whether b is exactly one value of a component, within the limit on its size.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/internal/engine/core"
+	"github.com/tickwire/tickwire/internal/engine/timeline"
 	"github.com/tickwire/tickwire/internal/protocol/wire"
 )
 
@@ -31,6 +32,10 @@ func (s *Server) capture(e *entity) {
 		if v.grantedAt == grantPending {
 			v.grantedAt = s.now
 		}
+	}
+	// Steps and traces need to know where a peer showed a parent.
+	if s.Registry.Builtin.Attachment != nil && e.Kind.Interpolated && (e.Tick == s.now || s.reshaped.Has(e.Slot)) {
+		s.Sample(&e.Entity, s.now, true, timeline.Doubt{}, s.oldestView())
 	}
 }
 

@@ -40,6 +40,13 @@ type entity struct {
 
 	// ownerSince is the tick of the last change of owner.
 	ownerSince components.Tick
+	// inputsSince is when the owner's inputs last started afresh. handOver is set in a tick with a change of owner.
+	inputsSince components.Tick
+	handOver    *handOver
+	// checks is the owner's checksums for the coming ticks.
+	checks *[checksAhead]check
+	// attachedAt is the last tick in which it had a parent.
+	attachedAt components.Tick
 	group      uint32
 	transfer   registry.Transfer
 	// heldUntil is when an idle holder loses control.
@@ -128,7 +135,11 @@ func (s *Server) Spawn(kind *registry.Kind, owner components.Owner, values ...ec
 	if kind.Interpolated {
 		values = append([]ecs.Value{ecs.With(registry.Teleports{})}, values...)
 	}
+	if key, predicted := s.spawnKey(kind, owner); predicted {
+		values = append([]ecs.Value{key}, values...)
+	}
 	s.Create(&e.Entity, values...)
+	s.StartStepping(&e.Entity, s.now)
 	s.NotifySpawn(&e.Entity)
 	return e.Handle
 }
@@ -151,6 +162,7 @@ func (s *Server) despawning(handle ecs.Entity) {
 	}
 	e := s.record(shared)
 	s.NotifyDespawn(shared)
+	s.orphan(shared)
 	s.capture(e) // observers get the final state, whose storage the world is about to reuse
 	s.dying = append(s.dying, e)
 	s.Retire(shared)
@@ -160,7 +172,7 @@ func (s *Server) despawning(handle ecs.Entity) {
 func (s *Server) entitiesSent() {
 	s.dyingSent = len(s.dying)
 	for slot := range s.reshaped.All() {
-		s.slots.All[slot].removed = nil
+		s.slots.All[slot].removed, s.slots.All[slot].handOver = nil, nil
 	}
 	s.changed.Clear()
 	s.reshaped.Clear()

@@ -20,6 +20,8 @@ type interest struct {
 	// positions is by slot.
 	positions  []components.Vec3
 	candidates []int32
+	// attached is the entities that have a parent, parents first.
+	attached []*core.Entity
 }
 
 // indexPositions files every entity in the grid, if distance limits the peers' views.
@@ -59,6 +61,7 @@ func (s *Server) chooseVisible(p *peer) bitset.Set {
 	want.Subtract(p.hidden)
 	want.Union(p.owned)
 	want.Union(p.held)
+	s.keepAssemblies(p, want)
 	return *want
 }
 
@@ -79,7 +82,8 @@ func (s *Server) nearby(p *peer) bitset.Set {
 	return in.near
 }
 
-// viewpoints yields the points that a peer observes from: its viewpoint, or else each of its entities.
+// viewpoints yields the points that a peer observes from: its viewpoint, or else each of its
+// entities but for projectiles and the like.
 func (s *Server) viewpoints(p *peer) iter.Seq[components.Vec3] {
 	return func(yield func(components.Vec3) bool) {
 		if p.viewpoint != nil {
@@ -87,7 +91,7 @@ func (s *Server) viewpoints(p *peer) iter.Seq[components.Vec3] {
 			return
 		}
 		for slot := range p.owned.All() {
-			if !yield(s.slots.All[slot].Transform.Position) {
+			if e := s.slots.All[slot]; !e.Kind.PredictedSpawn && !yield(e.Transform.Position) {
 				return
 			}
 		}

@@ -35,7 +35,9 @@ func (s *Server) setOwner(e *entity, owner components.Owner) {
 		return
 	}
 	s.markOwned(e, false)
+	inputs := e.Inputs
 	e.SetOwner(owner)
+	s.handInputsOver(e, was, inputs)
 	s.markOwned(e, true)
 	e.ownerSince = s.now
 	s.markReshaped(e)

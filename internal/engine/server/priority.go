@@ -20,7 +20,7 @@ const (
 func (s *Server) fit(p *peer, records []record, bytes int) []record {
 	total := 0
 	for i := range records {
-		total += len(records[i].Body) + usualRecordHead
+		total += records[i].size() + usualRecordHead
 	}
 	if total <= bytes {
 		return records
@@ -32,7 +32,7 @@ func (s *Server) fit(p *peer, records []record, bytes int) []record {
 	// The last one may overdraw the budget, or a large record would never get its turn.
 	n := 0
 	for ; n < len(records) && bytes > 0; n++ {
-		bytes -= len(records[n].Body) + usualRecordHead
+		bytes -= records[n].size() + usualRecordHead
 	}
 	slices.SortFunc(records[:n], func(a, b record) int { return cmp.Compare(a.ID, b.ID) })
 	return records[:n]

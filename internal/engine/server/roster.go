@@ -122,6 +122,7 @@ func (s *Server) connect(p *peer, to *session.Session) {
 		s.detach(p)
 	}
 	p.attach(to, view.New(&s.viewScratch))
+	s.resumeInputs(p)
 	// The new connection's stamps may start lower than the old one's.
 	for _, set := range []bitset.Set{p.owned, p.held} {
 		for slot := range set.All() {

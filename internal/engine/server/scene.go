@@ -42,6 +42,7 @@ func (s *Server) changeScene(to sceneChange) {
 		case e.Dead: // an earlier callback despawned it
 		case e.Kind.OutlivesScene:
 			e.Inputs = nil
+			s.StartStepping(e, s.now)
 			s.setHolder(s.record(e), 0)
 		default:
 			s.Despawn(e, core.Destroyed)

@@ -18,12 +18,21 @@ type sender struct {
 	// slots is the entities in the open datagram's records.
 	slots []int32
 	parts []byte
+	// exactStates backs the records' exact states. exact is those in the commit, and then those in the open datagram.
+	exactStates, exact []byte
+	snapshot           core.Snapshot
+}
+
+func (s *sender) commitExact(item []byte) {
+	s.exact = append(s.exact, item...)
+	s.Commit[wire.Exact] = s.exact
 }
 
 // send gives a peer this tick's frames: first the commit, then datagrams with state, then with calls.
 func (s *Server) send(p *peer) {
 	out := &s.sender
 	out.Begin(s.State, p.session, s.now)
+	out.exactStates, out.exact = out.exactStates[:0], out.exact[:0]
 
 	s.addNotices(p)
 	s.addEntities(p)

@@ -20,9 +20,19 @@ const maxLargeInFlight = 2 * maxPartsInFlight
 // record is an entity's changes, waiting for room in a datagram.
 type record struct {
 	wire.Record
-	entity   *entity
+	entity *entity
+	// exact is an item of the Exact section that must travel with the record, or nil.
+	exact    []byte
 	track    *view.Track
 	priority float32
+}
+
+// size returns the room that the record needs beyond its head.
+func (r *record) size() int {
+	if len(r.exact) == 0 {
+		return len(r.Body)
+	}
+	return len(r.Body) + len(r.exact) + wire.SectionOverhead
 }
 
 // gatherState goes through the entities that a peer may be behind on. Their changes go in the
@@ -35,7 +45,7 @@ func (s *Server) gatherState(p *peer) []record {
 	predicting := p.clockHeard > p.clockAnswered && s.phase < ending
 	if predicting {
 		for slot := range p.owned.And(p.view.Visible) {
-			if isPredicted(&s.slots.All[slot].Entity) && !p.view.Unsent.Has(slot) {
+			if s.isPredicted(&s.slots.All[slot].Entity) && !p.view.Unsent.Has(slot) {
 				p.view.Touch(slot, s.now)
 			}
 		}
@@ -43,27 +53,31 @@ func (s *Server) gatherState(p *peer) []record {
 	for slot := range p.view.Pending.All() {
 		e, track := s.slots.All[slot], p.view.Track(slot)
 		owned := e.OwnedBy(p.id)
-		r := wire.Record{ID: e.ID, Body: s.delta(e, track.Base, owned)}
+		r := record{Record: wire.Record{ID: e.ID, Body: s.delta(e, track.Base, owned)}, entity: e, track: track}
 		if track.Needs > seen {
 			r.Needs = track.Needs
 		}
-		large := len(r.Body) > maxRecordBody
-		called := e.Dead || p.confirm.Has(slot) || p.pack != nil && p.pack.Called.Has(slot)
-		switch {
-		case len(r.Body) == 0 && (!predicting || !owned || !isPredicted(&e.Entity) || track.Base == s.now):
+		if len(r.Body) == 0 && (!predicting || !owned || !s.isPredicted(&e.Entity) || track.Base == s.now) {
 			if r.Needs == 0 {
 				p.view.MarkCurrent(slot)
 			}
+			continue
+		}
+		if owned {
+			r.exact = s.exactState(p, e)
+		}
+		large := r.size() > maxRecordBody
+		switch called := e.Dead || p.confirm.Has(slot) || p.pack != nil && p.pack.Called.Has(slot); {
 		case called:
 			if !large {
 				s.chargeCarried(slot, len(r.Body))
 			}
-			s.commitRecord(p, record{Record: r, entity: e, track: track})
+			s.commitRecord(p, r)
 		case !large:
-			out.records = append(out.records, record{Record: r, entity: e, track: track})
+			out.records = append(out.records, r)
 		// Large state waits for its last commit to arrive, so that it cannot pile up on the stream.
 		case r.Needs == 0:
-			out.large = append(out.large, record{Record: r, entity: e, track: track})
+			out.large = append(out.large, r)
 		}
 	}
 	s.commitLarge(p, out.large)
@@ -78,14 +92,15 @@ func (s *Server) commitLarge(p *peer, large []record) {
 	room := min(maxAtOnce-p.session.Backlog(), maxLargeInFlight-p.session.InFlight())
 	for i := 0; i < len(large) && room > 0; i++ {
 		s.commitRecord(p, large[i])
-		room -= len(large[i].Body)
+		room -= large[i].size()
 	}
 }
 
 func (s *Server) commitRecord(p *peer, r record) {
 	s.sender.state.Add(wire.Record{ID: r.ID, Body: r.Body}, s.now)
+	s.sender.commitExact(r.exact)
 	s.countUpdate(r.track)
-	if len(r.Body) > maxRecordBody {
+	if r.size() > maxRecordBody {
 		p.view.Rebase(r.entity.Slot, s.now)
 	}
 }
@@ -108,6 +123,7 @@ func (s *Server) sendState(p *peer, records []record) {
 		datagrams -= min(len(p.pack.Chunks), datagrams/2)
 	}
 	out.state.Reset()
+	out.exact = out.exact[:0]
 	records, start := s.fit(p, records, share), 0
 	if len(records) > session.MaxDatagramsPerTick/2 {
 		// Large records can run out of datagrams before they run out of bytes, so the start rotates.
@@ -115,7 +131,7 @@ func (s *Server) sendState(p *peer, records []record) {
 	}
 	for i := range records {
 		r := &records[(start+i)%len(records)]
-		if len(out.state.Bytes)+len(r.Body)+wire.MaxRecordHead > wire.DatagramRoom {
+		if out.stateSize()+r.size()+wire.MaxRecordHead > wire.DatagramRoom {
 			datagrams--
 			if datagrams == 0 {
 				break
@@ -123,12 +139,22 @@ func (s *Server) sendState(p *peer, records []record) {
 			s.addState(p)
 			out.CloseDatagram()
 			out.state.Reset()
+			out.exact = out.exact[:0]
 		}
 		out.state.Add(r.Record, s.now)
+		out.exact = append(out.exact, r.exact...)
 		out.slots = append(out.slots, int32(r.entity.Slot))
 		s.countUpdate(r.track)
 	}
 	s.addState(p)
+}
+
+// stateSize returns the room that the open datagram's records take.
+func (s *sender) stateSize() int {
+	if len(s.exact) == 0 {
+		return len(s.state.Bytes)
+	}
+	return len(s.state.Bytes) + len(s.exact) + wire.SectionOverhead
 }
 
 // addState puts the records written so far in the open datagram, whose acknowledgement will advance their baselines.
@@ -137,7 +163,7 @@ func (s *Server) addState(p *peer) {
 	if len(out.slots) == 0 {
 		return
 	}
-	out.Datagram[wire.State] = out.state.Bytes
+	out.Datagram[wire.State], out.Datagram[wire.Exact] = out.state.Bytes, out.exact
 	p.view.Sent(p.session.NextDatagram(), s.now, out.slots)
 	s.counts.UpdateBytes += uint64(len(out.state.Bytes))
 	out.slots = out.slots[:0]

@@ -95,6 +95,8 @@ type Server struct {
 	flush      flush
 	sender     sender
 	inputTrack wire.InputTrack
+	stepper    stepper
+	sight      sight
 }
 
 // New makes w a server's world.

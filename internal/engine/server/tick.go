@@ -68,10 +68,12 @@ func (s *Server) BeginPlay() bool {
 	return s.tickPlayed
 }
 
-// ApplyInputs steps each entity that has inputs, once, with this tick's.
+// ApplyInputs runs each entity's step functions, once, with this tick's inputs.
 func (s *Server) ApplyInputs() {
-	for _, e := range s.WithInputs {
-		if !e.Dead {
+	s.placeAll()
+	s.SortStepped()
+	for _, e := range s.Stepped {
+		if !e.Dead && e.IsStepped() {
 			s.simulate(e, s.World.Tick())
 		}
 	}
@@ -94,8 +96,10 @@ func (s *Server) BeginSend() {
 	}
 }
 
-// Interest chooses what each peer observes in this tick.
+// Interest puts attached entities on their parents, and chooses what each peer observes in this tick.
 func (s *Server) Interest() {
+	s.placeAll()
+	s.listAttached()
 	s.indexPositions()
 	for _, p := range s.peers {
 		if p.phase == ready {

@@ -71,6 +71,9 @@ func (s *Server) chooseWhole(p *peer) {
 
 // canWait reports whether a peer loses nothing if it is sent an entity in a later tick.
 func (s *Server) canWait(p *peer, e *entity) bool {
+	if e.OwnedBy(p.id) && (e.inputsSince == s.now && len(e.Inputs) > 0 || e.Since == s.now && e.Kind.PredictedSpawn) {
+		return false // the client takes this tick's commit to be complete about what it predicts
+	}
 	if p.view.Entered.Has(e.Slot) {
 		return !e.Dead || e.Since < s.now // one that lived for a single tick must still be seen
 	}
@@ -135,19 +138,24 @@ func (s *Server) addEntities(p *peer) {
 	out, v := &s.sender, p.view
 	if !v.Unsent.Empty() {
 		s.addPart(p)
+		s.addParents(p)
 	}
 	out.entities = out.entities[:0]
 	for slot := range p.whole.All() {
 		out.entities = append(out.entities, s.slots.All[slot])
 	}
-	// Slots are reused, and clients should meet entities in the order of their making.
+	// Slots are reused, and clients should meet entities in the order of their making, but parents first.
 	slices.SortFunc(out.entities, func(a, b *entity) int { return cmp.Compare(a.ID, b.ID) })
+	if len(s.interest.attached) > 0 {
+		slices.SortStableFunc(out.entities, func(a, b *entity) int { return cmp.Compare(s.Depth(&a.Entity), s.Depth(&b.Entity)) })
+	}
 	b := out.Buffer(wire.Entities)
 	for _, e := range out.entities {
 		if !v.Entered.Has(e.Slot) && !v.Absent.Has(e.Slot) {
 			b = s.appendEarlierShapes(b, p, e)
 		}
 		b = wire.AppendEntity(b, s.describe(e, p))
+		out.commitExact(s.exactState(p, e))
 		v.SentWhole(e.Slot, s.now)
 	}
 	out.Commit[wire.Entities] = out.Filled(wire.Entities, b)

@@ -1,19 +1,30 @@
 package timeline
 
-import "github.com/tickwire/tickwire/components"
+import (
+	"math"
+
+	"github.com/tickwire/tickwire/components"
+)
 
 // History returns how many ticks of inputs and predicted state are kept: at least three seconds'
 // worth. An input further ahead is ignored.
-func History(tickRate int) int { return max(minHistory, 3*tickRate) }
+func History(tickRate int) int { return max(128, 3*tickRate) }
 
-const minHistory = 128
+// maxPressesOwed is how many presses of one button may wait for their tick. With more, all are dropped.
+const maxPressesOwed = 200
+
+// Presses counts the presses of each of an input's buttons, modulo 256.
+type Presses [8]uint8
 
 // Entry is the input of one tick.
 type Entry struct {
 	Tick  components.Tick
 	Bytes []byte
 	// Lag is how far before Tick the owner's view lay.
-	Lag     uint32
+	Lag uint32
+	// Made counts the presses up to this tick, if Counted. A revision-1 client does not count them.
+	Made    Presses
+	Counted bool
 	Guessed bool
 	late    bool
 }
@@ -21,38 +32,63 @@ type Entry struct {
 // Track is an entity's inputs of one type. The server and the owner each have one, and fill gaps
 // by the same rule, so that they step alike.
 type Track struct {
-	// Next is the input that this side's game has set for the coming tick, if HasNext.
-	Next    []byte
-	HasNext bool
+	// Acted counts the presses that step functions have been given.
+	Acted Presses
 
-	ring  [minHistory]Entry
+	ring  []Entry
 	last  Entry
 	first components.Tick
+	// lateView is the owner's view at a press that has missed its tick, or 0.
+	lateView Time
 }
 
-// Put stores the input for a tick that has not been taken yet. The first one for a tick stands.
-func (t *Track) Put(tick components.Tick, bytes []byte, lag uint32) {
-	if entry := &t.ring[tick%minHistory]; entry.Tick != tick {
-		entry.set(tick, bytes, lag)
-	}
+// NewTrack returns a track with no inputs.
+func NewTrack(tickRate int) Track { return Track{ring: make([]Entry, History(tickRate))} }
+
+func (t *Track) at(tick components.Tick) *Entry { return &t.ring[tick%components.Tick(len(t.ring))] }
+
+// RunFrom makes the track give an input in every tick from this one on, if it would not already.
+func (t *Track) RunFrom(tick components.Tick) {
 	if t.first == 0 || tick < t.first {
 		t.first = tick
 	}
 }
 
+// RunsAt reports whether the track gives an input in a tick.
+func (t *Track) RunsAt(tick components.Tick) bool { return t.first != 0 && t.first <= tick }
+
+// Last returns the newest real input that has been taken or came late, or nil.
+func (t *Track) Last() *Entry {
+	if t.last.Tick == 0 {
+		return nil
+	}
+	return &t.last
+}
+
+// Put stores the input for a tick that has not been taken yet. The first one for a tick stands.
+func (t *Track) Put(in *Entry) {
+	if entry := t.at(in.Tick); entry.Tick != in.Tick {
+		entry.assign(in)
+	}
+	t.RunFrom(in.Tick)
+}
+
 // PutLate notes an input whose tick has been taken, and reports whether that tick was guessed and
 // this is the first word of it. Later guesses repeat it.
-func (t *Track) PutLate(tick components.Tick, bytes []byte, lag uint32) bool {
-	entry := &t.ring[tick%minHistory]
-	missed := entry.Tick == tick && entry.Guessed && !entry.late
+func (t *Track) PutLate(in *Entry) bool {
+	entry := t.at(in.Tick)
+	missed := entry.Tick == in.Tick && entry.Guessed && !entry.late
 	if missed {
 		entry.late = true
 	}
-	if tick > t.last.Tick {
-		t.last.set(tick, bytes, lag)
+	if in.Tick > t.last.Tick {
+		if in.Made != t.last.Made && t.lateView == 0 {
+			t.lateView = At(in.Tick) - Time(in.Lag)
+		}
+		t.last.assign(in)
 	}
 	if t.first == 0 {
-		t.first, missed = tick, true
+		t.first, missed = in.Tick, true
 	}
 	return missed
 }
@@ -60,52 +96,54 @@ func (t *Track) PutLate(tick components.Tick, bytes []byte, lag uint32) bool {
 // Take returns the input for a tick, or nil before the first. A missing one is guessed to be the
 // last, or to be neutral once that is more than patience ticks old.
 func (t *Track) Take(tick components.Tick, neutral []byte, patience int) *Entry {
-	if t.first == 0 || tick < t.first {
+	if !t.RunsAt(tick) {
 		return nil
 	}
-	entry := &t.ring[tick%minHistory]
+	entry := t.at(tick)
 	switch {
 	case entry.Tick != tick:
-		guess := t.last.Bytes
+		guess := t.last
 		if t.last.Tick == 0 || int64(tick)-int64(t.last.Tick) > int64(patience) {
-			guess = neutral
+			guess.Bytes = neutral
 		}
-		entry.set(tick, guess, t.last.Lag)
-		entry.Guessed = true
+		guess.Tick, guess.Guessed = tick, true
+		entry.assign(&guess)
 	case !entry.Guessed && tick > t.last.Tick:
-		t.last.set(tick, entry.Bytes, entry.Lag)
+		t.last.assign(entry)
 	}
 	return entry
 }
 
+// Act returns a bit for each button that has a press to act on in a counted entry's tick, and the
+// lag of the step. A press that is late takes its own view along, so that its shot still hits.
+func (t *Track) Act(entry *Entry) (buttons uint8, lag uint32) {
+	lag = entry.Lag
+	for i, made := range entry.Made {
+		switch owed := made - t.Acted[i]; {
+		case owed > maxPressesOwed:
+			t.Acted[i] = made
+		case owed > 0:
+			t.Acted[i]++
+			buttons |= 1 << i
+		}
+	}
+	if buttons != 0 && t.lateView != 0 {
+		lag = uint32(min(max(0, At(entry.Tick)-t.lateView), math.MaxUint32))
+	}
+	t.lateView = 0
+	return buttons, lag
+}
+
 // Given returns the input that was put for a tick, or nil.
 func (t *Track) Given(tick components.Tick) *Entry {
-	if entry := &t.ring[tick%minHistory]; entry.Tick == tick && !entry.Guessed {
+	if entry := t.at(tick); entry.Tick == tick && !entry.Guessed {
 		return entry
 	}
 	return nil
 }
 
-func (e *Entry) set(tick components.Tick, bytes []byte, lag uint32) {
-	*e = Entry{Tick: tick, Bytes: append(e.Bytes[:0], bytes...), Lag: lag}
-}
-
-// Prediction is the states that an owner predicted for its entity, encoded.
-type Prediction struct {
-	// Start is the tick before the first predicted one, and Checked the last one that was
-	// compared with the server's.
-	Start, Checked components.Tick
-
-	ring [minHistory]Entry
-}
-
-// Put stores the state at the end of a tick.
-func (p *Prediction) Put(tick components.Tick, state []byte) {
-	p.ring[tick%minHistory].set(tick, state, 0)
-}
-
-// Get returns the state at the end of a tick, if it is still known.
-func (p *Prediction) Get(tick components.Tick) ([]byte, bool) {
-	entry := &p.ring[tick%minHistory]
-	return entry.Bytes, entry.Tick == tick
+func (e *Entry) assign(from *Entry) {
+	bytes := append(e.Bytes[:0], from.Bytes...)
+	*e = *from
+	e.Bytes, e.late = bytes, false
 }

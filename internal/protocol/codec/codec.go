@@ -14,6 +14,7 @@ type Codec struct {
 	only    *op // of a program with one step, which runs without the loop unless it fails
 	program program
 	typ     *Type
+	goType  reflect.Type
 	parts   []*Codec
 	minSize int
 	flat    bool
@@ -45,7 +46,7 @@ func Compile(t reflect.Type) (*Codec, error) {
 }
 
 func newCodec(t *Type, rt reflect.Type, where place) *Codec {
-	c := &Codec{typ: t, minSize: int(t.minSize()), flat: pointerFree(rt)}
+	c := &Codec{typ: t, goType: rt, minSize: int(t.minSize()), flat: pointerFree(rt)}
 	c.program.add(t, rt, where)
 	c.short = shortRunOf(c.program)
 	if len(c.program) == 1 {

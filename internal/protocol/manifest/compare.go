@@ -84,14 +84,14 @@ func (m *Manifest) stateLayouts() map[string]string {
 	}
 	for _, k := range m.Kinds {
 		layouts["kind "+k.Name] = k.Transform.String() + note(k.Mover != "", "moved by its "+k.Mover) +
-			note(len(k.Predicted) > 0, fmt.Sprint("predicting ", k.Predicted))
+			note(len(k.Predicted) > 0, fmt.Sprint("predicting ", k.Predicted)) + note(k.Attachable, "attachable")
 	}
 	for _, c := range m.Components[1:] {
 		layouts["component "+c.Name] = c.Type.String() + note(c.Audience != Everyone, "for "+string(c.Audience)) +
 			note(c.SpawnOnly, "at spawn only") + note(c.OwnerWrites, "written by its owner")
 	}
 	for _, in := range m.Inputs {
-		layouts["input "+in.Name] = in.Type.String()
+		layouts["input "+in.Name] = in.Type.String() + note(len(in.Presses) > 0, fmt.Sprint("with the presses ", in.Presses))
 	}
 	return layouts
 }

@@ -37,8 +37,12 @@ type Kind struct {
 	Mover        string `json:"mover,omitempty"`
 	Interpolated bool   `json:"interpolated,omitempty"`
 	// Predicted names the components that the owner predicts.
-	Predicted []string `json:"predicted,omitempty"`
-	Look      Look     `json:"look,omitzero"`
+	Predicted  []string `json:"predicted,omitempty"`
+	Attachable bool     `json:"attachable,omitempty"`
+	// PredictedSpawn and OnViewTime say when a client shows the entities. Builds need not agree on them.
+	PredictedSpawn bool `json:"predicted_spawn,omitempty"`
+	OnViewTime     bool `json:"on_view_time,omitempty"`
+	Look           Look `json:"look,omitzero"`
 }
 
 // Look is a kind's drawing hints. Builds need not agree on them.
@@ -72,6 +76,8 @@ type Component struct {
 type Input struct {
 	Name string      `json:"name"`
 	Type *codec.Type `json:"type"`
+	// Presses names the bools that are counted, in the order of their counters.
+	Presses []string `json:"presses,omitempty"`
 }
 
 // MethodKind says where a method's calls go.

@@ -1,6 +1,9 @@
 package registry
 
-import "github.com/tickwire/tickwire/internal/protocol/manifest"
+import (
+	"github.com/tickwire/tickwire/components"
+	"github.com/tickwire/tickwire/internal/protocol/manifest"
+)
 
 // Builtin is the engine's own declarations. What a client asks of the engine is an ordinary
 // reliable call, so it keeps its order among the game's calls and needs no protocol of its own.
@@ -18,6 +21,8 @@ type Builtin struct {
 	Confirm *Method
 
 	Teleports *Component
+	// Attachment and SpawnKey are nil unless some kind needs them.
+	Attachment, SpawnKey *Component
 
 	complete bool
 }
@@ -30,6 +35,41 @@ type Subscription struct {
 
 // Teleports counts an interpolated entity's jumps. No sample is blended across a change of it.
 type Teleports struct{ Count uint8 }
+
+// Attachment is an entity's parent, and its pose relative to that.
+type Attachment struct {
+	Parent   components.NetID
+	Position components.Vec3 `net:"step=0.001"`
+	Rotation components.Quat
+}
+
+// SpawnKey says which spawn of which step made an entity, so that its owner can find what it predicted.
+type SpawnKey struct {
+	By   components.NetID
+	Tick components.Tick
+	// Ordinal counts the step's earlier spawns of the same kind.
+	Ordinal uint32 `net:"varint"`
+}
+
+// declareFor adds the components that a kind's traits need. Other games' manifests stay without them.
+func (r *Registry) declareFor(k *Kind) {
+	b := &r.Builtin
+	add := func(c *Component) *Component {
+		c.Registry, r.Components = r, append(r.Components, c)
+		return c
+	}
+	if k.Attachable && b.Attachment == nil {
+		b.Attachment = add(NewComponent[Attachment](builtinPrefix + "Attachment"))
+	}
+	if k.PredictedSpawn && b.SpawnKey == nil {
+		b.SpawnKey = add(NewComponent[SpawnKey](builtinPrefix + "SpawnKey"))
+		b.SpawnKey.Audience, b.SpawnKey.SpawnOnly = manifest.OwnerOnly, true
+	}
+	if k.Attachable && k.Predicted {
+		k.Predicts = append(k.Predicts, b.Attachment)
+	}
+	r.HasViewTime = r.HasViewTime || k.OnViewTime
+}
 
 func (r *Registry) declareBuiltins() {
 	teleports := NewComponent[Teleports](builtinPrefix + "Teleports")

@@ -21,6 +21,8 @@ type Component struct {
 	GoType reflect.Type
 	Codec  *codec.Codec
 	Parts  []*codec.Codec
+	// Exact encodes the component without rounding. It is nil if Codec does so too.
+	Exact *codec.Codec
 	// Neutral stands in for a value that has never been encodable.
 	Neutral []byte
 	Storage Storage
@@ -69,7 +71,7 @@ func newComponent[T any](name string, layout reflect.Type) *Component {
 	c := compile("component", name, layout)
 	return &Component{
 		Name: name, Audience: manifest.Everyone, GoType: reflect.TypeFor[T](),
-		Codec: c, Parts: c.Parts(), Neutral: neutral(c, layout), Storage: storage[T]{},
+		Codec: c, Parts: c.Parts(), Exact: c.Exact(), Neutral: neutral(c, layout), Storage: storage[T]{},
 	}
 }
 

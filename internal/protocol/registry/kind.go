@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -44,8 +45,12 @@ type Kind struct {
 
 	Interpolated bool
 	Predicted    bool
-	// Predicts is what the owner predicts besides the Transform.
+	// Predicts is what the owner predicts. Once sealed, it ascends by index from the Transform.
 	Predicts []*Component
+	// SteppedBy is the inputs whose step functions run from the spawn.
+	SteppedBy []*Input
+
+	Attachable, PredictedSpawn, OnViewTime bool
 
 	Look manifest.Look
 }
@@ -59,13 +64,22 @@ func (r *Registry) AddKind(k *Kind) {
 	k.checkLook()
 	k.Transform = newComponent[components.Transform](k.Name+"'s Transform", transformLayout(k.Step, k.Range))
 	k.Registry, k.Transform.Registry, k.Transform.OwnerWrites = r, r, k.OwnerMoves
-	r.declare("kind", []string{k.Name}, func() { r.Kinds = append(r.Kinds, k) })
+	r.declare("kind", []string{k.Name}, func() {
+		r.Kinds = append(r.Kinds, k)
+		r.declareFor(k)
+	})
 }
 
 func (k *Kind) check(r *Registry) {
 	switch {
 	case k.OwnerMoves && k.Shared || k.Predicted && (k.OwnerMoves || k.Shared):
 		Panicf("kind %q: only one can move it, so choose among OwnerMoves, Shared and Predicted", k.Name)
+	case k.Attachable && (k.OwnerMoves || k.Shared):
+		Panicf("kind %q: a client that moves it would fight its parent, so choose between Attachable and OwnerMoves or Shared", k.Name)
+	case k.OnViewTime && !k.Interpolated:
+		Panicf("kind %q: OnViewTime needs Interpolated", k.Name)
+	case slices.ContainsFunc(k.SteppedBy, func(in *Input) bool { return in.Registry != r }):
+		Panicf("kind %q is stepped by an input of another schema", k.Name)
 	case k.AlwaysVisible && k.Private:
 		Panicf("kind %q: it cannot be both AlwaysVisible and Private", k.Name)
 	case k.IdleTicks < 0:
@@ -116,8 +130,19 @@ func (k *Kind) IsPredicted(c *Component) bool {
 	return k.Predicted && (c.IsTransform() || slices.Contains(k.Predicts, c))
 }
 
+func (k *Kind) orderPredicted() {
+	if k.Predicted {
+		k.Predicts = append(k.Predicts, k.Transform)
+		slices.SortFunc(k.Predicts, func(a, b *Component) int { return cmp.Compare(a.Index, b.Index) })
+		k.Predicts = slices.Compact(k.Predicts)
+	}
+}
+
 func (k *Kind) describe() manifest.Kind {
-	d := manifest.Kind{Name: k.Name, Transform: k.Transform.Codec.Type(), Interpolated: k.Interpolated, Look: k.Look}
+	d := manifest.Kind{
+		Name: k.Name, Transform: k.Transform.Codec.Type(), Interpolated: k.Interpolated, Look: k.Look,
+		Attachable: k.Attachable, PredictedSpawn: k.PredictedSpawn, OnViewTime: k.OnViewTime,
+	}
 	switch {
 	case k.OwnerMoves:
 		d.Mover = "owner"

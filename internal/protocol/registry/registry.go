@@ -34,6 +34,8 @@ type Registry struct {
 	Inputs     []*Input
 	Methods    []*Method
 	Builtin    Builtin
+	// HasViewTime is set if some kind is OnViewTime.
+	HasViewTime bool
 
 	Manifest     *manifest.Manifest
 	ManifestJSON []byte
@@ -92,6 +94,9 @@ func (r *Registry) Seal() {
 	number(r.Components[1:], 1, func(c *Component) (string, *int) { return c.Name, &c.Index })
 	number(r.Inputs, 0, func(in *Input) (string, *int) { return in.Name, &in.Index })
 	number(r.Methods, 0, func(m *Method) (string, *int) { return m.Name, &m.Index })
+	for _, k := range r.Kinds {
+		k.orderPredicted()
+	}
 
 	r.Manifest = r.describe()
 	var err error

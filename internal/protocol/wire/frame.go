@@ -25,6 +25,8 @@ const (
 	Ending                   // server: the match is over
 	Waiting                  // server: the match waits for others to load, or no longer
 	Remaining                // server, from revision 2: how many entities of the view are still to come
+	Exact                    // server, from revision 2: predicted state at full precision
+	Checks                   // client, from revision 2: checksums of predicted state
 	sectionCount
 )
 

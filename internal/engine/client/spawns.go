@@ -1,0 +1,192 @@
+package client
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tickwire/tickwire/components"
+	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/internal/engine/core"
+	"github.com/tickwire/tickwire/internal/protocol/registry"
+	"github.com/tickwire/tickwire/internal/protocol/wire"
+)
+
+// maxSpawnWait is how many ticks a spawn that the server has not made waits for the correction of
+// the entity that made it, which may want it for a later tick.
+const maxSpawnWait = 8
+
+// spawns is the entities that the client's steps have spawned ahead of the server.
+type spawns struct {
+	unconfirmed []*spawn
+	// launching is those that the running step has made.
+	launching []*spawn
+	// completeTick is the newest tick for which the client has every spawn of the server's.
+	completeTick components.Tick
+}
+
+// spawn is one predicted spawn: which step made it, and after how many others of its kind.
+type spawn struct {
+	*entity
+	by      *entity
+	tick    components.Tick
+	ordinal uint32
+	// doubted is set from the start of a replay until the replay makes the spawn again.
+	doubted bool
+	// announced is set once the spawn callbacks are due.
+	announced bool
+}
+
+// Spawn predicts a spawn of the running step. It returns the zero Entity if the server has already
+// had its say on that tick, or will not know of the prediction.
+func (c *Client) Spawn(kind *registry.Kind, owner components.Owner, values ...ecs.Value) ecs.Entity {
+	switch {
+	case c.Stepping.Entity == nil:
+		registry.Panicf("a client spawns a %s only in a step function: move the spawn there, or to Game.Server", kind.Name)
+	case owner != c.Self:
+		registry.Panicf("a predicted %s must have the owner of the entity whose step spawns it", kind.Name)
+	}
+	key := spawn{by: c.record(c.Stepping.Entity), tick: c.Stepping.Tick, ordinal: c.Stepping.NextOrdinal(kind)}
+	if key.tick <= c.completeTick || c.revision < 2 {
+		return ecs.Entity{}
+	}
+	s := c.findDoubted(kind, &key)
+	if s == nil {
+		s = &key
+		s.entity = &entity{Entity: core.Entity{Since: key.tick, Kind: kind, Creator: c.Self, Owner: c.Self}}
+		s.Slot = c.slots.Add(s.entity)
+		s.addValue(kind.Transform)
+		c.unconfirmed = append(c.unconfirmed, s)
+		c.Create(&s.Entity, values...)
+	} else {
+		s.tick, s.ordinal, s.doubted = key.tick, key.ordinal, false
+		c.noteJump(s.entity)
+		c.rewind(s.entity)
+		c.Detach(&s.Entity)
+		*s.Transform = components.At(components.Vec3{})
+		for _, v := range values {
+			v.Set(c.World, s.Handle)
+		}
+	}
+	c.launching = append(c.launching, s)
+	return s.Handle
+}
+
+// findDoubted returns the spawn that a replay is making again. If none has its key, the step has
+// moved to another tick, as a late press does, and the oldest will do.
+func (c *Client) findDoubted(kind *registry.Kind, key *spawn) (oldest *spawn) {
+	for _, s := range c.unconfirmed {
+		if !s.doubted || s.Dead || s.by != key.by || s.Kind != kind {
+			continue
+		}
+		if s.tick == key.tick && s.ordinal == key.ordinal {
+			return s
+		}
+		oldest = cmp.Or(oldest, s)
+	}
+	return oldest
+}
+
+// launchSpawns takes the entities that a step has spawned as it left them, and predicts them up to a later tick.
+func (c *Client) launchSpawns(tick, upTo components.Tick) {
+	launching := c.launching
+	c.launching = nil
+	for _, s := range launching {
+		if s.Dead {
+			continue
+		}
+		c.takeOwnValues(s.entity)
+		if !s.announced {
+			s.announced = true
+			c.later(func() { c.NotifySpawn(&s.Entity) })
+		}
+		if !s.Kind.Predicted {
+			continue
+		}
+		s.Inputs = nil
+		c.StartStepping(&s.Entity, tick+1)
+		if s.IsStepped() {
+			s.prediction = c.newPrediction(tick, 0)
+			c.remember(s.entity, tick)
+			c.replay(s.entity, tick, upTo)
+		}
+	}
+}
+
+// takeOwnValues lets a predicted spawn's first values stand for the server's until those come.
+func (c *Client) takeOwnValues(e *entity) {
+	for _, component := range c.Registry.Components[1:] {
+		if game := component.Storage.Get(c.World, e.Handle); game != nil && e.Value(component) == nil {
+			e.addValue(component).Game = game
+		}
+	}
+	for _, v := range e.Values {
+		if v.Game == nil {
+			continue
+		}
+		if encoded := c.Encode(&e.Entity, v); encoded != nil {
+			v.Assign(encoded)
+		}
+	}
+}
+
+// doubtSpawns starts a replay of an entity's ticks after one. It may reuse the spawns of those
+// ticks, and those that the server is known not to have made.
+func (c *Client) doubtSpawns(by *entity, after components.Tick) {
+	for _, s := range c.unconfirmed {
+		if s.by == by && (s.tick > after || s.tick <= c.completeTick) {
+			s.doubted = true
+		}
+	}
+}
+
+// adoptSpawn returns the predicted entity whose place one of the server's takes, or nil.
+func (c *Client) adoptSpawn(r *wire.Entity, kind *registry.Kind, tick components.Tick) *entity {
+	component := c.Registry.Builtin.SpawnKey
+	if len(c.unconfirmed) == 0 || r.Owner != c.Self {
+		return nil
+	}
+	at := slices.IndexFunc(r.Components, func(listed wire.Component) bool { return int(listed.Index) == component.Index })
+	if at < 0 {
+		return nil
+	}
+	key := registry.Decode[registry.SpawnKey](component.Codec, r.Components[at].Bytes)
+	fits := func(s *spawn) bool { return !s.Dead && s.Kind == kind && s.by.ID == key.By }
+	at = slices.IndexFunc(c.unconfirmed, func(s *spawn) bool { return fits(s) && s.tick == key.Tick && s.ordinal == key.Ordinal })
+	if at < 0 {
+		// The server has passed the tick of an earlier one without making it, so it was made late.
+		at = slices.IndexFunc(c.unconfirmed, func(s *spawn) bool { return fits(s) && s.tick < key.Tick })
+	}
+	if at < 0 {
+		return nil
+	}
+	e := c.unconfirmed[at].entity
+	c.unconfirmed = slices.Delete(c.unconfirmed, at, at+1)
+	c.Identify(&e.Entity, r.ID, r.Creator, tick)
+	return e
+}
+
+// withdrawUnconfirmed takes back the spawns that a replay or the server has not made.
+func (c *Client) withdrawUnconfirmed() {
+	c.withdraw(func(s *spawn) bool {
+		if s.doubted || s.by.Dead && s.by.ID == 0 {
+			return true
+		}
+		maker := s.by.prediction
+		return s.tick <= c.completeTick && (maker == nil || maker.checked >= s.tick || s.tick+maxSpawnWait <= c.completeTick)
+	})
+}
+
+func (c *Client) withdrawAll() { c.withdraw(func(*spawn) bool { return true }) }
+
+func (c *Client) withdraw(chosen func(*spawn) bool) {
+	if len(c.unconfirmed) == 0 {
+		return
+	}
+	c.runCallbacks(0) // a game hears of a spawn before it hears of its end
+	for _, s := range slices.Clone(c.unconfirmed) {
+		if chosen(s) {
+			c.despawn(&s.Entity, core.Withdrawn)
+		}
+	}
+	c.unconfirmed = slices.DeleteFunc(c.unconfirmed, func(s *spawn) bool { return s.Dead })
+}

@@ -1,0 +1,176 @@
+package core
+
+import (
+	"unsafe"
+
+	"github.com/tickwire/tickwire/components"
+	"github.com/tickwire/tickwire/internal/engine/timeline"
+	"github.com/tickwire/tickwire/internal/protocol/registry"
+)
+
+// Placement is where an entity is. If Local has a parent that is there, Local counts. Otherwise World does.
+type Placement struct {
+	World components.Transform
+	Local timeline.Pose
+}
+
+// Viewer sees each entity at some time: its own in the present, say, and others in the past.
+type Viewer interface{ Placement(*Entity) Placement }
+
+// Present sees every entity as the game's components have it.
+type Present struct{}
+
+// Placement implements [Viewer].
+func (Present) Placement(e *Entity) Placement { return e.Present() }
+
+// Present returns the placement in the game's components.
+func (e *Entity) Present() Placement {
+	p := Placement{World: *e.Transform}
+	if e.Attached() {
+		p.Local = localPose(e.Rig.attachment)
+	}
+	return p
+}
+
+func localPose(a *registry.Attachment) timeline.Pose {
+	return timeline.Pose{Parent: a.Parent, Transform: components.Transform{Position: a.Position, Rotation: a.Rotation}}
+}
+
+// Past returns the placement at some fraction of a tick after a time, or the present one if the entity has no Motion.
+func (e *Entity) Past(at timeline.Time, fraction float32) Placement {
+	if e.Motion.Empty() {
+		return e.Present()
+	}
+	p := Placement{World: timeline.Between(e.Motion.Around(at, fraction)).Transform}
+	if e.Rig != nil {
+		p.Local = timeline.Between(e.Rig.Motion.Around(at, fraction))
+	}
+	return p
+}
+
+// Compose returns an entity's Transform in the world as a viewer sees it.
+func (s *State) Compose(e *Entity, v Viewer) components.Transform {
+	p := v.Placement(e)
+	parent := s.ParentIn(p)
+	if parent == nil || e.composing {
+		return p.World
+	}
+	e.composing = true // placements of different times can make a cycle
+	on := s.Compose(parent, v)
+	e.composing = false
+	return Absolute(on, p.Local.Transform)
+}
+
+// ParentIn returns the parent that a placement names, or nil.
+func (s *State) ParentIn(p Placement) *Entity {
+	if p.Local.Parent == 0 {
+		return nil
+	}
+	return s.Find(p.Local.Parent)
+}
+
+// Absolute turns a pose on a parent into one in the world.
+func Absolute(parent, local components.Transform) components.Transform {
+	return components.Transform{
+		Position: parent.Position.Add(parent.Rotation.Unit().Rotate(local.Position)),
+		Rotation: parent.Rotation.Mul(local.Rotation),
+	}
+}
+
+// Relative undoes [Absolute].
+func Relative(parent, world components.Transform) components.Transform {
+	back := parent.Rotation.Unit().Inverse()
+	return components.Transform{Position: back.Rotate(world.Position.Sub(parent.Position)), Rotation: back.Mul(world.Rotation)}
+}
+
+// PlaceAll derives the Transform of each entity that has a parent.
+func (s *State) PlaceAll(v Viewer) {
+	for e := range s.Attachables() {
+		s.place(e, v)
+	}
+}
+
+// PlaceTree is PlaceAll for one entity and all that hangs from it.
+func (s *State) PlaceTree(e *Entity, v Viewer) {
+	s.EachInTree(e, func(e *Entity) {
+		if e.Rig != nil {
+			s.place(e, v)
+		}
+	})
+}
+
+// EachInTree calls f for an entity and all that hangs from it, parents first.
+func (s *State) EachInTree(root *Entity, f func(*Entity)) {
+	f(root)
+	s.eachBelow(root, root, f)
+}
+
+func (s *State) eachBelow(e, root *Entity, f func(*Entity)) {
+	for _, child := range s.Children(e) {
+		if child != root {
+			f(child)
+			s.eachBelow(child, root, f)
+		}
+	}
+}
+
+func (s *State) place(e *Entity, v Viewer) {
+	p := v.Placement(e)
+	parent, r := s.ParentIn(p), e.Rig
+	r.placed = parent != nil
+	if r.placed {
+		r.on = s.Compose(parent, v)
+		r.at = Absolute(r.on, p.Local.Transform)
+		*e.Transform = r.at
+	}
+}
+
+// Settle turns what the game has written to an attached entity's Transform into a move on its parent.
+// What was not written stays exactly as it is, so a rider at rest never drifts.
+func (e *Entity) Settle() {
+	if !e.Attached() || !e.Rig.placed {
+		return
+	}
+	r, back := e.Rig, e.Rig.on.Rotation.Unit().Inverse()
+	if e.Transform.Position != r.at.Position {
+		r.attachment.Position = r.attachment.Position.Add(back.Rotate(e.Transform.Position.Sub(r.at.Position)))
+	}
+	if e.Transform.Rotation != r.at.Rotation {
+		r.attachment.Rotation = back.Mul(e.Transform.Rotation)
+	}
+	r.at = *e.Transform
+}
+
+// Sample adds the server's values of an interpolated entity to its motion, and forgets what lies
+// before a time. Moved may be false if the Transform is as in the last sample.
+func (s *State) Sample(e *Entity, tick components.Tick, moved bool, d timeline.Doubt, keepFrom timeline.Time) {
+	var world timeline.Pose
+	if transform := e.Values[0]; moved || e.Motion.Empty() {
+		_, _ = transform.Codec.Decode(transform.Bytes, unsafe.Pointer(&world.Transform))
+	} else {
+		world = e.Motion.Newest().Value
+	}
+	if v := e.Value(s.Registry.Builtin.Teleports); v != nil {
+		world.Teleports = v.Bytes[0]
+	}
+	addPose(&e.Motion, tick, world, d, keepFrom)
+	if e.Rig != nil {
+		local := s.ServerLocal(e)
+		local.Teleports = world.Teleports
+		addPose(&e.Rig.Motion, tick, local, d, keepFrom)
+	}
+}
+
+// ServerLocal returns the pose in the server's value of an entity's attachment, or the zero Pose.
+func (s *State) ServerLocal(e *Entity) timeline.Pose {
+	v := e.Value(s.Registry.Builtin.Attachment)
+	if v == nil {
+		return timeline.Pose{}
+	}
+	return localPose(new(registry.Decode[registry.Attachment](v.Codec, v.Bytes)))
+}
+
+func addPose(m *timeline.Motion, tick components.Tick, pose timeline.Pose, d timeline.Doubt, keepFrom timeline.Time) {
+	m.Forget(keepFrom)
+	m.Add(timeline.At(tick), pose, m.Empty() || pose != m.Newest().Value, d)
+}

@@ -1,0 +1,66 @@
+package server
+
+import (
+	"github.com/tickwire/tickwire/components"
+	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/internal/engine/core"
+	"github.com/tickwire/tickwire/internal/engine/timeline"
+	"github.com/tickwire/tickwire/internal/protocol/registry"
+)
+
+// stepper drives one entity's step functions on behalf of its owner.
+type stepper struct {
+	sight
+	// owner is nil if no client owns the entity.
+	owner *peer
+}
+
+// simulate runs an entity's step functions for one tick.
+func (s *Server) simulate(e *core.Entity, tick components.Tick) {
+	e.CommitInputs(tick, timeline.At(tick), true)
+	s.stepper = stepper{sight{server: s}, s.ownerOf(e)}
+	rounded := s.stepper.owner != nil && s.stepper.owner.revision < 2 && len(e.Inputs) > 0
+	if rounded {
+		s.Quantise(e)
+	}
+	s.acting, _ = e.Owner.Peer()
+	s.Simulate(e, tick, false, &s.stepper)
+	s.acting = 0
+	if rounded {
+		s.Quantise(e)
+	}
+	s.replace(e)
+}
+
+// BeforeStep implements [core.Driver].
+func (d *stepper) BeforeStep(b *core.InputBuffer, entry *timeline.Entry, lag uint32) {
+	s, p := d.server, d.owner
+	s.EachInTree(s.Stepping.Entity, (*core.Entity).Settle)
+	d.peer = nil
+	if b == nil {
+		return
+	}
+	guessed := entry.Guessed && b.Last() != nil // before the first input there is none to miss
+	s.counts.Inputs++
+	if guessed {
+		s.counts.GuessedInputs++
+	}
+	if p == nil {
+		return
+	}
+	p.inputs++
+	if guessed {
+		p.guessedInputs++
+	}
+	s.setViewTime(p, entry.Tick, lag)
+	d.peer, d.view = p, max(timeline.At(entry.Tick)-timeline.Time(lag), s.oldestView())
+}
+
+// spawnKey returns what lets the owner of the running step match a spawn with the one that it predicted.
+func (s *Server) spawnKey(kind *registry.Kind, owner components.Owner) (_ ecs.Value, predicted bool) {
+	by := s.Stepping.Entity
+	if _, isClient := owner.Peer(); !kind.PredictedSpawn || by == nil || by.Owner != owner || !isClient {
+		return ecs.Value{}, false
+	}
+	return ecs.With(registry.SpawnKey{By: by.ID, Tick: s.Stepping.Tick, Ordinal: s.Stepping.NextOrdinal(kind)}), true
+}
