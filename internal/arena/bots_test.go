@@ -115,7 +115,7 @@ func TestBotsPlayQuietlyOnBadLinksAndWithAnySettings(t *testing.T) {
 	lossy := netsys.Conditions{Latency: 40 * time.Millisecond, Jitter: 30 * time.Millisecond, Loss: 0.2, Duplicate: 0.05}
 	for name, config := range map[string]matchtest.Config{
 		"lossy":       {Link: lossy},
-		"slow":        {Link: netsys.Conditions{Latency: 150 * time.Millisecond, Loss: 0.05, Burst: 4}},
+		"slow":        {Link: netsys.Conditions{Latency: 150 * time.Millisecond, Loss: 0.05, Burst: 4}, Server: tickwire.ServerConfig{Limits: tickwire.Limits{Rewind: time.Second}}},
 		"short sight": {Link: lossy, Server: tickwire.ServerConfig{Settings: json.RawMessage(`{"Size":150,"ViewDistance":25,"Teams":2}`)}},
 		"cramped":     {Server: tickwire.ServerConfig{Settings: json.RawMessage(`{"Size":40,"Teams":8}`)}},
 		"fast ticks":  {Server: tickwire.ServerConfig{TickRate: 60}},

@@ -20,6 +20,7 @@ func (s *Server) oldestView() timeline.Time {
 func (s *Server) setViewTime(p *peer, tick components.Tick, lag uint32) {
 	claimed, now := timeline.At(tick)-timeline.Time(lag), timeline.At(s.now)
 	p.viewTime = min(max(claimed, s.oldestView()), now)
+	p.ownTime = max(timeline.At(tick)-timeline.Fraction, s.oldestView())
 	p.rewindNeeded = now - max(claimed, timeline.At(s.sceneSince))
 }
 

@@ -17,10 +17,17 @@ type sight struct {
 
 // Placement implements [core.Viewer], from the same rounded samples as the client has.
 func (v *sight) Placement(e *core.Entity) core.Placement {
-	if v.peer == nil || e == v.server.Stepping.Entity || !v.server.ShownInPast(e, v.peer.id) {
+	s, p := v.server, v.peer
+	switch {
+	case p == nil || e == s.Stepping.Entity:
+		return e.Present()
+	case s.ShownInPast(e, p.id):
+		return e.Past(v.view, 0)
+	case s.acting == p.id && s.Stepping.Entity == nil && s.isPredicted(e) && p.ownTime < timeline.At(s.now-1):
+		return e.Past(p.ownTime, 0) // the call is late, and the sender's vehicle has moved on
+	default:
 		return e.Present()
 	}
-	return e.Past(v.view, 0)
 }
 
 // ShownInPast reports whether a peer shows an interpolated entity at its view's time. It does

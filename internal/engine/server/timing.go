@@ -12,7 +12,9 @@ import (
 type timing struct {
 	// viewTime is the time at which the peer saw other entities when it made the running call or input.
 	viewTime timeline.Time
-	// rewindNeeded is how far back that time lay before it was clamped.
+	// ownTime is then the time of what the peer predicts: the end of the tick before its own.
+	ownTime timeline.Time
+	// rewindNeeded is how far back the view lay before it was clamped.
 	rewindNeeded timeline.Time
 	// The counts are as in [Counts].
 	inputs, guessedInputs, lateInputs, clampedRewinds uint64

@@ -143,7 +143,8 @@ func (t *Track) Given(tick components.Tick) *Entry {
 }
 
 func (e *Entry) assign(from *Entry) {
-	bytes := append(e.Bytes[:0], from.Bytes...)
+	storage := e.Bytes[:0]
 	*e = *from
-	e.Bytes, e.late = bytes, false
+	e.Bytes, e.late = storage, false
+	e.Bytes = append(e.Bytes, from.Bytes...)
 }

@@ -187,7 +187,7 @@ func TestLeavingAndJoiningAgainPaysNoDebt(t *testing.T) {
 		c.Step(2)
 		greedy.Close()
 	}
-	seconds := int(c.Server.Stats().Ticks) / 30
+	seconds := c.Server.Stats().Ticks / 30
 	heard := int(c.victims[0].Stats().Calls["Gossip"].Executed)
 	assert.Positive(t, heard)
 	assert.Less(t, heard*60_000, seconds*fairLink.Bandwidth/3)
