@@ -55,6 +55,9 @@ func (c *Client) applyDatagram(f *session.Frame) (calls int, err error) {
 	if err := c.applyState(f); err != nil {
 		return 0, err
 	}
+	if err := c.applyCorners(f); err != nil {
+		return 0, err
+	}
 	c.runCallbacks(0)
 	if f.Early {
 		return 0, nil

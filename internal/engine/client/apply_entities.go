@@ -49,7 +49,7 @@ func (c *Client) applyEntity(r *wire.Entity, tick components.Tick) error {
 	if e.Dead {
 		return nil // a hook of the game's despawned it
 	}
-	c.sample(e, true)
+	c.sample(e, core.AllParts)
 	if e.Owner == c.Self {
 		c.stepItself(e)
 	}

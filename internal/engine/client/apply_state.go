@@ -71,7 +71,12 @@ func (c *Client) applyRecord(e *entity, body []byte, tick components.Tick) error
 		return fmt.Errorf("the state of entity %d does not decode", e.ID)
 	}
 	e.Tick = tick
-	moved := len(updates) > 0 && updates[0].value.IsTransform()
+	var moved core.Parts
+	for i := 0; i < len(updates) && updates[i].value.IsTransform(); i++ {
+		if u := &updates[i]; !bytes.Equal(u.bytes, u.value.Part(u.part)) {
+			moved |= 1 << u.part
+		}
+	}
 	for len(updates) > 0 {
 		updates = c.updateValue(e, updates)
 	}
@@ -103,9 +108,15 @@ func (c *Client) splitRecord(e *entity, body []byte) ([]update, bool) {
 		if len(values) == 0 {
 			return nil, false
 		}
-		n, err := values[0].Parts[bit-firstBit].Check(rest)
-		if err != nil {
-			return nil, false
+		// Records repeat parts until they are acknowledged, and bytes that were valid still are.
+		held := values[0].Part(bit - firstBit)
+		n := len(held)
+		if !bytes.HasPrefix(rest, held) {
+			var err error
+			n, err = values[0].Parts[bit-firstBit].Check(rest)
+			if err != nil {
+				return nil, false
+			}
 		}
 		c.updates, rest = append(c.updates, update{values[0], bit - firstBit, rest[:n]}), rest[n:]
 	}

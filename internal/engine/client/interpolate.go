@@ -1,6 +1,7 @@
 package client
 
 import (
+	"fmt"
 	"unsafe"
 
 	"github.com/tickwire/tickwire/components"
@@ -8,6 +9,7 @@ import (
 	"github.com/tickwire/tickwire/internal/engine/timeline"
 	"github.com/tickwire/tickwire/internal/protocol/registry"
 	"github.com/tickwire/tickwire/internal/protocol/session"
+	"github.com/tickwire/tickwire/internal/protocol/wire"
 )
 
 // sampling is the client's state of interpolation.
@@ -35,7 +37,7 @@ func (c *Client) doubt() timeline.Doubt {
 }
 
 // sample adds the state that has just been received to an entity's series, and shows it to the game.
-func (c *Client) sample(e *entity, moved bool) {
+func (c *Client) sample(e *entity, moved core.Parts) {
 	if len(c.blenders) > 0 && !e.Dead {
 		c.sampleComponents(e)
 	}
@@ -90,6 +92,24 @@ func (c *Client) sampleLate(e *entity, body []byte, tick components.Tick) {
 			p.Parent, p.Position, p.Rotation = a.Parent, a.Position, a.Rotation
 		})
 	}
+}
+
+// applyCorners fills in the samples at which riders changed course, in case their records were lost.
+func (c *Client) applyCorners(f *session.Frame) error {
+	var corner wire.Corner
+	r, component := wire.ReadCorners(f.Sections[wire.Corners]), c.Registry.Builtin.Attachment
+	for r.Next(&corner) {
+		if component == nil || !component.Codec.Valid(corner.Attachment) {
+			return fmt.Errorf("the earlier pose of entity %d does not decode", corner.ID)
+		}
+		if e := c.Find(corner.ID); e != nil && e.Rig != nil {
+			a := registry.Decode[registry.Attachment](component.Codec, corner.Attachment)
+			e.Rig.Motion.Insert(timeline.At(f.Stamp)-timeline.At(corner.Back), func(p *timeline.Pose) {
+				p.Parent, p.Position, p.Rotation = a.Parent, a.Position, a.Rotation
+			})
+		}
+	}
+	return core.BadSection("corners", r.Err())
 }
 
 // showNewest gives everything that is interpolated or attached the server's last value, for handlers to see.

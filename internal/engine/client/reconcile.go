@@ -23,7 +23,7 @@ type Correction struct {
 const (
 	// The two sides can show a parent slightly differently, since the client lacks its lost samples.
 	// So a pose on a parent counts as right within half the kind's precision, though at least
-	// minPoseTolerance, and within about half a degree.
+	// minPoseTolerance, and within about half a degree. What a rider spawns inherits that doubt.
 	minPoseTolerance = 0.002
 	sameRotation     = 0.99999
 )
@@ -59,12 +59,16 @@ func (c *Client) findError(e *entity, predicted *outcome) (_ mistake, found bool
 	if predicted == nil {
 		return 0, true
 	}
-	attached := actual.Attached(e.Kind) || predicted.Attached(e.Kind)
+	attached, step := actual.Attached(e.Kind) || predicted.Attached(e.Kind), float32(e.Kind.Step)
 	for i, component := range e.Kind.Predicts {
 		same := bytes.Equal(predicted.Part(i), actual.Part(i))
 		switch {
 		case same, component.IsTransform() && attached, e.assumed(e.Value(component)):
-		case component != c.Registry.Builtin.Attachment || !samePose(predicted.placement.Local, c.ServerLocal(&e.Entity), e.Kind):
+		case component == c.Registry.Builtin.Attachment &&
+			samePose(predicted.placement.Local, c.ServerLocal(&e.Entity), max(step/2, minPoseTolerance)):
+		case component.IsTransform() && e.fromRider &&
+			samePose(timeline.Pose{Transform: predicted.placement.World}, timeline.Pose{Transform: e.serverTransform()}, 2*step):
+		default:
 			return mistake(i), true
 		}
 	}
@@ -72,10 +76,14 @@ func (c *Client) findError(e *entity, predicted *outcome) (_ mistake, found bool
 	return wrongPresses, x != nil && slices.ContainsFunc(x.Running, func(a core.Acted) bool { return a.Presses != actedOn(predicted.Acted, a.Input) })
 }
 
-func samePose(a, b timeline.Pose, kind *registry.Kind) bool {
+func samePose(a, b timeline.Pose, tolerance float32) bool {
 	turn := a.Rotation.Unit().Inverse().Mul(b.Rotation)
 	return a.Parent == b.Parent && max(turn.W, -turn.W) > sameRotation &&
-		a.Position.Distance(b.Position) <= max(float32(kind.Step)/2, minPoseTolerance)
+		a.Position.Distance(b.Position) <= tolerance
+}
+
+func (e *entity) serverTransform() components.Transform {
+	return registry.Decode[components.Transform](e.Kind.Transform.Codec, e.Values[0].Bytes)
 }
 
 func actedOn(list []core.Acted, in *core.Input) timeline.Presses {

@@ -91,12 +91,12 @@ func (c *Client) sendInputs() {
 		for _, b := range e.Inputs {
 			if track := c.unacknowledged(e, b); len(track.Inputs) > 0 {
 				out.item = wire.AppendInputs(out.item[:0], track, c.World.Tick())
-				out.add(wire.Inputs, out.item)
+				out.Add(wire.Inputs, out.item)
 			}
 		}
 		if predicted := c.record(e).prediction.at(c.World.Tick()); predicted != nil && c.revision >= 2 {
 			out.item = wire.AppendCheck(out.item[:0], e.ID, predicted.Checksum(e.Kind))
-			out.add(wire.Checks, out.item)
+			out.Add(wire.Checks, out.item)
 		}
 	}
 }
@@ -136,21 +136,9 @@ func (c *Client) sendWrites(writes []write) {
 		w := writes[(i+int(c.clock.Steps))%len(writes)]
 		if !w.inCommit && c.session.Allowance() > out.Load() {
 			out.item = wire.AppendWrite(out.item[:0], w.Write)
-			out.add(wire.Writes, out.item)
+			out.Add(wire.Writes, out.item)
 		}
 	}
-}
-
-// add appends an item to a section of the open datagram, or of the next if that is full.
-func (s *sender) add(section wire.Section, item []byte) {
-	if !s.MakeRoom(len(item)) {
-		return
-	}
-	b := s.Datagram[section]
-	if b == nil {
-		b = s.Buffer(section)
-	}
-	s.Datagram[section] = s.Filled(section, append(b, item...))
 }
 
 func (c *Client) countSent(run fanout.Run) {

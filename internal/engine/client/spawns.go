@@ -67,6 +67,7 @@ func (c *Client) Spawn(kind *registry.Kind, owner components.Owner, values ...ec
 			v.Set(c.World, s.Handle)
 		}
 	}
+	s.fromRider = s.by.Attached() || s.by.fromRider
 	c.launching = append(c.launching, s)
 	return s.Handle
 }

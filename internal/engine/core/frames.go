@@ -53,7 +53,7 @@ func (f *Frames) SendCommit() {
 
 // Load returns how much of the open datagram's room is taken.
 func (f *Frames) Load() (bytes int) {
-	for _, section := range [...]wire.Section{wire.Inputs, wire.Writes, wire.State, wire.Calls, wire.Exact, wire.Checks} {
+	for _, section := range [...]wire.Section{wire.Inputs, wire.Writes, wire.State, wire.Calls, wire.Exact, wire.Checks, wire.Corners} {
 		if n := len(f.Datagram[section]); n > 0 {
 			bytes += n + wire.SectionOverhead
 		}
@@ -68,6 +68,18 @@ func (f *Frames) MakeRoom(bytes int) bool {
 		f.CloseDatagram()
 	}
 	return f.session.DatagramsLeft() > 0
+}
+
+// Add appends an item to a section of the open datagram, or of the next if that is full.
+func (f *Frames) Add(section wire.Section, item []byte) {
+	if !f.MakeRoom(len(item)) {
+		return
+	}
+	b := f.Datagram[section]
+	if b == nil {
+		b = f.Buffer(section)
+	}
+	f.Datagram[section] = f.Filled(section, append(b, item...))
 }
 
 // CloseDatagram sends the open datagram, unless it is empty, and opens the next with the same Clock section.

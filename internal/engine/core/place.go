@@ -141,14 +141,26 @@ func (e *Entity) Settle() {
 	r.at = *e.Transform
 }
 
+// Parts has a bit for each part of a Transform.
+type Parts uint8
+
+// AllParts is the whole Transform.
+const AllParts Parts = 0xf
+
 // Sample adds the server's values of an interpolated entity to its motion, and forgets what lies
-// before a time. Moved may be false if the Transform is as in the last sample.
-func (s *State) Sample(e *Entity, tick components.Tick, moved bool, d timeline.Doubt, keepFrom timeline.Time) {
+// before a time. Moved has the parts of the Transform that may differ from the last sample.
+func (s *State) Sample(e *Entity, tick components.Tick, moved Parts, d timeline.Doubt, keepFrom timeline.Time) {
 	var world timeline.Pose
-	if transform := e.Values[0]; moved || e.Motion.Empty() {
-		_, _ = transform.Codec.Decode(transform.Bytes, unsafe.Pointer(&world.Transform))
+	if e.Motion.Empty() {
+		moved = AllParts
 	} else {
 		world = e.Motion.Newest().Value
+	}
+	transform := e.Values[0]
+	for i, part := range transform.Parts {
+		if moved>>i&1 != 0 {
+			_, _ = part.Decode(transform.Part(i), unsafe.Pointer(&world.Transform))
+		}
 	}
 	if v := e.Value(s.Registry.Builtin.Teleports); v != nil {
 		world.Teleports = v.Bytes[0]

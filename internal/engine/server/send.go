@@ -20,6 +20,8 @@ type sender struct {
 	parts []byte
 	// exactStates backs the records' exact states. exact is those in the commit, and then those in the open datagram.
 	exactStates, exact []byte
+	corners            []corner
+	cornerBytes        []byte
 	snapshot           core.Snapshot
 }
 
@@ -49,6 +51,7 @@ func (s *Server) send(p *peer) {
 		out.Datagram[wire.Timing] = out.Filled(wire.Timing, wire.AppendNumber(out.Buffer(wire.Timing), p.clockHeard))
 	}
 	s.sendState(p, records)
+	s.sendCorners(p)
 	out.Finish(p.pack)
 
 	if p.goodbye != nil {

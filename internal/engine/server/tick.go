@@ -115,6 +115,7 @@ func (s *Server) Replicate() {
 			s.capture(e)
 		}
 	}
+	s.findCorners()
 	s.chargeEntities()
 	s.flush.lacking = s.flush.lacking[:0]
 	for _, p := range s.peers {

@@ -5,6 +5,9 @@ import "slices"
 // maxSamples is over four seconds at the highest tick rate. A series with more loses its oldest.
 const maxSamples = 1024
 
+// maxFirstGap is the longest silence after a first sample that may be put down to loss.
+const maxFirstGap = 4 * Fraction
+
 // Sample is a value that the server had at one time.
 type Sample[T any] struct {
 	Time  Time
@@ -50,7 +53,8 @@ func (s *Series[T]) Add(at Time, value T, changed bool, d Doubt) {
 		return
 	case changed:
 		last, restedUntil := *s.Newest(), at-Fraction
-		if s.moving && d.Lost > last.Time {
+		mayBeMoving := s.moving || len(s.samples) == 1 && at-last.Time <= maxFirstGap
+		if mayBeMoving && d.Lost > last.Time {
 			restedUntil = min(restedUntil, d.View) // it moves on from where it is shown
 		}
 		if restedUntil > last.Time {

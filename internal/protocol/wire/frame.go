@@ -27,6 +27,7 @@ const (
 	Remaining                // server, from revision 2: how many entities of the view are still to come
 	Exact                    // server, from revision 2: predicted state at full precision
 	Checks                   // client, from revision 2: checksums of predicted state
+	Corners                  // server, from revision 2: earlier poses of attached entities
 	sectionCount
 )
 
