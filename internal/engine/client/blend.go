@@ -68,7 +68,7 @@ func (c *Client) sampleComponents(e *entity) {
 			b = newBlend(v)
 			e.blends = append(e.blends, b)
 		}
-		b.add(e.Tick, c.doubt())
+		b.add(e.Tick, c.doubt(e))
 	}
 }
 

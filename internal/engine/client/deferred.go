@@ -7,6 +7,7 @@ import (
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/internal/engine/core"
 	"github.com/tickwire/tickwire/internal/engine/timeline"
+	"github.com/tickwire/tickwire/internal/protocol/registry"
 	"github.com/tickwire/tickwire/internal/protocol/session"
 	"github.com/tickwire/tickwire/internal/protocol/wire"
 	"github.com/tickwire/tickwire/netsys"
@@ -59,13 +60,22 @@ func (c *Client) isOnViewTime(id components.NetID) bool {
 
 // deferEntity reports whether a whole entity has been put off.
 func (c *Client) deferEntity(r *wire.Entity, tick components.Tick) bool {
-	if !c.Registry.HasViewTime || c.matchEnding || uint64(r.Kind) >= uint64(len(c.Kinds)) || !c.Registry.Kinds[r.Kind].OnViewTime {
+	if !c.Registry.HasViewTime || c.matchEnding {
 		return false
 	}
-	if c.leaving[r.ID] || r.Owner == c.Self {
-		c.release(func(ev *event) bool { return ev.id == r.ID }) // it is back, or is no longer another's
+	// Parents come first, so neither a child nor its parent can wait to spawn.
+	parent := c.parentNamedIn(r)
+	if c.unborn[parent] != 0 {
+		c.release(func(ev *event) bool { return ev.id == parent && ev.kind == stateEvent })
 	}
-	if c.Find(r.ID) != nil || r.Owner == c.Self {
+	if uint64(r.Kind) >= uint64(len(c.Kinds)) || !c.Registry.Kinds[r.Kind].OnViewTime {
+		return false
+	}
+	atOnce := r.Owner == c.Self || parent != 0
+	if c.leaving[r.ID] || atOnce {
+		c.release(func(ev *event) bool { return ev.id == r.ID })
+	}
+	if c.Find(r.ID) != nil || atOnce {
 		return false
 	}
 	if c.unborn == nil {
@@ -83,6 +93,17 @@ func (c *Client) deferEntity(r *wire.Entity, tick components.Tick) bool {
 		return c.applyEntity(&whole, tick)
 	}})
 	return true
+}
+
+// parentNamedIn returns the parent of a whole entity, or 0.
+func (c *Client) parentNamedIn(r *wire.Entity) components.NetID {
+	attachment := c.Registry.Builtin.Attachment
+	for _, listed := range r.Components {
+		if attachment != nil && int(listed.Index) == attachment.Index && core.Valid(attachment, listed.Bytes) {
+			return registry.Decode[registry.Attachment](attachment.Codec, listed.Bytes).Parent
+		}
+	}
+	return 0
 }
 
 // deferRecord reports whether a record has been put off until its entity's spawn.
@@ -117,6 +138,12 @@ func (c *Client) runOrDefer(d *core.Delivery, f *session.Frame) {
 }
 
 func (c *Client) deferDespawn(id components.NetID, why core.DespawnReason, tick components.Tick) {
+	// A child must not outstay its parent.
+	if e := c.Find(id); e != nil && e.Attached() {
+		c.release(func(ev *event) bool { return ev.id == id })
+		c.applyDespawn(id, why)
+		return
+	}
 	if c.leaving == nil {
 		c.leaving = map[components.NetID]bool{}
 	}

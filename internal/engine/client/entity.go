@@ -31,6 +31,8 @@ type entity struct {
 	calledAt components.Tick
 	// wasControlled says whether the client controlled the Transform when the last sample came.
 	wasControlled bool
+	// wasShown is set once the game has seen the entity at the time of the view.
+	wasShown bool
 	// fromRider is set for a predicted spawn that an attached entity has made.
 	fromRider bool
 	// dismissed is set when the engine despawns the entity, and not the game.

@@ -32,7 +32,10 @@ func (c *Client) noteLoss(f *session.Frame) {
 	c.lastSeq = f.Seq
 }
 
-func (c *Client) doubt() timeline.Doubt {
+func (c *Client) doubt(e *entity) timeline.Doubt {
+	if !e.wasShown {
+		return timeline.Doubt{Lost: timeline.At(c.lostAt)} // a late spawn has not been seen to wait
+	}
 	return timeline.Doubt{Lost: timeline.At(c.lostAt), View: c.clock.View}
 }
 
@@ -57,7 +60,7 @@ func (c *Client) sample(e *entity, moved core.Parts) {
 	if c.Registry.Builtin.Attachment != nil {
 		keepFrom -= timeline.Time(timeline.History(c.World.TickRate())) * timeline.Fraction // a replay looks back at parents
 	}
-	c.Sample(&e.Entity, e.Tick, moved, c.doubt(), keepFrom)
+	c.Sample(&e.Entity, e.Tick, moved, c.doubt(e), keepFrom)
 	if !controlled {
 		*e.Transform = e.Motion.Newest().Value.Transform
 	}
@@ -137,6 +140,7 @@ func (c *Client) showView() {
 		if e == nil {
 			continue
 		}
+		e.wasShown = true
 		if !e.Motion.Empty() && !c.locallyControlled(e, e.Values[0]) {
 			*e.Transform = timeline.Between(e.Motion.Around(c.clock.View, 0)).Transform
 		}
@@ -153,6 +157,12 @@ func (c *Client) showView() {
 func (c *Client) placeAll() {
 	if c.Registry.Builtin.Attachment != nil {
 		c.shown.client = c
+		// A step of its new parent may have moved one that the view has yet to show attached.
+		for e := range c.Attachables() {
+			if e.Attached() {
+				*e.Transform = c.shown.Placement(e).World
+			}
+		}
 		c.PlaceAll(&c.shown)
 	}
 }

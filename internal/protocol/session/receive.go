@@ -240,6 +240,12 @@ func (s *Session) nextCommit() bool {
 	}
 	f.Commit, f.Early = true, false
 	s.in.applied = f.Stamp
+	if len(f.Sections[wire.Entities]) > 0 {
+		// A datagram that waits for a later commit may hold state that needed only this one.
+		for i := range s.in.held {
+			s.in.held[i].shown = false
+		}
+	}
 	// Commits that only call can wait for a heartbeat: nothing at the sender waits for them.
 	s.out.ackDue = s.out.ackDue || len(f.Sections[wire.State])+len(f.Sections[wire.Entities]) > 0
 	return s.hearAcks(&f.Header)
