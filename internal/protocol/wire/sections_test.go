@@ -80,6 +80,8 @@ func formats() []format {
 			id, turn, rest, err := wire.SplitTurn(b)
 			return append(wire.AppendTurn(nil, id, turn), rest...), err
 		}},
+		{"checks", wire.AppendCheck(wire.AppendCheck(nil, 1, 0), math.MaxUint32, 0xbeef), rewriteChecks},
+		{"exact", wire.AppendExact(wire.AppendExact(nil, 1, nil), math.MaxUint32, []byte{1, 2}), rewriteExact},
 	}
 }
 
@@ -135,6 +137,22 @@ func rewriteWrites(b []byte) (out []byte, err error) {
 	r := wire.ReadWrites(b)
 	for w := new(wire.Write); r.Next(w); {
 		out = wire.AppendWrite(out, *w)
+	}
+	return out, r.Err()
+}
+
+func rewriteChecks(b []byte) (out []byte, err error) {
+	r := wire.ReadChecks(b)
+	for id, checksum, ok := r.Next(); ok; id, checksum, ok = r.Next() {
+		out = wire.AppendCheck(out, id, checksum)
+	}
+	return out, r.Err()
+}
+
+func rewriteExact(b []byte) (out []byte, err error) {
+	r := wire.ReadExact(b)
+	for id, state, ok := r.Next(); ok; id, state, ok = r.Next() {
+		out = wire.AppendExact(out, id, state)
 	}
 	return out, r.Err()
 }
