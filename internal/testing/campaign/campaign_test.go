@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"hash"
 	"log/slog"
-	"math/rand/v2"
 	"strings"
 	"sync"
 	"testing"
@@ -19,7 +18,6 @@ import (
 
 	"github.com/tickwire/tickwire"
 	"github.com/tickwire/tickwire/components"
-	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/match/matchtest"
 )
 
@@ -42,6 +40,10 @@ func TestEveryGuaranteeHoldsUnderSeededFaults(t *testing.T) {
 
 func TestFairnessHoldsAgainstAGreedyPeer(t *testing.T) {
 	runSeeds(t, 10, greedyFeatures(), playGreedy)
+}
+
+func TestPredictionAndAttachmentHoldUnderSeededFaults(t *testing.T) {
+	runSeeds(t, rallyEvery, rallyFeatures(), playRally)
 }
 
 // runSeeds plays one seed in every so many, stops at the first that fails, and requires each
@@ -110,21 +112,12 @@ const (
 
 // run is one seed's match and its model.
 type run struct {
-	t      *testing.T
-	seed   uint64
-	rand   *rand.Rand
-	counts map[string]int
-	match  *matchtest.Match
-	// world is the server's.
-	world      *ecs.World
+	trial
 	clients    []*client
 	hasAuth    bool
 	tokensSeen sync.Map
-	healing    bool
 	marks      uint32
 	sent       hash.Hash
-	// later holds what is to happen in a coming tick.
-	later map[components.Tick][]func()
 
 	entities []*entity
 	byID     map[components.NetID]*entity
@@ -147,8 +140,8 @@ type run struct {
 // play runs one seed, and returns a sum of the bytes that were sent.
 func play(t *testing.T, seed uint64, counts map[string]int) []byte {
 	r := &run{
-		t: t, seed: seed, rand: rand.New(rand.NewPCG(seed, 0)), counts: counts, sent: sha256.New(),
-		later: map[components.Tick][]func(){}, byID: map[components.NetID]*entity{}, order: map[*call]int{}, upward: newUpward(),
+		trial: newTrial(t, seed, counts), sent: sha256.New(),
+		byID: map[components.NetID]*entity{}, order: map[*call]int{}, upward: newUpward(),
 	}
 	r.large, r.hasAuth = seed%largeEvery == 3, r.chance(2)
 	var log bytes.Buffer
@@ -188,10 +181,7 @@ func (r *run) disturb() {
 }
 
 func (r *run) step() {
-	for _, f := range r.later[r.world.Tick()] {
-		f()
-	}
-	r.match.Step(1)
+	r.stepMatch()
 	for _, c := range r.clients {
 		c.checkReplica()
 	}
@@ -204,44 +194,7 @@ func (r *run) step() {
 // now returns the tick whose output will hold what the server does now, in a tick or between two.
 func (r *run) now() components.Tick { return r.lastSent + 1 }
 
-func (r *run) after(maxTicks int, f func()) {
-	at := r.world.Tick() + 1 + components.Tick(r.rand.IntN(maxTicks))
-	r.later[at] = append(r.later[at], f)
-}
-
-func (r *run) chance(oneIn int) bool { return r.rand.IntN(oneIn) == 0 }
-
-func pick[T any](r *run, from []T) T { return from[r.rand.IntN(len(from))] }
-
 func (r *run) newMark() mark {
 	r.marks++
 	return mark(binary.BigEndian.AppendUint32([]byte(markPrefix), r.marks))
-}
-
-func (r *run) count(feature string) { r.counts[feature]++ }
-
-func (r *run) tell(format string, args ...any) {
-	if *oneSeed != 0 {
-		r.t.Helper()
-		r.t.Logf("tick %d: %s", r.world.Tick(), fmt.Sprintf(format, args...))
-	}
-}
-
-func (r *run) failf(format string, args ...any) {
-	r.t.Helper()
-	r.t.Fatalf("seed %d, tick %d: %s\nto see its story: go test ./internal/testing/campaign -v -seed %[1]d", r.seed, r.world.Tick(), fmt.Sprintf(format, args...))
-}
-
-func (r *run) check(holds bool, format string, args ...any) {
-	if !holds {
-		r.t.Helper()
-		r.failf(format, args...)
-	}
-}
-
-func (r *run) must(err error) {
-	if err != nil {
-		r.t.Helper()
-		r.failf("%v", err)
-	}
 }

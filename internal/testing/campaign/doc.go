@@ -4,6 +4,7 @@
 // random over bad links, a plain model says what each side must and may see, and every guarantee is
 // checked as the match runs. Then the links heal, and every client must come to equal the model.
 // One seed in ten has a large world, and one in ten also plays a match against a greedy peer.
+// One in five also plays a rally, which is a match with presses, predicted spawns and attachment.
 //
 //	go test ./internal/testing/campaign                     # a quick share
 //	go test ./internal/testing/campaign -seeds 10000        # a long run

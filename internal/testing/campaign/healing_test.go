@@ -7,7 +7,6 @@ import (
 
 	"github.com/tickwire/tickwire/netsys"
 	"github.com/tickwire/tickwire/netsys/replica"
-	"github.com/tickwire/tickwire/netsys/simnet"
 )
 
 // heal stops the actions, mends the links, and requires everyone to come to equal the model.
@@ -15,14 +14,7 @@ func (r *run) heal() {
 	r.healing = true
 	r.tell("the links heal")
 	for _, c := range r.clients {
-		c.Frozen = false
-		c.Link.Set(netsys.Conditions{})
-		c.Link.Restore()
-		for _, path := range []*simnet.Path{c.Link.Up, c.Link.Down} {
-			path.ReleaseStream()
-			path.ReleaseDatagrams()
-			path.LoseDatagrams(false)
-		}
+		mendLink(c.Client)
 	}
 	r.converge()
 	r.writeLast()

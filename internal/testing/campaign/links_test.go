@@ -7,6 +7,7 @@ import (
 
 	"github.com/tickwire/tickwire"
 	"github.com/tickwire/tickwire/components"
+	"github.com/tickwire/tickwire/match/matchtest"
 	"github.com/tickwire/tickwire/netsys"
 	"github.com/tickwire/tickwire/netsys/replica"
 	"github.com/tickwire/tickwire/netsys/simnet"
@@ -64,7 +65,7 @@ func (r *run) sum(stream []byte, datagrams [][]byte) {
 	}
 }
 
-func (r *run) anyConditions() netsys.Conditions {
+func (r *trial) anyConditions() netsys.Conditions {
 	return netsys.Conditions{
 		Latency:   time.Duration(r.rand.IntN(80)) * time.Millisecond,
 		Jitter:    pick(r, []time.Duration{0, 30, 150}) * time.Millisecond,
@@ -85,7 +86,7 @@ func (r *run) actOnLinks() {
 			c.resume()
 		}
 	case n < 20:
-		c.spoilLink()
+		r.spoilLink(c.Client)
 	case n < 23 && c.ID() != 0 && c.served == c.conn:
 		if r.chance(2) {
 			c.Link.Cut()
@@ -109,10 +110,10 @@ func (c *client) resume() {
 	c.watchLink()
 }
 
-func (c *client) spoilLink() {
-	r, link := c.r, c.Link
+func (r *trial) spoilLink(c *matchtest.Client) {
+	link := c.Link
 	path, fault := pick(r, []*simnet.Path{link.Up, link.Down}), r.rand.IntN(6)
-	r.tell("peer %d has fault %d (upward: %v)", c.id, fault, path == link.Up)
+	r.tell("peer %d has fault %d (upward: %v)", c.ID(), fault, path == link.Up)
 	switch fault {
 	case 0:
 		path.HoldStream()
@@ -131,5 +132,16 @@ func (c *client) spoilLink() {
 		r.after(15, func() { c.Frozen = false })
 	case 5:
 		link.Set(r.anyConditions())
+	}
+}
+
+func mendLink(c *matchtest.Client) {
+	c.Frozen = false
+	c.Link.Set(netsys.Conditions{})
+	c.Link.Restore()
+	for _, path := range []*simnet.Path{c.Link.Up, c.Link.Down} {
+		path.ReleaseStream()
+		path.ReleaseDatagrams()
+		path.LoseDatagrams(false)
 	}
 }

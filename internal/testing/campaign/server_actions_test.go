@@ -60,14 +60,14 @@ func (r *run) actOnServer() {
 }
 
 // anyPeer returns 0 if there is none.
-func (r *run) anyPeer() components.PeerID {
+func (r *trial) anyPeer() components.PeerID {
 	if peers := r.match.Server.Peers(); len(peers) > 0 {
 		return pick(r, peers).ID
 	}
 	return 0
 }
 
-func (r *run) anyOwner() components.Owner {
+func (r *trial) anyOwner() components.Owner {
 	if r.chance(4) {
 		return pick(r, []components.Owner{components.Nobody(), components.Server()})
 	}
