@@ -35,7 +35,9 @@ type Track struct {
 	// Acted counts the presses that step functions have been given.
 	Acted Presses
 
+	// ring is made when it is first used, since a change of owner may be undone in the same tick.
 	ring  []Entry
+	size  int
 	last  Entry
 	first components.Tick
 	// lateView is the owner's view at a press that has missed its tick, or 0.
@@ -43,9 +45,14 @@ type Track struct {
 }
 
 // NewTrack returns a track with no inputs.
-func NewTrack(tickRate int) Track { return Track{ring: make([]Entry, History(tickRate))} }
+func NewTrack(tickRate int) Track { return Track{size: History(tickRate)} }
 
-func (t *Track) at(tick components.Tick) *Entry { return &t.ring[tick%components.Tick(len(t.ring))] }
+func (t *Track) at(tick components.Tick) *Entry {
+	if t.ring == nil {
+		t.ring = make([]Entry, t.size)
+	}
+	return &t.ring[tick%components.Tick(t.size)]
+}
 
 // RunFrom makes the track give an input in every tick from this one on, if it would not already.
 func (t *Track) RunFrom(tick components.Tick) {
