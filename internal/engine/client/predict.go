@@ -55,6 +55,11 @@ func (c *Client) predict(e *entity, tick components.Tick) {
 	}
 	if e.prediction == nil {
 		c.startPredicting(e, tick-1)
+	} else if from := max(e.Tick, e.prediction.start); from < tick && e.prediction.at(tick-1) == nil {
+		// The clock has jumped ahead, and the server runs the ticks in between.
+		c.noteJump(e)
+		c.restart(e, from, tick-1)
+		c.beginFrame(e)
 	}
 	if e.prediction != nil && !e.Dead {
 		c.simulate(e, tick, tick)
