@@ -1,0 +1,39 @@
+package main
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/tickwire/tickwire/match/cli"
+)
+
+// run plays a command as main would, and decodes its result.
+func run[T any](t *testing.T, line string) (result T) {
+	t.Helper()
+	var stdout, stderr strings.Builder
+	args := strings.Fields(line + " --json")
+	require.Zero(t, cli.Run(t.Context(), game, args, &stdout, &stderr, cli.Bots(driver, rider), controls), stderr.String())
+	assert.NotContains(t, stderr.String(), "level=", "nothing is logged")
+	require.NoError(t, json.Unmarshal([]byte(stdout.String()), &result))
+	return result
+}
+
+func TestBotsHitBarrelsAndConverge(t *testing.T) {
+	match := run[struct {
+		Converged bool
+		Scores    []struct{ Score float64 }
+	}](t, "match --net sim --bots 4 --ticks 900 --latency 50ms --loss 2% --jitter 20ms")
+
+	assert.True(t, match.Converged)
+	require.Len(t, match.Scores, 4)
+	assert.Positive(t, match.Scores[0].Score)
+}
+
+func TestTheServerAcceptsTheControls(t *testing.T) {
+	served := run[struct{ Ticks int }](t, "serve --listen 127.0.0.1:0 --http 127.0.0.1:0 --ticks 2")
+	assert.Equal(t, 2, served.Ticks)
+}
