@@ -14,3 +14,14 @@ func At(position Vec3) Transform {
 
 // Forward returns the unit vector along which the entity faces.
 func (t Transform) Forward() Vec3 { return t.Rotation.Rotate(Vec3{Z: 1}) }
+
+// ToWorld turns a pose that is relative to t into one in t's own space.
+func (t Transform) ToWorld(local Transform) Transform {
+	return Transform{Position: t.Position.Add(t.Rotation.Unit().Rotate(local.Position)), Rotation: t.Rotation.Mul(local.Rotation)}
+}
+
+// ToLocal undoes [Transform.ToWorld].
+func (t Transform) ToLocal(world Transform) Transform {
+	back := t.Rotation.Unit().Inverse()
+	return Transform{Position: back.Rotate(world.Position.Sub(t.Position)), Rotation: back.Mul(world.Rotation)}
+}

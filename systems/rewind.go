@@ -6,9 +6,11 @@ import (
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/internal/engine"
+	"github.com/tickwire/tickwire/internal/engine/client"
 	"github.com/tickwire/tickwire/internal/engine/core"
 	"github.com/tickwire/tickwire/internal/engine/server"
 	"github.com/tickwire/tickwire/internal/engine/timeline"
+	"github.com/tickwire/tickwire/internal/protocol/registry"
 )
 
 // TraceAs is [Trace] against the world as a peer saw it when it made the call or input that is
@@ -16,9 +18,13 @@ import (
 // that peer showed them, and attached ones to where it showed their parents. The rest, and what the
 // peer predicts or moves itself, are where they are now, and what has been despawned since is not hit.
 //
-// On a client, and for a peer that is not in the match, it is Trace.
+// In a client's step function it sees the same, also in a replay. Elsewhere on a client, and for a
+// peer that is not in the match, it is Trace.
 func TraceAs(w *ecs.World, peer components.PeerID, line Line) (Hit, bool) {
 	sv, h := engine.Peek(w).Server, ecs.Resource[colliderHistory](w)
+	if c := engine.Peek(w).Client; c != nil && c.Stepping.Entity != nil {
+		return traceInStep(w, c, line)
+	}
 	if sv == nil || h.ticks == nil {
 		return Trace(w, line)
 	}
@@ -53,6 +59,27 @@ func TraceAs(w *ecs.World, peer components.PeerID, line Line) (Hit, bool) {
 		}
 	}
 	return r.result()
+}
+
+// traceInStep traces a client's world as it was shown when the running input was made, as the server will.
+func traceInStep(w *ecs.World, c *client.Client, line Line) (Hit, bool) {
+	p := newProbe(w, line)
+	if !p.valid {
+		return p.result()
+	}
+	hasPast := func(k *registry.Kind) bool { return k.Interpolated || k.Attachable }
+	p.tryPresent(func(b *body) bool { e := c.Entity(b.Owner.entity); return e == nil || !hasPast(e.Kind) })
+	for i, kind := range c.Registry.Kinds {
+		if !hasPast(kind) {
+			continue
+		}
+		for e := range c.Kinds[i].All() {
+			if b := p.bodies.byEntity[e.Handle]; b != nil {
+				p.try(b, b.Collider, new(c.ShownInStep(e)))
+			}
+		}
+	}
+	return p.result()
 }
 
 // TransformAs returns an attached entity's Transform as a peer saw it when it made the running call,

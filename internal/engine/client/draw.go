@@ -37,6 +37,9 @@ type easing struct {
 	lastStep  components.Tick
 	teleports uint8
 	jumped    bool
+	// lastParent is what it stood on then, or nil, and lastOn where that would have been drawn.
+	lastParent *core.Entity
+	lastOn     components.Transform
 	// offset is what was left of its jumps at the step offsetStep.
 	offset     components.Transform
 	offsetStep components.Tick
@@ -74,7 +77,7 @@ func (c *Client) drawn(e *entity, fraction float32, step components.Tick, depth 
 	at := p.World
 	// Placements of different times can make a cycle.
 	if parent := c.ParentIn(p); parent != nil && depth < len(c.slots.All) {
-		at = core.Absolute(c.drawn(c.record(parent), fraction, step, depth+1), p.Local.Transform)
+		at = c.drawn(c.record(parent), fraction, step, depth+1).ToWorld(p.Local.Transform)
 	}
 	if ease == nil || ease.offsetStep == 0 {
 		return at
@@ -114,6 +117,10 @@ func (c *Client) noteLast(e *entity, step components.Tick) {
 	}
 	if ease := e.easing; ease.lastStep != step+1 {
 		ease.last, ease.lastStep, ease.teleports, ease.jumped = c.drawn(e, 1, step, 0), step+1, c.teleports(e), false
+		ease.lastParent = c.Parent(&e.Entity)
+		if ease.lastParent != nil {
+			ease.lastOn = c.drawn(c.record(ease.lastParent), 1, step, 0)
+		}
 		c.eased = append(c.eased, e)
 	}
 }
@@ -145,6 +152,11 @@ func (c *Client) beginFrame(e *entity) {
 	}
 	ease.offsetStep = 0
 	now := c.drawn(e, 0, step, 0)
+	if parent := c.Parent(&e.Entity); parent != nil && parent == ease.lastParent {
+		// The parent's own jump is no part of the child's.
+		on := c.drawn(c.record(parent), 0, step, 0)
+		ease.last, ease.lastOn = on.ToWorld(ease.lastOn.ToLocal(ease.last)), on
+	}
 	if c.teleports(e) == ease.teleports && ease.last.Position.Distance(now.Position) <= maxEased {
 		ease.offset = components.Transform{
 			Position: ease.last.Position.Sub(now.Position), Rotation: ease.last.Rotation.Mul(now.Rotation.Unit().Inverse()),

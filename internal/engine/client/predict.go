@@ -153,6 +153,9 @@ type stepper struct {
 	view   timeline.Time
 }
 
+// ShownInStep returns an entity's Transform as it was shown when the running input was made.
+func (c *Client) ShownInStep(e *core.Entity) components.Transform { return c.Compose(e, &c.stepper) }
+
 // BeforeStep implements [core.Driver].
 func (d *stepper) BeforeStep(_ *core.InputBuffer, _ *timeline.Entry, lag uint32) {
 	d.view = timeline.At(d.client.Stepping.Tick) - timeline.Time(lag)

@@ -86,7 +86,7 @@ func (s *State) Attach(e, parent *Entity, local *components.Transform) error {
 	}
 	viewer := s.viewerFor(e)
 	if local == nil {
-		local = new(Relative(s.Compose(parent, viewer), *e.Transform))
+		local = new(s.Compose(parent, viewer).ToLocal(*e.Transform))
 	}
 	attachment := registry.Attachment{Parent: parent.ID, Position: local.Position, Rotation: local.Rotation}
 	if _, err := s.Registry.Builtin.Attachment.Codec.Append(nil, unsafe.Pointer(&attachment)); err != nil {

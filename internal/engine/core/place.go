@@ -58,7 +58,7 @@ func (s *State) Compose(e *Entity, v Viewer) components.Transform {
 	e.composing = true // placements of different times can make a cycle
 	on := s.Compose(parent, v)
 	e.composing = false
-	return Absolute(on, p.Local.Transform)
+	return on.ToWorld(p.Local.Transform)
 }
 
 // ParentIn returns the parent that a placement names, or nil.
@@ -67,20 +67,6 @@ func (s *State) ParentIn(p Placement) *Entity {
 		return nil
 	}
 	return s.Find(p.Local.Parent)
-}
-
-// Absolute turns a pose on a parent into one in the world.
-func Absolute(parent, local components.Transform) components.Transform {
-	return components.Transform{
-		Position: parent.Position.Add(parent.Rotation.Unit().Rotate(local.Position)),
-		Rotation: parent.Rotation.Mul(local.Rotation),
-	}
-}
-
-// Relative undoes [Absolute].
-func Relative(parent, world components.Transform) components.Transform {
-	back := parent.Rotation.Unit().Inverse()
-	return components.Transform{Position: back.Rotate(world.Position.Sub(parent.Position)), Rotation: back.Mul(world.Rotation)}
 }
 
 // PlaceAll derives the Transform of each entity that has a parent.
@@ -120,7 +106,7 @@ func (s *State) place(e *Entity, v Viewer) {
 	r.placed = parent != nil
 	if r.placed {
 		r.on = s.Compose(parent, v)
-		r.at = Absolute(r.on, p.Local.Transform)
+		r.at = r.on.ToWorld(p.Local.Transform)
 		*e.Transform = r.at
 	}
 }
