@@ -38,26 +38,32 @@ const (
 	maxHeap = 128 << 20
 )
 
-func FuzzServer(f *testing.F) {
+func FuzzServer(f *testing.F)      { fuzzServer(f, scriptedGame()) }
+func FuzzClient(f *testing.F)      { fuzzClient(f, scriptedGame()) }
+func FuzzRallyServer(f *testing.F) { fuzzServer(f, scriptedRally()) }
+func FuzzRallyClient(f *testing.F) { fuzzClient(f, scriptedRally()) }
+
+func fuzzServer(f *testing.F, game tickwire.Game) {
 	for _, config := range []tickwire.ClientConfig{{Name: "Ada", Token: "secret"}, {Spectator: true}} {
-		up, _ := record(f, config)
+		up, _ := record(f, game, config)
 		f.Add(up)
 		f.Add(up[:len(up)/4])
 	}
-	f.Fuzz(func(t *testing.T, recording []byte) { feedServer(t, recording) })
+	f.Fuzz(func(t *testing.T, recording []byte) { feedServer(t, game, recording) })
 }
 
-func FuzzClient(f *testing.F) {
-	_, down := record(f, tickwire.ClientConfig{})
+func fuzzClient(f *testing.F, game tickwire.Game) {
+	_, down := record(f, game, tickwire.ClientConfig{})
 	f.Add(down)
 	f.Add(down[:len(down)/4])
-	f.Add(appendPiece(nil, onStream, wire.AppendWelcome(nil, wire.Welcome{Peer: 1, Tick: 1, TickRate: 240, Manifest: proto.Manifest()})))
-	f.Fuzz(func(t *testing.T, recording []byte) { feedClient(t, recording) })
+	f.Add(appendPiece(nil, onStream, wire.AppendWelcome(nil, wire.Welcome{Peer: 1, Tick: 1, TickRate: 240, Manifest: game.Schema.Manifest()})))
+	f.Fuzz(func(t *testing.T, recording []byte) { feedClient(t, game, recording) })
 }
 
 func TestTheFuzzCorpusReachesTheHandlers(t *testing.T) {
-	up, down := record(t, tickwire.ClientConfig{})
-	server, client := feedServer(t, up), feedClient(t, down)
+	game := scriptedGame()
+	up, down := record(t, game, tickwire.ClientConfig{})
+	server, client := feedServer(t, game, up), feedClient(t, game, down)
 	for _, method := range []string{"Command", "Twitch", "Pass", "Riddle"} {
 		assert.Positive(t, server.Calls[method].Executed, method)
 	}
@@ -68,14 +74,23 @@ func TestTheFuzzCorpusReachesTheHandlers(t *testing.T) {
 	assert.Positive(t, client.PredictedTicks)
 }
 
-func scriptedMatch(t testing.TB) *matchtest.Match {
-	return matchtest.NewWith(t, scriptedGame(), matchtest.Config{AllowFaults: true, Server: tickwire.ServerConfig{
+func TestTheRallysFuzzCorpusReachesPressesAndCorrections(t *testing.T) {
+	game := scriptedRally()
+	up, down := record(t, game, tickwire.ClientConfig{})
+	server, client := feedServer(t, game, up), feedClient(t, game, down)
+	assert.Greater(t, server.Inputs, server.GuessedInputs)
+	assert.Positive(t, client.Corrections)
+	assert.Positive(t, client.Calls["Bang"].Executed)
+}
+
+func scriptedMatch(t testing.TB, game tickwire.Game) *matchtest.Match {
+	return matchtest.NewWith(t, game, matchtest.Config{AllowFaults: true, Server: tickwire.ServerConfig{
 		Spectators: true, ResumeGrace: time.Second, Limits: tickwire.Limits{Timeout: time.Second},
 	}})
 }
 
-func record(t testing.TB, config tickwire.ClientConfig) (up, down []byte) {
-	m := scriptedMatch(t)
+func record(t testing.TB, game tickwire.Game, config tickwire.ClientConfig) (up, down []byte) {
+	m := scriptedMatch(t, game)
 	link := m.Network.Dial(netsys.Conditions{})
 	for path, recording := range map[*simnet.Path]*[]byte{link.Up: &up, link.Down: &down} {
 		path.Tap(func(stream []byte, datagrams [][]byte) {
@@ -86,7 +101,7 @@ func record(t testing.TB, config tickwire.ClientConfig) (up, down []byte) {
 		})
 	}
 	config.Logger = slog.New(slog.DiscardHandler)
-	c, err := tickwire.NewClient(scriptedGame(), link.Conn(), config)
+	c, err := tickwire.NewClient(game, link.Conn(), config)
 	require.NoError(t, err)
 	for tick := 0; err == nil; tick++ {
 		if tick == scriptTicks {
@@ -124,8 +139,8 @@ func replay(b []byte, conn netsys.Conn, step func()) {
 }
 
 // feedServer also requires that an honest client, which joins afterwards, converges.
-func feedServer(t *testing.T, recording []byte) tickwire.Stats {
-	m := scriptedMatch(t)
+func feedServer(t *testing.T, game tickwire.Game, recording []byte) tickwire.Stats {
+	m := scriptedMatch(t, game)
 	conn := m.Network.Dial(netsys.Conditions{}).Conn()
 	replay(recording, conn, func() { m.Step(1) })
 	checkHeap(t)
@@ -136,10 +151,10 @@ func feedServer(t *testing.T, recording []byte) tickwire.Stats {
 	return m.Server.Stats()
 }
 
-func feedClient(t *testing.T, recording []byte) tickwire.Stats {
+func feedClient(t *testing.T, game tickwire.Game, recording []byte) tickwire.Stats {
 	var log bytes.Buffer
 	ours, theirs := pipe.New()
-	c, err := tickwire.NewClient(scriptedGame(), theirs, tickwire.ClientConfig{
+	c, err := tickwire.NewClient(game, theirs, tickwire.ClientConfig{
 		Timeout: time.Second, Logger: slog.New(slog.NewTextHandler(&log, &slog.HandlerOptions{Level: slog.LevelError})),
 	})
 	require.NoError(t, err)
