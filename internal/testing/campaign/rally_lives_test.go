@@ -31,14 +31,13 @@ func (c *rider) onDespawn(e ecs.Entity, why replica.DespawnReason) {
 	if why == replica.Withdrawn {
 		r.count("a withdrawn spawn")
 	}
-	if last := r.lastBang[id]; why == replica.Destroyed && last != 0 && !c.changesScene() {
+	// A rider that is not ready is clearing its replica for a new scene.
+	if last := r.lastBang[id]; why == replica.Destroyed && last != 0 && c.Ready() {
 		r.count("a last call before a despawn")
 		r.check(l.lastBang == last, "lifetime: peer %d loses entity %d before call %d", c.ID(), id, last)
 	}
 	delete(c.lives, e)
 }
-
-func (c *rider) changesScene() bool { return !c.Ready() }
 
 func (c *rider) checkLives() {
 	r, w := c.r, c.World

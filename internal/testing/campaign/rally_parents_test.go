@@ -155,6 +155,15 @@ func (c *rider) checkParents() {
 	}
 }
 
+func (c *rider) hangsFromRing(e ecs.Entity) bool {
+	for ok := true; ok; e, _, ok = replica.Parent(c.World, e) {
+		if c.r.everInRing(replica.IDOf(c.World, e)) {
+			return true
+		}
+	}
+	return false
+}
+
 // checkPoses passes over a child whose local pose may be shown between two samples.
 func (c *rider) checkPoses() {
 	const tolerance = 0.01
@@ -164,7 +173,7 @@ func (c *rider) checkPoses() {
 		levels, noCycle := depth(e, parentsIn(w))
 		predicted := replica.RoleOf(w, e) == replica.OwningClient && c.lives[e].steppedAt == w.Tick()
 		interpolated := !scout.Is(w, e) && !parcel.Is(w, e) && !predicted
-		if !attached || !noCycle || interpolated && valueOf[Hitch](w, e).Moved || c.r.everInRing(c.lives[e].id) {
+		if !attached || !noCycle || interpolated && valueOf[Hitch](w, e).Moved || c.hangsFromRing(e) {
 			continue
 		}
 		on := transformOf(w, parent)
