@@ -75,7 +75,7 @@ func traceInStep(w *ecs.World, c *client.Client, line Line) (Hit, bool) {
 		}
 		for e := range c.Kinds[i].All() {
 			if b := p.bodies.byEntity[e.Handle]; b != nil {
-				p.try(b, b.Collider, new(c.ShownInStep(e)))
+				p.try(b, b.Collider, new(c.InStep(e)))
 			}
 		}
 	}
@@ -83,13 +83,16 @@ func traceInStep(w *ecs.World, c *client.Client, line Line) (Hit, bool) {
 }
 
 // TransformAs returns an attached entity's Transform as a peer saw it when it made the running call,
-// and any other entity's as it is. A rider's shot starts from there. Step functions do not need it:
-// their entity is already where its owner saw it.
+// and any other entity's as it is. A rider's shot starts from there. In a step function it also
+// follows what the step has moved so far, so it gives the muzzle of a weapon whose holder has just turned.
 func TransformAs(w *ecs.World, peer components.PeerID, e ecs.Entity) (components.Transform, bool) {
 	side := engine.Of(w)
 	entity := side.Entity(e)
 	if entity == nil {
 		return components.Transform{}, false
+	}
+	if side.Stepping.Entity != nil && entity.Attached() {
+		return side.InStep(entity), true
 	}
 	if side.Server != nil && entity.Attached() {
 		if view, inMatch := side.Server.ViewTime(peer); inMatch {

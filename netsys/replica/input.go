@@ -16,8 +16,8 @@ import (
 type Input[T any] struct{ decl *registry.Input }
 
 // Press is a field of an input that acts exactly once. Set it in one tick, and the step function finds it
-// true in one tick: that one, or a later one if the input is lost or late. That tick may be Guessed.
-// An input holds up to eight.
+// true in one tick: that one, or a later one if the input is lost or late. That tick may be Guessed, and
+// gets the whole input that the press was set with. An input holds up to eight.
 type Press bool
 
 // DeclareInput declares a type of input. It panics if the name is taken, or T cannot be encoded in 64 bytes.
@@ -57,8 +57,8 @@ func (in *Input[T]) Simulate(w *ecs.World, f func(Step, T)) {
 	}
 }
 
-// Set gives an entity its input for this tick, in place of any set before in it, though a
-// [Press] stands. A client sets
+// Set gives an entity its input for this tick, in place of any set before in it. One with a
+// [Press] gives way only to another with a press. A client sets
 // those of its own entities, and the server those of entities that no client owns.
 func (in *Input[T]) Set(w *ecs.World, e ecs.Entity, v T) error {
 	side, input := in.in(w)
@@ -70,12 +70,13 @@ func (in *Input[T]) in(w *ecs.World) (*engine.Side, *core.Input) {
 	return side, &side.Inputs[in.decl.Index]
 }
 
-// Teleport moves an entity on the server so that no client shows it on the way.
+// Teleport moves an entity on the server so that no client shows it on the way. It leaves any parent.
 func Teleport(w *ecs.World, e ecs.Entity, to components.Transform) error {
 	_, entity, err := onServer(w, "Teleport", e)
 	if err != nil {
 		return err
 	}
+	engine.Of(w).Detach(entity)
 	*entity.Transform = to
 	if teleports, ok := ecs.Get[registry.Teleports](w, e); ok {
 		teleports.Count++

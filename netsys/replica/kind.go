@@ -43,7 +43,7 @@ func (k *Kind) Spawn(w *ecs.World, owner components.Owner, values ...ecs.Value) 
 
 // Simulate sets a step function that needs no input, such as a rocket's flight. It runs once a tick for
 // each entity of the kind, after those of the entity's inputs: on the server and, for a [Predicted]
-// kind, on the owner. Put it in Game.Shared.
+// kind, on the owner, if the game declares some input. Put it in Game.Shared.
 func (k *Kind) Simulate(w *ecs.World, f func(Step)) {
 	side, kind := k.in(w)
 	if kind.Simulate != nil {

@@ -71,6 +71,11 @@ type Client struct {
 	clock timeline.Clock
 	// lastPredicted is the last tick that Predict has run.
 	lastPredicted components.Tick
+	// acknowledged is the newest of its datagrams that the server has taken.
+	acknowledged uint32
+	// lags has, by tick, the lag of the last input up to that tick, and lastLag the newest of them.
+	lags    []uint32
+	lastLag uint32
 	// inStep is set from the start of a step to its end.
 	inStep bool
 	spawns

@@ -99,8 +99,9 @@ func (c *Client) ViewProgress() float64 {
 }
 
 func (c *Client) greet(conn netsys.Conn) {
-	c.lastSeq = 0
+	c.lastSeq, c.acknowledged = 0, 0
 	c.lifecycle = lifecycle{phase: greeting, session: c.sayHello(conn), secret: c.secret, onReady: c.onReady, matchEnding: c.matchEnding}
+	c.session.OnAck = func(newest uint32, _ uint64) { c.acknowledged = max(c.acknowledged, newest) }
 }
 
 // awaitWelcome reports whether the server's welcome has come, and the game has been set up.

@@ -153,12 +153,22 @@ type stepper struct {
 	view   timeline.Time
 }
 
-// ShownInStep returns an entity's Transform as it was shown when the running input was made.
-func (c *Client) ShownInStep(e *core.Entity) components.Transform { return c.Compose(e, &c.stepper) }
+func (c *Client) lagAt(tick components.Tick) *uint32 {
+	if c.lags == nil {
+		c.lags = make([]uint32, timeline.History(c.World.TickRate()))
+	}
+	return &c.lags[tick%components.Tick(len(c.lags))]
+}
 
 // BeforeStep implements [core.Driver].
-func (d *stepper) BeforeStep(_ *core.InputBuffer, _ *timeline.Entry, lag uint32) {
-	d.view = timeline.At(d.client.Stepping.Tick) - timeline.Time(lag)
+func (d *stepper) BeforeStep(b *core.InputBuffer, entry *timeline.Entry, lag uint32) {
+	c, tick := d.client, d.client.Stepping.Tick
+	if b == nil {
+		lag = *c.lagAt(tick - 1)
+	} else if !c.replaying() {
+		c.lastLag = entry.Lag
+	}
+	d.view = timeline.At(tick) - timeline.Time(lag)
 }
 
 // Placement implements [core.Viewer]. In a replay it gives each parent as it was in the replayed tick.

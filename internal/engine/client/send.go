@@ -2,7 +2,9 @@ package client
 
 import (
 	"cmp"
+	"slices"
 
+	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/internal/engine/core"
 	"github.com/tickwire/tickwire/internal/engine/fanout"
 	"github.com/tickwire/tickwire/internal/engine/timeline"
@@ -101,22 +103,33 @@ func (c *Client) sendInputs() {
 	}
 }
 
-// unacknowledged returns the inputs for the ticks that the server, for all the client has heard, has not run yet.
+// unacknowledged returns the inputs for the ticks that the server, for all the client has heard, has
+// not run yet. Before them come the earlier ones with a press that may not have arrived.
 func (c *Client) unacknowledged(e *core.Entity, b *core.InputBuffer) *wire.InputTrack {
-	track, now := &c.sender.track, c.World.Tick()
-	*track = wire.InputTrack{ID: e.ID, Type: uint32(b.Index), Inputs: track.Inputs[:0]}
-	c.sender.counted = c.sender.counted[:0]
-	first := max(min(c.clock.Newest+1, now), now-min(now, wire.MaxInputRepeats-1), 1)
+	out, now := &c.sender, c.World.Tick()
+	out.track = wire.InputTrack{ID: e.ID, Type: uint32(b.Index), Inputs: out.track.Inputs[:0]}
+	out.counted = out.counted[:0]
+	b.Unacknowledged = slices.DeleteFunc(b.Unacknowledged, func(p core.SentPress) bool {
+		return p.Datagram != 0 && p.Datagram <= c.acknowledged || b.Given(p.Tick) == nil
+	})
+	presses := b.Unacknowledged[:min(len(b.Unacknowledged), wire.MaxInputRepeats/2)]
+	first := max(min(c.clock.Newest+1, now), now-min(now, components.Tick(wire.MaxInputRepeats-1-len(presses))), 1)
+	for i := range presses {
+		presses[i].Datagram = cmp.Or(presses[i].Datagram, c.session.NextDatagram())
+		if presses[i].Tick < first {
+			out.addInput(b, b.Given(presses[i].Tick))
+		}
+	}
 	for tick := first; tick <= now; tick++ {
 		if entry := b.Given(tick); entry != nil {
-			c.sender.addInput(b, entry)
+			out.addInput(b, entry)
 		}
 	}
 	// If the game has stopped giving inputs, the last one has to bring the count of presses.
-	if last := b.Newest(); len(track.Inputs) == 0 && last != nil && last.Made != (timeline.Presses{}) {
-		c.sender.addInput(b, last)
+	if last := b.Newest(); len(out.track.Inputs) == 0 && last != nil && last.Made != (timeline.Presses{}) {
+		out.addInput(b, last)
 	}
-	return track
+	return &out.track
 }
 
 func (s *sender) addInput(b *core.InputBuffer, entry *timeline.Entry) {

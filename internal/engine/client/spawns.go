@@ -7,13 +7,10 @@ import (
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/internal/engine/core"
+	"github.com/tickwire/tickwire/internal/engine/timeline"
 	"github.com/tickwire/tickwire/internal/protocol/registry"
 	"github.com/tickwire/tickwire/internal/protocol/wire"
 )
-
-// maxSpawnWait is how many ticks a spawn that the server has not made waits for the correction of
-// the entity that made it, which may want it for a later tick.
-const maxSpawnWait = 8
 
 // spawns is the entities that the client's steps have spawned ahead of the server.
 type spawns struct {
@@ -27,9 +24,14 @@ type spawns struct {
 // spawn is one predicted spawn: which step made it, and after how many others of its kind.
 type spawn struct {
 	*entity
-	by      *entity
-	tick    components.Tick
-	ordinal uint32
+	by        *entity
+	inputTick components.Tick
+	ordinal   uint32
+	// tick is that of the step, which for a late press is after inputTick.
+	tick components.Tick
+	// press is what the step acted on, if pressed has its input.
+	press   timeline.Press
+	pressed *core.InputBuffer
 	// doubted is set from the start of a replay until the replay makes the spawn again.
 	doubted bool
 	// announced is set once the spawn callbacks are due.
@@ -45,11 +47,15 @@ func (c *Client) Spawn(kind *registry.Kind, owner components.Owner, values ...ec
 	case owner != c.Self:
 		registry.Panicf("a predicted %s must have the owner of the entity whose step spawns it", kind.Name)
 	}
-	key := spawn{by: c.record(c.Stepping.Entity), tick: c.Stepping.Tick, ordinal: c.Stepping.NextOrdinal(kind)}
-	if key.tick <= c.completeTick || c.revision < 2 {
-		return ecs.Entity{}
+	step := &c.Stepping
+	key := spawn{
+		by: c.record(step.Entity), inputTick: step.InputTick, ordinal: step.NextOrdinal(kind),
+		tick: step.Tick, press: step.Press, pressed: step.Pressed,
 	}
 	s := c.findDoubted(kind, &key)
+	if s == nil && key.tick <= c.completeTick || c.revision < 2 {
+		return ecs.Entity{}
+	}
 	if s == nil {
 		s = &key
 		s.entity = &entity{Entity: core.Entity{Since: key.tick, Kind: kind, Creator: c.Self, Owner: c.Self}}
@@ -58,7 +64,8 @@ func (c *Client) Spawn(kind *registry.Kind, owner components.Owner, values ...ec
 		c.unconfirmed = append(c.unconfirmed, s)
 		c.Create(&s.Entity, values...)
 	} else {
-		s.tick, s.ordinal, s.doubted = key.tick, key.ordinal, false
+		key.entity, key.announced = s.entity, s.announced
+		*s = key
 		c.noteJump(s.entity)
 		c.rewind(s.entity)
 		c.Detach(&s.Entity)
@@ -73,18 +80,25 @@ func (c *Client) Spawn(kind *registry.Kind, owner components.Owner, values ...ec
 }
 
 // findDoubted returns the spawn that a replay is making again. If none has its key, the step has
-// moved to another tick, as a late press does, and the oldest will do.
+// moved to another tick, and the oldest will do that has no press of its own to wait for.
 func (c *Client) findDoubted(kind *registry.Kind, key *spawn) (oldest *spawn) {
 	for _, s := range c.unconfirmed {
 		if !s.doubted || s.Dead || s.by != key.by || s.Kind != kind {
 			continue
 		}
-		if s.tick == key.tick && s.ordinal == key.ordinal {
+		if s.inputTick == key.inputTick && s.ordinal == key.ordinal {
 			return s
 		}
-		oldest = cmp.Or(oldest, s)
+		if !s.awaitsPress() && key.tick > c.completeTick {
+			oldest = cmp.Or(oldest, s)
+		}
 	}
 	return oldest
+}
+
+// awaitsPress reports whether the press that made a spawn is now thought to act in a later tick.
+func (s *spawn) awaitsPress() bool {
+	return s.pressed != nil && !s.by.Dead && slices.Contains(s.by.Inputs, s.pressed) && s.pressed.Owes(s.press)
 }
 
 // launchSpawns takes the entities that a step has spawned as it left them, and predicts them up to a later tick.
@@ -152,10 +166,10 @@ func (c *Client) adoptSpawn(r *wire.Entity, kind *registry.Kind, tick components
 	}
 	key := registry.Decode[registry.SpawnKey](component.Codec, r.Components[at].Bytes)
 	fits := func(s *spawn) bool { return !s.Dead && s.Kind == kind && s.by.ID == key.By }
-	at = slices.IndexFunc(c.unconfirmed, func(s *spawn) bool { return fits(s) && s.tick == key.Tick && s.ordinal == key.Ordinal })
+	at = slices.IndexFunc(c.unconfirmed, func(s *spawn) bool { return fits(s) && s.inputTick == key.Tick && s.ordinal == key.Ordinal })
 	if at < 0 {
 		// The server has passed the tick of an earlier one without making it, so it was made late.
-		at = slices.IndexFunc(c.unconfirmed, func(s *spawn) bool { return fits(s) && s.tick < key.Tick })
+		at = slices.IndexFunc(c.unconfirmed, func(s *spawn) bool { return fits(s) && s.inputTick < key.Tick })
 	}
 	if at < 0 {
 		return nil
@@ -170,10 +184,11 @@ func (c *Client) adoptSpawn(r *wire.Entity, kind *registry.Kind, tick components
 func (c *Client) withdrawUnconfirmed() {
 	c.withdraw(func(s *spawn) bool {
 		if s.doubted || s.by.Dead && s.by.ID == 0 {
-			return true
+			return !s.awaitsPress()
 		}
+		// A correction of its maker may yet want it for a later tick.
 		maker := s.by.prediction
-		return s.tick <= c.completeTick && (maker == nil || maker.checked >= s.tick || s.tick+maxSpawnWait <= c.completeTick)
+		return s.tick <= c.completeTick && (maker == nil || maker.checked >= s.tick)
 	})
 }
 

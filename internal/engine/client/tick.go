@@ -85,6 +85,7 @@ func (c *Client) Predict() {
 			c.predict(c.record(e), tick)
 		}
 	}
+	*c.lagAt(tick) = c.lastLag
 	c.placeAll()
 	c.runCallbacks(0)
 }

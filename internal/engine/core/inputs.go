@@ -40,6 +40,8 @@ func (in *Input) buttonsDown(b []byte) (buttons uint8) {
 type InputBuffer struct {
 	*Input
 	timeline.Track
+	// Unacknowledged is the presses that a client repeats, oldest first. The server has no use for it.
+	Unacknowledged []SentPress
 
 	// next is the input that this side's game has set for the coming tick, if hasNext. It has the
 	// presses so far in Made, and pressed has those of the coming tick.
@@ -49,6 +51,15 @@ type InputBuffer struct {
 	committed timeline.Entry
 	// view is what the game was looking at when it set that input, or 0 for the view of its tick.
 	view timeline.Time
+}
+
+// maxPressesRepeated bounds Unacknowledged. Further presses still act once, but may do so with a later input.
+const maxPressesRepeated = 64
+
+// SentPress is a tick whose input has a press, and the first datagram that carried that, or 0.
+type SentPress struct {
+	Tick     components.Tick
+	Datagram uint32
 }
 
 // InputBuffer returns an entity's inputs of a type, which it starts if need be.
@@ -61,8 +72,8 @@ func (s *State) InputBuffer(e *Entity, in *Input) *InputBuffer {
 	return e.Inputs[at]
 }
 
-// SetInput gives an entity the input that encode appends, for the coming tick. A press stands even
-// if a later input replaces this one. View is as in [InputBuffer].
+// SetInput gives an entity the input that encode appends, for the coming tick. One with a press is replaced
+// only by another with a press. View is as in [InputBuffer].
 func (s *State) SetInput(e *Entity, in *Input, view timeline.Time, encode func([]byte) ([]byte, error)) (err error) {
 	buf := &s.encoding.Bytes
 	*buf, err = encode((*buf)[:0])
@@ -73,11 +84,9 @@ func (s *State) SetInput(e *Entity, in *Input, view timeline.Time, encode func([
 		return fmt.Errorf("replica: input %s takes %d bytes and the limit is %d", in.Name, size, wire.MaxInput)
 	}
 	b := s.InputBuffer(e, in)
-	if b.pressed == 0 {
-		b.view = view
+	if down := in.buttonsDown(*buf); down != 0 || b.pressed == 0 {
+		b.next.Bytes, b.view, b.hasNext, b.pressed = append(b.next.Bytes[:0], *buf...), view, true, b.pressed|down
 	}
-	b.next.Bytes, b.hasNext = append(b.next.Bytes[:0], *buf...), true
-	b.pressed |= in.buttonsDown(*buf)
 	return nil
 }
 
@@ -93,6 +102,9 @@ func (e *Entity) CommitInputs(tick components.Tick, view timeline.Time, counted 
 		}
 		b.next.Tick, b.next.Lag, b.next.Counted = tick, Lag(tick, cmp.Or(b.view, view)), counted
 		b.Put(&b.next)
+		if counted && b.pressed != 0 && len(b.Unacknowledged) < maxPressesRepeated {
+			b.Unacknowledged = append(b.Unacknowledged, SentPress{Tick: tick})
+		}
 		b.hasNext, b.pressed = false, 0
 		b.committed, b.next.Bytes = b.next, b.committed.Bytes
 	}

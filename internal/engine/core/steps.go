@@ -23,6 +23,12 @@ type Stepping struct {
 	Entity *Entity
 	Tick   components.Tick
 
+	// InputTick is that of the running input: for a late press, the one in which it was made.
+	InputTick components.Tick
+	// Press is the one that acts in the running step function, if Pressed has its input.
+	Press   timeline.Press
+	Pressed *InputBuffer
+
 	driver Driver
 	// spawned has the kind of each predicted spawn so far.
 	spawned []*registry.Kind
@@ -42,7 +48,8 @@ func (s *Stepping) NextOrdinal(kind *registry.Kind) (ordinal uint32) {
 // Driver is a side's part in stepping an entity. As a [Viewer] it sees what the owner saw.
 type Driver interface {
 	Viewer
-	// BeforeStep precedes each step function. The buffer and its entry are nil for that of a kind.
+	// BeforeStep precedes each step function. The buffer and its entry are nil for that of a kind, which
+	// takes the lag of the owner's last input before this tick.
 	BeforeStep(b *InputBuffer, entry *timeline.Entry, lag uint32)
 }
 
@@ -83,24 +90,41 @@ func (s *State) Simulate(e *Entity, tick components.Tick, replay bool, d Driver)
 		if entry == nil {
 			continue
 		}
-		buttons, lag := uint8(0), entry.Lag
-		switch {
-		case len(b.Buttons) == 0:
-		case entry.Counted:
-			buttons, lag = b.Act(entry)
-		case !entry.Guessed:
-			buttons = b.buttonsDown(entry.Bytes)
-		}
-		step.Guessed = entry.Guessed
-		d.BeforeStep(b, entry, lag)
-		s.runStep(e, b.Name, func() { b.Simulate(step, entry.Bytes, buttons) })
+		buttons, source := s.takePresses(b, entry)
+		step.Guessed, s.Stepping.InputTick = entry.Guessed, source.Tick
+		d.BeforeStep(b, entry, Lag(tick, timeline.At(source.Tick)-timeline.Time(source.Lag)))
+		s.runStep(e, b.Name, func() { b.Simulate(step, source.Bytes, buttons) })
 	}
 	if e.StepsItself && !e.Dead {
-		step.Guessed = false
+		step.Guessed, s.Stepping.InputTick, s.Stepping.Pressed = false, tick, nil
 		d.BeforeStep(nil, nil, 0)
 		s.runStep(e, e.Kind.Name, func() { s.Kinds[e.Kind.Index].Simulate(step) })
 	}
 	s.Stepping.Entity = nil
+}
+
+// takePresses returns the buttons that act in an entry's tick, and the input to step with. A late
+// press brings its own input along, and so its aim and its view.
+func (s *State) takePresses(b *InputBuffer, entry *timeline.Entry) (buttons uint8, source *timeline.Entry) {
+	s.Stepping.Pressed = nil
+	switch {
+	case len(b.Buttons) == 0 || !entry.Counted && entry.Guessed:
+		return 0, entry
+	case !entry.Counted:
+		return b.buttonsDown(entry.Bytes), entry
+	}
+	buttons, s.Stepping.Press = b.Act(entry)
+	if buttons == 0 {
+		return 0, entry
+	}
+	s.Stepping.Pressed = b
+	return buttons, b.Source(s.Stepping.Press, entry)
+}
+
+// InStep returns an entity's Transform as the owner of the running step sees it, after what the step has moved so far.
+func (s *State) InStep(e *Entity) components.Transform {
+	s.Stepping.Entity.Settle()
+	return s.Compose(e, s.Stepping.driver)
 }
 
 // runStep gives a step function the entity and its children where the owner saw them.

@@ -36,24 +36,37 @@ func (s *Server) simulate(e *core.Entity, tick components.Tick) {
 func (d *stepper) BeforeStep(b *core.InputBuffer, entry *timeline.Entry, lag uint32) {
 	s, p := d.server, d.owner
 	s.EachInTree(s.Stepping.Entity, (*core.Entity).Settle)
-	d.peer = nil
-	if b == nil {
-		return
-	}
-	guessed := entry.Guessed && b.Last() != nil // before the first input there is none to miss
-	s.counts.Inputs++
-	if guessed {
-		s.counts.GuessedInputs++
+	if b != nil {
+		s.countInput(p, entry.Guessed && b.Last() != nil) // before the first input there is none to miss
 	}
 	if p == nil {
 		return
 	}
-	p.inputs++
-	if guessed {
-		p.guessedInputs++
+	tick := s.Stepping.Tick
+	if p.laggedAt != tick {
+		p.laggedAt, p.earlierLag = tick, p.lastLag
 	}
-	s.setViewTime(p, entry.Tick, lag)
-	d.peer, d.view = p, max(timeline.At(entry.Tick)-timeline.Time(lag), s.oldestView())
+	if b == nil {
+		lag = p.earlierLag
+	} else {
+		p.lastLag = entry.Lag
+	}
+	s.setViewTime(p, tick, lag)
+	d.peer, d.view = p, p.viewTime
+}
+
+// countInput counts a step with an input. The owner may be nil.
+func (s *Server) countInput(owner *peer, guessed bool) {
+	var guesses uint64
+	if guessed {
+		guesses = 1
+	}
+	s.counts.Inputs++
+	s.counts.GuessedInputs += guesses
+	if owner != nil {
+		owner.inputs++
+		owner.guessedInputs += guesses
+	}
 }
 
 // spawnKey returns what lets the owner of the running step match a spawn with the one that it predicted.
@@ -62,5 +75,5 @@ func (s *Server) spawnKey(kind *registry.Kind, owner components.Owner) (_ ecs.Va
 	if _, isClient := owner.Peer(); !kind.PredictedSpawn || by == nil || by.Owner != owner || !isClient {
 		return ecs.Value{}, false
 	}
-	return ecs.With(registry.SpawnKey{By: by.ID, Tick: s.Stepping.Tick, Ordinal: s.Stepping.NextOrdinal(kind)}), true
+	return ecs.With(registry.SpawnKey{By: by.ID, Tick: s.Stepping.InputTick, Ordinal: s.Stepping.NextOrdinal(kind)}), true
 }

@@ -3,6 +3,7 @@ package server
 import (
 	"time"
 
+	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/internal/engine/timeline"
 	"github.com/tickwire/tickwire/internal/protocol/session"
 	"github.com/tickwire/tickwire/netsys"
@@ -16,6 +17,9 @@ type timing struct {
 	ownTime timeline.Time
 	// rewindNeeded is how far back the view lay before it was clamped.
 	rewindNeeded timeline.Time
+	// lastLag is that of the peer's last input, and earlierLag that of its last before the tick laggedAt.
+	lastLag, earlierLag uint32
+	laggedAt            components.Tick
 	// The counts are as in [Counts].
 	inputs, guessedInputs, lateInputs, clampedRewinds uint64
 

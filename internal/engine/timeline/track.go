@@ -1,7 +1,7 @@
 package timeline
 
 import (
-	"math"
+	"slices"
 
 	"github.com/tickwire/tickwire/components"
 )
@@ -26,7 +26,6 @@ type Entry struct {
 	Made    Presses
 	Counted bool
 	Guessed bool
-	late    bool
 }
 
 // Track is an entity's inputs of one type. The server and the owner each have one, and fill gaps
@@ -40,8 +39,6 @@ type Track struct {
 	size  int
 	last  Entry
 	first components.Tick
-	// lateView is the owner's view at a press that has missed its tick, or 0.
-	lateView Time
 }
 
 // NewTrack returns a track with no inputs.
@@ -84,14 +81,11 @@ func (t *Track) Put(in *Entry) {
 // this is the first word of it. Later guesses repeat it.
 func (t *Track) PutLate(in *Entry) bool {
 	entry := t.at(in.Tick)
-	missed := entry.Tick == in.Tick && entry.Guessed && !entry.late
-	if missed {
-		entry.late = true
+	missed := entry.Tick == in.Tick && entry.Guessed
+	if missed || entry.Tick < in.Tick {
+		entry.assign(in) // it may have a press that has yet to act
 	}
 	if in.Tick > t.last.Tick {
-		if in.Made != t.last.Made && t.lateView == 0 {
-			t.lateView = At(in.Tick) - Time(in.Lag)
-		}
 		t.last.assign(in)
 	}
 	if t.first == 0 {
@@ -121,24 +115,43 @@ func (t *Track) Take(tick components.Tick, neutral []byte, patience int) *Entry 
 	return entry
 }
 
+// Press is one press of one button, by its count.
+type Press struct{ Button, Count uint8 }
+
+// Owes reports whether a press has yet to act.
+func (t *Track) Owes(p Press) bool {
+	ahead := p.Count - t.Acted[p.Button]
+	return ahead > 0 && ahead <= maxPressesOwed
+}
+
 // Act returns a bit for each button that has a press to act on in a counted entry's tick, and the
-// lag of the step. A press that is late takes its own view along, so that its shot still hits.
-func (t *Track) Act(entry *Entry) (buttons uint8, lag uint32) {
-	lag = entry.Lag
-	for i, made := range entry.Made {
-		switch owed := made - t.Acted[i]; {
-		case owed > maxPressesOwed:
-			t.Acted[i] = made
-		case owed > 0:
+// first of those presses.
+func (t *Track) Act(entry *Entry) (buttons uint8, first Press) {
+	for i, made := range slices.Backward(entry.Made[:]) {
+		if t.Owes(Press{uint8(i), made}) {
 			t.Acted[i]++
-			buttons |= 1 << i
+			buttons, first = buttons|1<<i, Press{uint8(i), t.Acted[i]}
+		} else {
+			t.Acted[i] = made
 		}
 	}
-	if buttons != 0 && t.lateView != 0 {
-		lag = uint32(min(max(0, At(entry.Tick)-t.lateView), math.MaxUint32))
+	return buttons, first
+}
+
+// Source returns the input that a press was made with, or the nearest that is known. The press acts in an entry's tick.
+func (t *Track) Source(p Press, entry *Entry) *Entry {
+	source := entry
+	for back := components.Tick(1); back < min(entry.Tick, components.Tick(t.size)); back++ {
+		earlier := t.Given(entry.Tick - back)
+		if earlier == nil {
+			continue
+		}
+		if int8(earlier.Made[p.Button]-p.Count) < 0 {
+			break
+		}
+		source = earlier
 	}
-	t.lateView = 0
-	return buttons, lag
+	return source
 }
 
 // Given returns the input that was put for a tick, or nil.
@@ -152,6 +165,6 @@ func (t *Track) Given(tick components.Tick) *Entry {
 func (e *Entry) assign(from *Entry) {
 	storage := e.Bytes[:0]
 	*e = *from
-	e.Bytes, e.late = storage, false
+	e.Bytes = storage
 	e.Bytes = append(e.Bytes, from.Bytes...)
 }

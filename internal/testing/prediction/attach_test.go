@@ -166,3 +166,55 @@ func TestAHandlerCanFindARiderWhereItsOwnerSawIt(t *testing.T) {
 	assert.Less(t, asSeen, float32(0.002))
 	assert.Greater(t, asItIs, float32(0.2))
 }
+
+func TestAStepFindsItsWeaponWhereItHasJustMovedIt(t *testing.T) {
+	s := play(t, clean)
+	require.NoError(t, replica.Attach(s.world, prop.Spawn(s.world, components.Server()), s.avatar, hand))
+	s.Step(10)
+	steps := 0
+	s.step = func(step replica.Step, _ Steer) {
+		w := step.World
+		circle(w, step.Entity)
+		gun, _ := prop.One(w)
+		muzzle, _ := systems.TransformAs(w, s.player.ID(), gun)
+		assertOn(t, *at(w, step.Entity), muzzle, hand)
+		steps++
+	}
+	s.hold(Steer{})
+	s.Step(30)
+	assert.Greater(t, steps, 30)
+}
+
+func TestBothSidesOfAStepTraceTheSameWorld(t *testing.T) {
+	s := play(t, clean)
+	lift := target.Spawn(s.world, components.Server(), ecs.With(systems.Sphere(1, 1)))
+	s.eachTick(func(tick int) { at(s.world, lift).Position.Y = float32(tick%50) / 10 })
+	require.NoError(t, replica.Attach(s.world, prop.Spawn(s.world, components.Server()), lift, hand))
+	s.Step(30)
+	ecs.Set(s.player.World, s.player.Replica(lift), systems.Sphere(1, 1))
+	heights := map[components.Tick][]float32{}
+	s.step = func(step replica.Step, _ Steer) {
+		hit, _ := systems.TraceAs(step.World, s.player.ID(), systems.Line{From: components.Vec3{Y: 10}})
+		heights[step.Tick] = append(heights[step.Tick], hit.Point.Y)
+	}
+	for tick := range 100 {
+		drawn(s.player, lift, float32(tick%3)/3)
+		require.NoError(t, steer.Set(s.player.World, s.own(), Steer{}))
+		if tick%10 == 5 {
+			at(s.world, s.avatar).Position.X++ // for a replay
+		}
+		s.Step(1)
+	}
+	require.Positive(t, s.corrections())
+	for tick, seen := range heights {
+		require.Equal(t, slices.Min(seen), slices.Max(seen), "tick %d", tick)
+	}
+}
+
+func TestATeleportLeavesTheParent(t *testing.T) {
+	s := play(t, clean)
+	require.NoError(t, replica.Attach(s.world, s.avatar, target.Spawn(s.world, components.Server()), hand))
+	require.NoError(t, replica.Teleport(s.world, s.avatar, components.At(components.Vec3{X: 900})))
+	_, _, attached := replica.Parent(s.world, s.avatar)
+	assert.False(t, attached)
+}

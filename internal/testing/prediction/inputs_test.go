@@ -145,3 +145,24 @@ func TestAPressInACollectionIsRefusedByName(t *testing.T) {
 	type pad struct{ Keys [2]replica.Press }
 	assert.Contains(t, fixture.Panic(func() { replica.DeclareInput[pad](schema.New("g"), "Pad") }), "a press in the collection Pad.Keys")
 }
+
+func TestALatePressActsWithItsOwnAim(t *testing.T) {
+	for _, lost := range []int{0, 3, 6, 25} {
+		s := play(t, clean)
+		var aims []float32
+		s.step = func(step replica.Step, in Steer) {
+			if bool(in.Fire) && fixture.IsServer(step.World) {
+				aims = append(aims, in.X)
+			}
+		}
+		s.hold(Steer{X: 1})
+		s.Step(10)
+		s.player.Link.Up.DropDatagrams(lost)
+		for _, aim := range []float32{0.25, 0.5, 0.75} {
+			require.NoError(t, steer.Set(s.player.World, s.own(), Steer{X: aim, Fire: true}))
+			s.Step(1)
+		}
+		s.Step(60)
+		assert.Equal(t, []float32{0.25, 0.5, 0.75}, aims, "%d inputs lost", lost)
+	}
+}

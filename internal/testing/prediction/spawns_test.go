@@ -176,3 +176,18 @@ func TestOnViewTimeARocketLeavesTheMuzzleAndReachesItsImpact(t *testing.T) {
 	assert.GreaterOrEqual(t, path[len(path)-1], float32(19*rocketSpeed))
 	assert.EqualValues(t, 20*rocketSpeed, burstAt)
 }
+
+func TestABurstOfLatePressesWithdrawsNoSpawn(t *testing.T) {
+	for _, lost := range []int{5, 14} {
+		a := arm(t, clean)
+		passer := target.Spawn(a.world, components.Server())
+		a.eachTick(func(int) { at(a.world, passer).Position.X++ }) // so the server's frames keep coming
+		a.player.Link.Up.DropDatagrams(lost)
+		for range 20 {
+			a.fire()
+		}
+		a.Step(60)
+		assert.Equal(t, slices.Repeat([]string{"spawn"}, 20), a.journal, "%d inputs lost", lost)
+		assert.Equal(t, 20, count(a.world, rocket))
+	}
+}
