@@ -115,15 +115,21 @@ func (w *World) Run(p Phase) error {
 			return err
 		}
 	}
+	// One system's end is the next one's start, since reading the clock costs as much as a small system.
+	var began time.Time
+	var elapsed time.Duration
 	for _, s := range systems {
 		s.waited++
 		if s.waited < s.every {
 			continue
 		}
 		s.waited = 0
-		start := time.Now()
+		if began.IsZero() {
+			began = time.Now()
+		}
 		err := guard(func() error { return s.run(w) })
-		s.spent += time.Since(start)
+		now := time.Since(began)
+		s.spent, elapsed = s.spent+now-elapsed, now
 		if err != nil {
 			return fmt.Errorf("system %q: %w", s.name, err)
 		}

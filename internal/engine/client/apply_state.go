@@ -72,9 +72,13 @@ func (c *Client) applyRecord(e *entity, body []byte, tick components.Tick) error
 	}
 	e.Tick = tick
 	var moved core.Parts
-	for i := 0; i < len(updates) && updates[i].value.IsTransform(); i++ {
-		if u := &updates[i]; !bytes.Equal(u.bytes, u.value.Part(u.part)) {
+	for i := range updates {
+		switch u := &updates[i]; {
+		case !u.differs:
+		case u.value.IsTransform():
 			moved |= 1 << u.part
+		case u.value.Component == c.Registry.Builtin.Teleports:
+			moved |= core.Teleported
 		}
 	}
 	for len(updates) > 0 {
@@ -89,6 +93,8 @@ type update struct {
 	value *core.Value
 	part  int
 	bytes []byte
+	// differs is false if the client has these bytes already.
+	differs bool
 }
 
 // splitRecord checks the whole of a record before any of it is applied. The bits of its mask number
@@ -110,34 +116,36 @@ func (c *Client) splitRecord(e *entity, body []byte) ([]update, bool) {
 		}
 		// Records repeat parts until they are acknowledged, and bytes that were valid still are.
 		held := values[0].Part(bit - firstBit)
-		n := len(held)
-		if !bytes.HasPrefix(rest, held) {
+		n, differs := len(held), !bytes.HasPrefix(rest, held)
+		if differs {
 			var err error
 			n, err = values[0].Parts[bit-firstBit].Check(rest)
 			if err != nil {
 				return nil, false
 			}
 		}
-		c.updates, rest = append(c.updates, update{values[0], bit - firstBit, rest[:n]}), rest[n:]
+		c.updates, rest = append(c.updates, update{values[0], bit - firstBit, rest[:n], differs}), rest[n:]
 	}
 	return c.updates, len(rest) == 0
 }
 
 // updateValue applies the updates of the first value in the list, and returns the others.
 func (c *Client) updateValue(e *entity, updates []update) []update {
-	v, updated, changed := updates[0].value, &c.updated, false
-	updated.Reset()
-	for i := range v.Parts {
-		part := v.Part(i)
-		if len(updates) > 0 && updates[0].value == v && updates[0].part == i {
-			changed = changed || !bytes.Equal(part, updates[0].bytes)
-			part, updates = updates[0].bytes, updates[1:]
-		}
-		updated.AddPart(part)
+	v, updated, changed, n := updates[0].value, &c.updated, false, 0
+	for ; n < len(updates) && updates[n].value == v; n++ {
+		changed = changed || updates[n].differs
 	}
 	// A record is repeated until it is acknowledged, so often there is nothing new in it.
 	if !changed {
-		return updates
+		return updates[n:]
+	}
+	updated.Reset()
+	for i := range v.Parts {
+		part := v.Part(i)
+		if n > 0 && updates[0].part == i {
+			part, updates, n = updates[0].bytes, updates[1:], n-1
+		}
+		updated.AddPart(part)
 	}
 	c.noteChange(e, v, updated.Bytes)
 	v.Assign(updated)

@@ -78,7 +78,8 @@ func (e *entity) assumed(v *core.Value) bool {
 }
 
 func (e *entity) addValue(c *registry.Component) *core.Value {
-	v := new(core.NewValue(c))
+	v := new(core.Value)
+	v.Init(c)
 	e.Insert(v)
 	return v
 }
@@ -91,6 +92,11 @@ func (e *entity) removeValue(v *core.Value) {
 // locallyControlled reports whether the game sees the client's own value of a component and not
 // the server's: because the client writes it, predicts it, or has assumed it.
 func (c *Client) locallyControlled(e *entity, v *core.Value) bool {
+	// Most entities are others', which shows without a look at the value.
+	return (e.Owner == c.Self || e.Holder != 0 || e.overrides != nil) && c.controls(e, v)
+}
+
+func (c *Client) controls(e *entity, v *core.Value) bool {
 	return e.assumed(v) || e.Writer(v) == c.id || e.predicts(v.Component)
 }
 

@@ -32,6 +32,8 @@ type spawn struct {
 	// press is what the step acted on, if pressed has its input.
 	press   timeline.Press
 	pressed *core.InputBuffer
+	// judgedAt is the first tick, from its own on, for which the server has given the state of its maker.
+	judgedAt components.Tick
 	// doubted is set from the start of a replay until the replay makes the spawn again.
 	doubted bool
 	// announced is set once the spawn callbacks are due.
@@ -80,7 +82,7 @@ func (c *Client) Spawn(kind *registry.Kind, owner components.Owner, values ...ec
 }
 
 // findDoubted returns the spawn that a replay is making again. If none has its key, the step has
-// moved to another tick, and the oldest will do that has no press of its own to wait for.
+// moved to another tick, and the oldest will do that no press has made.
 func (c *Client) findDoubted(kind *registry.Kind, key *spawn) (oldest *spawn) {
 	for _, s := range c.unconfirmed {
 		if !s.doubted || s.Dead || s.by != key.by || s.Kind != kind {
@@ -89,7 +91,7 @@ func (c *Client) findDoubted(kind *registry.Kind, key *spawn) (oldest *spawn) {
 		if s.inputTick == key.inputTick && s.ordinal == key.ordinal {
 			return s
 		}
-		if !s.awaitsPress() && key.tick > c.completeTick {
+		if s.pressed == nil && key.tick > c.completeTick {
 			oldest = cmp.Or(oldest, s)
 		}
 	}
@@ -98,7 +100,7 @@ func (c *Client) findDoubted(kind *registry.Kind, key *spawn) (oldest *spawn) {
 
 // awaitsPress reports whether the press that made a spawn is now thought to act in a later tick.
 func (s *spawn) awaitsPress() bool {
-	return s.pressed != nil && !s.by.Dead && slices.Contains(s.by.Inputs, s.pressed) && s.pressed.Owes(s.press)
+	return s.pressed != nil && slices.Contains(s.by.Inputs, s.pressed) && s.pressed.Owes(s.press)
 }
 
 // launchSpawns takes the entities that a step has spawned as it left them, and predicts them up to a later tick.
@@ -183,12 +185,21 @@ func (c *Client) adoptSpawn(r *wire.Entity, kind *registry.Kind, tick components
 // withdrawUnconfirmed takes back the spawns that a replay or the server has not made.
 func (c *Client) withdrawUnconfirmed() {
 	c.withdraw(func(s *spawn) bool {
-		if s.doubted || s.by.Dead && s.by.ID == 0 {
-			return !s.awaitsPress()
-		}
-		// A correction of its maker may yet want it for a later tick.
 		maker := s.by.prediction
-		return s.tick <= c.completeTick && (maker == nil || maker.checked >= s.tick)
+		switch {
+		case s.by.Dead && s.by.ID == 0:
+			return true
+		case maker == nil:
+			return s.tick <= c.completeTick
+		case s.awaitsPress():
+			s.judgedAt = 0
+			return false
+		case maker.checked < s.tick:
+			return s.doubted
+		}
+		// The server may have made it late, in any tick up to that of its word on the maker.
+		s.judgedAt = cmp.Or(s.judgedAt, maker.checked)
+		return s.judgedAt <= c.completeTick
 	})
 }
 

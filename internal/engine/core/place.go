@@ -127,14 +127,17 @@ func (e *Entity) Settle() {
 	r.at = *e.Transform
 }
 
-// Parts has a bit for each part of a Transform.
+// Parts has a bit for each part of a Transform, and then one for the count of teleports.
 type Parts uint8
 
-// AllParts is the whole Transform.
-const AllParts Parts = 0xf
+// Some sets of parts.
+const (
+	Teleported Parts = 1 << 4
+	AllParts   Parts = 1<<5 - 1
+)
 
 // Sample adds the server's values of an interpolated entity to its motion, and forgets what lies
-// before a time. Moved has the parts of the Transform that may differ from the last sample.
+// before a time. Moved has the parts that may differ from the last sample.
 func (s *State) Sample(e *Entity, tick components.Tick, moved Parts, d timeline.Doubt, keepFrom timeline.Time) {
 	var world timeline.Pose
 	if e.Motion.Empty() {
@@ -148,14 +151,16 @@ func (s *State) Sample(e *Entity, tick components.Tick, moved Parts, d timeline.
 			_, _ = part.Decode(transform.Part(i), unsafe.Pointer(&world.Transform))
 		}
 	}
-	if v := e.Value(s.Registry.Builtin.Teleports); v != nil {
-		world.Teleports = v.Bytes[0]
+	if moved&Teleported != 0 {
+		if v := e.Value(s.Registry.Builtin.Teleports); v != nil {
+			world.Teleports = v.Bytes[0]
+		}
 	}
-	addPose(&e.Motion, tick, world, d, keepFrom)
+	addPose(&e.Motion, tick, &world, d, keepFrom)
 	if e.Rig != nil {
 		local := s.ServerLocal(e)
 		local.Teleports = world.Teleports
-		addPose(&e.Rig.Motion, tick, local, d, keepFrom)
+		addPose(&e.Rig.Motion, tick, &local, d, keepFrom)
 	}
 }
 
@@ -168,7 +173,7 @@ func (s *State) ServerLocal(e *Entity) timeline.Pose {
 	return localPose(new(registry.Decode[registry.Attachment](v.Codec, v.Bytes)))
 }
 
-func addPose(m *timeline.Motion, tick components.Tick, pose timeline.Pose, d timeline.Doubt, keepFrom timeline.Time) {
+func addPose(m *timeline.Motion, tick components.Tick, pose *timeline.Pose, d timeline.Doubt, keepFrom timeline.Time) {
 	m.Forget(keepFrom)
-	m.Add(timeline.At(tick), pose, m.Empty() || pose != m.Newest().Value, d)
+	m.Add(timeline.At(tick), *pose, m.Empty() || *pose != m.Newest().Value, d)
 }

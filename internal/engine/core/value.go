@@ -2,6 +2,7 @@ package core
 
 import (
 	"fmt"
+	"slices"
 	"unsafe"
 
 	"github.com/tickwire/tickwire/internal/protocol/codec"
@@ -52,13 +53,16 @@ type Value struct {
 
 	// faulty is set once a failure to encode has been reported.
 	faulty bool
+	// A small encoding lies in the value itself, which saves two cache misses for each record.
+	smallBytes [15]byte
+	smallEnds  [4]int32
 }
 
-// NewValue returns a component's neutral value, which is not attached to the game yet.
-func NewValue(c *registry.Component) Value {
-	v := Value{Component: c, Encoding: Encoding{ends: make([]int32, len(c.Parts))}}
+// Init makes v a component's neutral value, which is not attached to the game yet. V must not be copied afterwards.
+func (v *Value) Init(c *registry.Component) {
+	v.Component, v.Bytes = c, v.smallBytes[:0]
+	v.ends = slices.Grow(v.smallEnds[:0], len(c.Parts))[:len(c.Parts)]
 	v.SetBytes(c.Neutral)
-	return v
 }
 
 // SetBytes replaces the server's value with bytes that are [Valid].

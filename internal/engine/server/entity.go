@@ -80,7 +80,8 @@ type value struct {
 func (s *Server) record(e *core.Entity) *entity { return s.slots.All[e.Slot] }
 
 func (e *entity) addValue(c *registry.Component) *value {
-	v := &value{Value: core.NewValue(c), changedAt: make([]components.Tick, len(c.Parts))}
+	v := &value{changedAt: make([]components.Tick, len(c.Parts))}
+	v.Init(c)
 	e.values = slices.Insert(e.values, e.Insert(&v.Value), v)
 	return v
 }

@@ -191,3 +191,24 @@ func TestABurstOfLatePressesWithdrawsNoSpawn(t *testing.T) {
 		assert.Equal(t, 20, count(a.world, rocket))
 	}
 }
+
+func TestUnderBurstLossNoSpawnIsWithdrawn(t *testing.T) {
+	bursty := jittery
+	bursty.Burst, bursty.Loss = 4, 0.05
+	a := arm(t, bursty)
+	a.eachTick(func(int) {
+		for e := range rocket.All(a.world) {
+			if at(a.world, e).Position.Z > 20*rocketSpeed {
+				a.world.Despawn(e)
+			}
+		}
+	})
+	for range 3000 {
+		a.fire()
+		a.Step(4)
+	}
+	a.Step(90)
+	slices.Sort(a.journal)
+	assert.Equal(t, []string{"destroyed", "spawn"}, slices.Compact(slices.Clone(a.journal)))
+	assert.Len(t, a.journal, 2*3000)
+}
