@@ -57,6 +57,8 @@ type entity struct {
 	// singledOut is set once the game has shown it to some peer, or hidden it from one.
 	singledOut bool
 	delta      deltaCache
+	// history is set once the entity has moved in the sight of a revision-2 peer.
+	history *history
 }
 
 // value is the server's record of one replicated component of one entity.

@@ -1,0 +1,4 @@
+package server
+
+// history is an entity's recent Transforms, shared by all connections.
+type history struct{}
