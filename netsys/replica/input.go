@@ -72,11 +72,12 @@ func (in *Input[T]) in(w *ecs.World) (*engine.Side, *core.Input) {
 
 // Teleport moves an entity on the server so that no client shows it on the way. It leaves any parent.
 func Teleport(w *ecs.World, e ecs.Entity, to components.Transform) error {
-	_, entity, err := onServer(w, "Teleport", e)
+	sv, entity, err := onServer(w, "Teleport", e)
 	if err != nil {
 		return err
 	}
 	engine.Of(w).Detach(entity)
+	sv.Stir(entity)
 	*entity.Transform = to
 	if teleports, ok := ecs.Get[registry.Teleports](w, e); ok {
 		teleports.Count++

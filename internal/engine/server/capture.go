@@ -46,6 +46,12 @@ func (s *Server) captureValue(e *entity, v *value) (changed bool) {
 			return false
 		}
 		v.memory = append(v.memory[:0], memory...)
+	} else {
+		was := v.fingerprint
+		v.fingerprint = v.Codec.Fingerprint(v.Game)
+		if v.fingerprint == was {
+			return false
+		}
 	}
 	encoded := s.Encode(&e.Entity, &v.Value)
 	if encoded == nil || bytes.Equal(encoded.Bytes, v.Bytes) {

@@ -27,6 +27,7 @@ type entities struct {
 	dyingSent int
 	// held is the shared entities that have a holder, and withBuffered those with buffered calls.
 	held, withBuffered bitset.Set
+	sleepers           sleepers
 }
 
 // entity is the server's record of an entity.
@@ -56,7 +57,10 @@ type entity struct {
 	calledAt components.Tick
 	// singledOut is set once the game has shown it to some peer, or hidden it from one.
 	singledOut bool
-	delta      deltaCache
+	// asleep is the game's word, and restsAt where the entity was when it began to rest.
+	asleep  bool
+	restsAt components.Vec3
+	delta   deltaCache
 	// history is set once the entity has moved in the sight of a revision-2 peer.
 	history *history
 }
@@ -70,6 +74,8 @@ type value struct {
 	addedAt components.Tick
 	// memory is a pointer-free component as it lay when last encoded, to skip encoding it again.
 	memory []byte
+	// fingerprint does the same for any other component.
+	fingerprint uint64
 
 	// written is the client's write that was taken in this tick, or nil.
 	written []byte
@@ -166,6 +172,7 @@ func (s *Server) despawning(handle ecs.Entity) {
 	e := s.record(shared)
 	s.NotifyDespawn(shared)
 	s.orphan(shared)
+	s.Stir(shared)
 	s.capture(e) // observers get the final state, whose storage the world is about to reuse
 	s.dying = append(s.dying, e)
 	s.Retire(shared)
@@ -185,6 +192,7 @@ func (s *Server) entitiesSent() {
 func (s *Server) freeSlots() {
 	for _, e := range s.dying[:s.dyingSent] {
 		s.visibility.remove(e)
+		s.sleepers.active.Remove(e.Slot)
 		s.markOwned(e, false)
 		s.markHeld(e, false)
 		if e.singledOut {

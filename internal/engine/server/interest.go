@@ -2,6 +2,7 @@ package server
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/internal/base/bitset"
@@ -16,7 +17,9 @@ const viewMargin = 1.1
 // interest is the storage for choosing what peers observe.
 type interest struct {
 	want, near bitset.Set
-	grid       grid.Grid
+	// grid has the entities of unfiled, which are those that the sleepers' grid lacks.
+	grid    grid.Grid
+	unfiled bitset.Set
 	// positions is by slot.
 	positions  []components.Vec3
 	candidates []int32
@@ -24,21 +27,26 @@ type interest struct {
 	attached []*core.Entity
 }
 
-// indexPositions files every entity in the grid, if distance limits the peers' views.
+// indexPositions files every entity in a grid, if distance limits the peers' views.
 func (s *Server) indexPositions() {
 	in := &s.interest
 	if s.visibility.distance == 0 {
 		return
 	}
-	in.grid.Reset(s.visibility.distance * viewMargin)
-	in.positions = in.positions[:0]
-	for slot, e := range s.slots.All {
-		var at components.Vec3
-		if e != nil {
-			at = e.Transform.Position
-			in.grid.Add(int32(slot), at, at)
+	cell := s.visibility.distance * viewMargin
+	in.positions = append(in.positions, make([]components.Vec3, len(s.slots.All)-len(in.positions))...)
+	s.fileSleepers(cell)
+	in.grid.Reset(cell)
+	in.unfiled.Assign(s.visibility.all)
+	in.unfiled.Subtract(s.sleepers.filed)
+	for slot := range in.unfiled.All() {
+		e := s.slots.All[slot]
+		at := e.Transform.Position
+		if !s.sleepers.active.Has(slot) {
+			at = e.restsAt
+			s.sleepers.unfiled++
 		}
-		in.positions = append(in.positions, at)
+		s.file(&in.grid, slot, at)
 	}
 }
 
@@ -71,7 +79,10 @@ func (s *Server) nearby(p *peer) bitset.Set {
 	reach := components.Vec3{X: leave, Y: leave, Z: leave}
 	in.near.Clear()
 	for from := range s.viewpoints(p) {
-		in.candidates = in.grid.Query(from.Sub(reach), from.Add(reach), in.candidates[:0])
+		lo, hi := from.Sub(reach), from.Add(reach)
+		in.candidates = s.sleepers.grid.Query(lo, hi, in.candidates[:0])
+		in.candidates = slices.DeleteFunc(in.candidates, func(slot int32) bool { return !s.sleepers.filed.Has(int(slot)) })
+		in.candidates = in.grid.Query(lo, hi, in.candidates)
 		for _, slot := range in.candidates {
 			offset := in.positions[slot].Sub(from)
 			if d := offset.Dot(offset); d <= enter*enter || d <= leave*leave && p.view.Visible.Has(int(slot)) {

@@ -46,6 +46,7 @@ func (s *Server) reshape(e *entity, c *registry.Component, game unsafe.Pointer) 
 
 // markReshaped has an entity sent whole to its observers, at the cost of the peer that caused it.
 func (s *Server) markReshaped(e *entity) {
+	s.Stir(&e.Entity)
 	if !s.reshaped.Has(e.Slot) {
 		s.reshaped.Add(e.Slot)
 		s.chargeEntityLater(e)

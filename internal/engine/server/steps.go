@@ -17,6 +17,7 @@ type stepper struct {
 
 // simulate runs an entity's step functions for one tick.
 func (s *Server) simulate(e *core.Entity, tick components.Tick) {
+	s.Stir(e)
 	e.CommitInputs(tick, timeline.At(tick), true)
 	s.stepper = stepper{sight{server: s}, s.ownerOf(e)}
 	rounded := s.stepper.owner != nil && s.stepper.owner.revision < 2 && len(e.Inputs) > 0

@@ -110,11 +110,7 @@ func (s *Server) Interest() {
 
 // Replicate finds what the game changed in this tick, and marks it in every observer's view.
 func (s *Server) Replicate() {
-	for _, e := range s.slots.All {
-		if e != nil && !e.Dead {
-			s.capture(e)
-		}
-	}
+	s.captureActive()
 	s.findCorners()
 	s.chargeEntities()
 	s.flush.lacking = s.flush.lacking[:0]
@@ -130,7 +126,9 @@ func (s *Server) Replicate() {
 
 // FlushRPCs drains every RpcQueue, and packs for each peer the calls that it may see.
 func (s *Server) FlushRPCs() {
-	for _, q := range s.drain() {
+	calls := s.drain()
+	s.captureCalled(calls)
+	for _, q := range calls {
 		s.plan(q)
 	}
 	for _, p := range s.peers {

@@ -80,6 +80,7 @@ func (s *Server) acceptWrite(p *peer, e *entity, v *value, now []byte) {
 	if bytes.Equal(was, now) {
 		return
 	}
+	s.Stir(&e.Entity)
 	// If the server's game has written the value since, in a handler or between ticks, that write stands.
 	if current := s.Encode(&e.Entity, &v.Value); current != nil && !bytes.Equal(current.Bytes, was) {
 		s.overrule(e, v)
