@@ -118,6 +118,9 @@ func (c *Client) awaitWelcome() (bool, error) {
 		}
 	}
 	c.isSetUp, c.secret, c.revision = true, welcome.Resume, min(max(welcome.Revision, 1), c.config.Revision)
+	if c.revision >= 2 {
+		c.session.UsePacking()
+	}
 	return true, nil
 }
 

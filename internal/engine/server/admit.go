@@ -174,6 +174,7 @@ func (s *Server) welcome(c *handshake.PendingConn, p *peer) {
 	p.revision = min(max(c.Hello.Revision, 1), wire.Revision)
 	if p.revision > 1 {
 		w.Revision = p.revision
+		c.Session.UsePacking()
 	}
 	if c.Hello.Schema == s.Registry.Hash {
 		p.agree()

@@ -157,7 +157,7 @@ func (s *Session) readDatagram() ([]byte, bool) {
 func (s *Session) admit(datagram []byte) bool {
 	in, f := &s.in, &s.in.frame
 	s.heard(len(datagram))
-	if err := f.ParseDatagram(datagram); err != nil {
+	if err := s.parseDatagram(datagram); err != nil {
 		s.Closef(netsys.Malformed, "bad datagram: %v", err)
 		return false
 	}
@@ -195,7 +195,7 @@ func (s *Session) release() bool {
 	in := &s.in
 	for i := range in.held {
 		if in.held[i].gate <= in.applied {
-			_ = in.frame.ParseDatagram(in.held[i].bytes) // it parsed when it arrived
+			_ = s.parseDatagram(in.held[i].bytes) // it parsed when it arrived
 			in.unhold(i)
 			return true
 		}
@@ -208,7 +208,7 @@ func (s *Session) preview() bool {
 	for i := range in.held {
 		if h := &in.held[i]; !h.shown {
 			h.shown = true
-			_ = in.frame.ParseDatagram(h.bytes) // it parsed when it arrived
+			_ = s.parseDatagram(h.bytes) // it parsed when it arrived
 			in.frame.Commit, in.frame.Early = false, true
 			return true
 		}

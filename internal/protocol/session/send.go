@@ -130,7 +130,7 @@ func (s *Session) Datagram(sections *wire.Sections) {
 	out := &s.out
 	storage := &out.storage[len(out.datagrams)]
 	*storage = slices.Grow(*storage, netsys.MaxDatagram) // with room to be padded
-	out.datagrams = append(out.datagrams, wire.AppendDatagram(*storage, s.nextHeader(), sections))
+	out.datagrams = append(out.datagrams, s.appendDatagram(*storage, sections))
 	s.added(1)
 }
 

@@ -53,6 +53,8 @@ type Session struct {
 	now    int
 	ended  *netsys.Disconnect
 	digest string
+	// packing is nil until UsePacking.
+	packing *wire.Packing
 }
 
 // New starts a session.

@@ -81,6 +81,7 @@ func formats() []format {
 			return append(wire.AppendTurn(nil, id, turn), rest...), err
 		}},
 		{"checks", wire.AppendCheck(wire.AppendCheck(nil, 1, 0), math.MaxUint32, 0xbeef), rewriteChecks},
+		{"packed", packedSample(), rewritePacked},
 		{"exact", wire.AppendExact(wire.AppendExact(nil, 1, nil), math.MaxUint32, []byte{1, 2}), rewriteExact},
 	}
 }
