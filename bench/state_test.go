@@ -109,11 +109,11 @@ func BenchmarkEntities(b *testing.B) {
 	}
 }
 
-func TestAWanderingUpdateTakesAtMostSevenBytes(t *testing.T) {
+func TestAWanderingUpdateTakesAtMostTwoBytes(t *testing.T) {
 	g := wanderers(500, 1).start(t)
 	g.step(60)
 	require.Equal(t, 500*60, g.moves)
-	assert.LessOrEqual(t, float64(g.network.sent.bytes)/float64(g.moves), 7.0, "with the engine's headers")
+	assert.LessOrEqual(t, float64(g.network.sent.bytes)/float64(g.moves), 2.0, "with the engine's headers")
 }
 
 func TestIdleEntitiesCostNoBytes(t *testing.T) {

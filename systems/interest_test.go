@@ -146,7 +146,7 @@ func TestATightBudgetFavoursTheNearAndTheImportantAndStarvesNothing(t *testing.T
 	}
 	p.Server.World.AddSystem("bob", func(w *ecs.World) error {
 		for _, transform := range ecs.Each[components.Transform](w) {
-			transform.Position.Z += 0.01
+			transform.Position.Z = w.Rand().Float32()*4 - 2 // noise, so that every update takes its full size
 		}
 		return nil
 	})

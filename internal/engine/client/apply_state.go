@@ -13,23 +13,37 @@ import (
 
 // applyState takes in a frame's records, each of which is the changes of one entity.
 func (c *Client) applyState(f *session.Frame) error {
+	if err := c.readMotion(f); err != nil {
+		return err
+	}
 	var record wire.Record
 	r := wire.ReadState(f.Sections[wire.State], f.Stamp)
 	for r.Next(&record) {
 		if record.Needs > c.session.Applied() {
 			continue // the datagram comes again at its gate
 		}
-		if c.deferRecord(record, f.Stamp) {
-			continue
-		}
-		if err := c.takeRecord(record.ID, record.Body, f.Stamp); err != nil {
+		if err := c.takeOrDefer(record.ID, c.withMotion(record.ID, record.Body, f.Stamp), f.Stamp); err != nil {
 			return err
 		}
 	}
 	if r.Err() != nil {
 		return core.BadSection("state", r.Err())
 	}
+	for i := range c.moves.list {
+		if moved := &c.moves.list[i]; !moved.taken {
+			if err := c.takeOrDefer(moved.id, c.moves.join(moved, nil), f.Stamp); err != nil {
+				return err
+			}
+		}
+	}
 	return c.applyExact(f)
+}
+
+func (c *Client) takeOrDefer(id components.NetID, body []byte, tick components.Tick) error {
+	if c.deferRecord(wire.Record{ID: id, Body: body}, tick) {
+		return nil
+	}
+	return c.takeRecord(id, body, tick)
 }
 
 func (c *Client) takeRecord(id components.NetID, body []byte, tick components.Tick) error {

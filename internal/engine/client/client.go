@@ -99,6 +99,7 @@ type Client struct {
 	updated core.Encoding
 	actual  core.Snapshot
 	stepper stepper
+	moves   moves
 	sender  sender
 }
 

@@ -41,11 +41,18 @@ type event struct {
 	apply func() error
 }
 
+// unborn is an entity whose spawn waits.
+type unborn struct {
+	tick    components.Tick
+	kind    *registry.Kind
+	history *history
+}
+
 type deferrals struct {
 	events        []event
 	deferredBytes int
-	// unborn gives the tick of each spawn that waits, and leaving has the entities whose despawn does.
-	unborn  map[components.NetID]components.Tick
+	// unborn has each spawn that waits, and leaving has the entities whose despawn does.
+	unborn  map[components.NetID]*unborn
 	leaving map[components.NetID]bool
 }
 
@@ -55,7 +62,7 @@ func (c *Client) isOnViewTime(id components.NetID) bool {
 		return false
 	}
 	e := c.Find(id)
-	return c.unborn[id] != 0 || e != nil && e.Kind.OnViewTime && e.Owner != c.Self
+	return c.unborn[id] != nil || e != nil && e.Kind.OnViewTime && e.Owner != c.Self
 }
 
 // deferEntity reports whether a whole entity has been put off.
@@ -65,7 +72,7 @@ func (c *Client) deferEntity(r *wire.Entity, tick components.Tick) bool {
 	}
 	// Parents come first, so neither a child nor its parent can wait to spawn.
 	parent := c.parentNamedIn(r)
-	if c.unborn[parent] != 0 {
+	if c.unborn[parent] != nil {
 		c.release(func(ev *event) bool { return ev.id == parent && ev.kind == stateEvent })
 	}
 	if uint64(r.Kind) >= uint64(len(c.Kinds)) || !c.Registry.Kinds[r.Kind].OnViewTime {
@@ -79,18 +86,23 @@ func (c *Client) deferEntity(r *wire.Entity, tick components.Tick) bool {
 		return false
 	}
 	if c.unborn == nil {
-		c.unborn = map[components.NetID]components.Tick{}
+		c.unborn = map[components.NetID]*unborn{}
 	}
-	c.unborn[r.ID] = cmp.Or(c.unborn[r.ID], tick)
+	u := cmp.Or(c.unborn[r.ID], &unborn{tick: tick, kind: c.Registry.Kinds[r.Kind]})
+	c.unborn[r.ID] = u
 	whole, size := *r, 0
 	whole.Components = slices.Clone(r.Components)
 	for i := range whole.Components {
 		whole.Components[i].Bytes = slices.Clone(r.Components[i].Bytes)
 		size += len(r.Components[i].Bytes)
 	}
-	c.add(event{stateEvent, r.ID, c.unborn[r.ID], size, func() error {
+	c.add(event{stateEvent, r.ID, u.tick, size, func() error {
 		delete(c.unborn, whole.ID)
-		return c.applyEntity(&whole, tick)
+		err := c.applyEntity(&whole, tick)
+		if e := c.Find(whole.ID); e != nil {
+			c.record(e).history = u.history
+		}
+		return err
 	}})
 	return true
 }
@@ -108,11 +120,11 @@ func (c *Client) parentNamedIn(r *wire.Entity) components.NetID {
 
 // deferRecord reports whether a record has been put off until its entity's spawn.
 func (c *Client) deferRecord(r wire.Record, tick components.Tick) bool {
-	if len(c.unborn) == 0 || c.unborn[r.ID] == 0 {
+	if len(c.unborn) == 0 || c.unborn[r.ID] == nil {
 		return false
 	}
 	body := slices.Clone(r.Body)
-	c.add(event{stateEvent, r.ID, c.unborn[r.ID], len(body), func() error { return c.takeRecord(r.ID, body, tick) }})
+	c.add(event{stateEvent, r.ID, c.unborn[r.ID].tick, len(body), func() error { return c.takeRecord(r.ID, body, tick) }})
 	return true
 }
 

@@ -21,6 +21,8 @@ type entity struct {
 	prediction *prediction
 	// exact is the last exact state that the server has sent, or nil.
 	exact *core.Exact
+	// history is set once a Motion section has had the entity.
+	history *history
 	// blends has a series for each component that the game interpolates.
 	blends []blend
 	// easing is set once the entity has been drawn while the client controlled it.
@@ -151,6 +153,7 @@ func (c *Client) despawning(handle ecs.Entity) {
 	}
 	c.NotifyDespawn(e)
 	c.Retire(e)
+	c.moves.recycle(c.record(e))
 	c.slots.Free(e.Slot)
 }
 

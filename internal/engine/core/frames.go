@@ -53,7 +53,7 @@ func (f *Frames) SendCommit() {
 
 // Load returns how much of the open datagram's room is taken.
 func (f *Frames) Load() (bytes int) {
-	for _, section := range [...]wire.Section{wire.Inputs, wire.Writes, wire.State, wire.Calls, wire.Exact, wire.Checks, wire.Corners} {
+	for _, section := range [...]wire.Section{wire.Inputs, wire.Writes, wire.State, wire.Calls, wire.Exact, wire.Checks, wire.Corners, wire.Motion} {
 		if n := len(f.Datagram[section]); n > 0 {
 			bytes += n + wire.SectionOverhead
 		}

@@ -16,11 +16,19 @@ const (
 	halfWeightDistance = 25
 )
 
+// cost returns what the budget reckons for a record. A code alone has next to no head.
+func (r *record) cost() int {
+	if len(r.Body) == 0 && r.code.Bits > 0 {
+		return r.size()
+	}
+	return r.size() + usualRecordHead
+}
+
 // fit returns the records that fit in so many bytes, choosing the most pressing.
 func (s *Server) fit(p *peer, records []record, bytes int) []record {
 	total := 0
 	for i := range records {
-		total += records[i].size() + usualRecordHead
+		total += records[i].cost()
 	}
 	if total <= bytes {
 		return records
@@ -32,7 +40,7 @@ func (s *Server) fit(p *peer, records []record, bytes int) []record {
 	// The last one may overdraw the budget, or a large record would never get its turn.
 	n := 0
 	for ; n < len(records) && bytes > 0; n++ {
-		bytes -= records[n].size() + usualRecordHead
+		bytes -= records[n].cost()
 	}
 	slices.SortFunc(records[:n], func(a, b record) int { return cmp.Compare(a.ID, b.ID) })
 	return records[:n]

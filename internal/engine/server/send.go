@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/tickwire/tickwire/internal/engine/core"
+	"github.com/tickwire/tickwire/internal/protocol/motion"
 	"github.com/tickwire/tickwire/internal/protocol/wire"
 )
 
@@ -15,6 +16,9 @@ type sender struct {
 	// records wait for a datagram, and large ones for the stream.
 	records, large []record
 	state          wire.StateWriter
+	motion         motion.Writer
+	// remainders backs the records that have lost their Transform to a code.
+	remainders []byte
 	// slots is the entities in the open datagram's records.
 	slots []int32
 	parts []byte
@@ -34,7 +38,7 @@ func (s *sender) commitExact(item []byte) {
 func (s *Server) send(p *peer) {
 	out := &s.sender
 	out.Begin(s.State, p.session, s.now)
-	out.exactStates, out.exact = out.exactStates[:0], out.exact[:0]
+	out.exactStates, out.exact, out.remainders = out.exactStates[:0], out.exact[:0], out.remainders[:0]
 
 	s.addNotices(p)
 	s.addEntities(p)

@@ -4,14 +4,19 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/internal/engine/core"
 	"github.com/tickwire/tickwire/internal/engine/server/view"
+	"github.com/tickwire/tickwire/internal/protocol/motion"
 	"github.com/tickwire/tickwire/internal/protocol/session"
 	"github.com/tickwire/tickwire/internal/protocol/wire"
 )
 
 // maxRecordBody is the largest record that a datagram holds. A larger one goes in the commit.
 const maxRecordBody = wire.DatagramRoom - wire.MaxRecordHead
+
+// motionRoom is the most that coding a Transform can add to a record.
+const motionRoom = 16 + motion.MaxItemHead + wire.SectionOverhead
 
 // maxLargeInFlight is how much of the stream may be unapplied before large records wait. It leaves
 // them room beside the parts of a view.
@@ -22,17 +27,21 @@ type record struct {
 	wire.Record
 	entity *entity
 	// exact is an item of the Exact section that must travel with the record, or nil.
-	exact    []byte
+	exact []byte
+	// code, unless it has no bits, stands for the Transform, against the baselines of ages.
+	code     motion.Code
+	ages     motion.Ages
 	track    *view.Track
 	priority float32
 }
 
 // size returns the room that the record needs beyond its head.
 func (r *record) size() int {
-	if len(r.exact) == 0 {
-		return len(r.Body)
+	size := len(r.Body) + int(r.code.Bits+7)/8
+	if len(r.exact) > 0 {
+		size += len(r.exact) + wire.SectionOverhead
 	}
-	return len(r.Body) + len(r.exact) + wire.SectionOverhead
+	return size
 }
 
 // gatherState goes through the entities that a peer may be behind on. Their changes go in the
@@ -50,6 +59,7 @@ func (s *Server) gatherState(p *peer) []record {
 			}
 		}
 	}
+	codes := p.revision >= 2 && p.view.Pending.Len() >= minCoded
 	for slot := range p.view.Pending.All() {
 		e, track := s.slots.All[slot], p.view.Track(slot)
 		owned := e.OwnedBy(p.id)
@@ -74,6 +84,9 @@ func (s *Server) gatherState(p *peer) []record {
 			}
 			s.commitRecord(p, r)
 		case !large:
+			if codes && r.size() <= maxRecordBody-motionRoom {
+				s.codeMotion(&r)
+			}
 			out.records = append(out.records, r)
 		// Large state waits for its last commit to arrive, so that it cannot pile up on the stream.
 		case r.Needs == 0:
@@ -122,8 +135,7 @@ func (s *Server) sendState(p *peer, records []record) {
 		share = max(share-core.DatagramCost(max(0, p.pack.ChunkBytes-p.pack.ExcessBytes), len(p.pack.Chunks)), share/2)
 		datagrams -= min(len(p.pack.Chunks), datagrams/2)
 	}
-	out.state.Reset()
-	out.exact = out.exact[:0]
+	out.resetState()
 	records, start := s.fit(p, records, share), 0
 	if len(records) > session.MaxDatagramsPerTick/2 {
 		// Large records can run out of datagrams before they run out of bytes, so the start rotates.
@@ -131,30 +143,50 @@ func (s *Server) sendState(p *peer, records []record) {
 	}
 	for i := range records {
 		r := &records[(start+i)%len(records)]
-		if out.stateSize()+r.size()+wire.MaxRecordHead > wire.DatagramRoom {
+		if !out.hasRoomFor(r) {
 			datagrams--
 			if datagrams == 0 {
 				break
 			}
 			s.addState(p)
 			out.CloseDatagram()
-			out.state.Reset()
-			out.exact = out.exact[:0]
+			out.resetState()
 		}
-		out.state.Add(r.Record, s.now)
-		out.exact = append(out.exact, r.exact...)
-		out.slots = append(out.slots, int32(r.entity.Slot))
+		out.add(r, s.now)
 		s.countUpdate(r.track)
 	}
 	s.addState(p)
 }
 
-// stateSize returns the room that the open datagram's records take.
-func (s *sender) stateSize() int {
-	if len(s.exact) == 0 {
-		return len(s.state.Bytes)
+func (s *sender) resetState() {
+	s.state.Reset()
+	s.motion.Reset()
+	s.exact = s.exact[:0]
+}
+
+// hasRoomFor reports whether a record fits in the open datagram. Any fits in an empty one.
+func (s *sender) hasRoomFor(r *record) bool {
+	size := len(s.state.Bytes) + r.size() + wire.MaxRecordHead
+	if len(s.exact) > 0 {
+		size += len(s.exact) + wire.SectionOverhead
 	}
-	return len(s.state.Bytes) + len(s.exact) + wire.SectionOverhead
+	if s.motion.Len() > 0 || r.code.Bits > 0 {
+		size += s.motion.Len() + motion.MaxItemHead + wire.SectionOverhead
+	}
+	return size <= wire.DatagramRoom
+}
+
+// add writes a record for the open datagram.
+func (s *sender) add(r *record, now components.Tick) {
+	slot := int32(r.entity.Slot)
+	if r.code.Bits > 0 {
+		s.motion.Add(r.ID, r.ages, &r.code)
+		slot = view.WithPose(slot)
+	}
+	if r.code.Bits == 0 || len(r.Body) > 0 {
+		s.state.Add(r.Record, now)
+	}
+	s.exact, s.slots = append(s.exact, r.exact...), append(s.slots, slot)
 }
 
 // addState puts the records written so far in the open datagram, whose acknowledgement will advance their baselines.
@@ -164,7 +196,8 @@ func (s *Server) addState(p *peer) {
 		return
 	}
 	out.Datagram[wire.State], out.Datagram[wire.Exact] = out.state.Bytes, out.exact
+	out.Datagram[wire.Motion] = out.Filled(wire.Motion, out.motion.AppendTo(out.Buffer(wire.Motion)))
 	p.view.Sent(p.session.NextDatagram(), s.now, out.slots)
-	s.counts.UpdateBytes += uint64(len(out.state.Bytes))
+	s.counts.UpdateBytes += uint64(len(out.state.Bytes) + len(out.Datagram[wire.Motion]))
 	out.slots = out.slots[:0]
 }

@@ -28,6 +28,7 @@ const (
 	Exact                    // server, from revision 2: predicted state at full precision
 	Checks                   // client, from revision 2: checksums of predicted state
 	Corners                  // server, from revision 2: earlier poses of attached entities
+	Motion                   // server, from revision 2: Transforms as residuals, which package motion codes
 	sectionCount
 )
 

@@ -81,6 +81,9 @@ func (r *StateReader) Next(record *Record) bool {
 	return r.Err() == nil
 }
 
+// TransformParts is the bits of a mask's first byte that stand for the Transform.
+const TransformParts = 0xf
+
 // Mask says which parts a record holds.
 type Mask []byte
 

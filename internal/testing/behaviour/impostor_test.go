@@ -13,6 +13,8 @@ import (
 	"github.com/tickwire/tickwire"
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/internal/protocol/manifest"
+	"github.com/tickwire/tickwire/internal/protocol/motion"
+	"github.com/tickwire/tickwire/internal/protocol/registry"
 	"github.com/tickwire/tickwire/internal/protocol/wire"
 	"github.com/tickwire/tickwire/internal/transport/pipe"
 	"github.com/tickwire/tickwire/netsys"
@@ -69,4 +71,19 @@ func TestAClientRefusesATickThatItsClockWouldOverflow(t *testing.T) {
 	c, server := joinImpostor(t, 1)
 	require.NoError(t, server.Send(wire.AppendCommit(nil, wire.Header{Stamp: math.MaxUint32}, &wire.Sections{}), nil))
 	assert.ErrorContains(t, c.Step(), "malformed: tick 4294967295")
+}
+
+func TestMotionFromABaselineThatTheClientLacksIsAnError(t *testing.T) {
+	c, server := joinImpostor(t, 1)
+	transform := registry.Of(yard).Kinds[0].Transform.Neutral
+	spawn := wire.Sections{wire.Entities: wire.AppendEntity(nil, &wire.Entity{ID: 1, Components: []wire.Component{{Bytes: transform}}})}
+	require.NoError(t, server.Send(wire.AppendCommit(nil, wire.Header{Stamp: 2}, &spawn), nil))
+	require.NoError(t, c.Step())
+
+	var w motion.Writer
+	from := motion.Baselines{Ages: motion.Ages{Newer: 3}}
+	w.Add(1, from.Ages, new(motion.Encode(motion.Pose{}, &from)))
+	datagram := wire.AppendDatagram(nil, wire.Header{Seq: 1, Stamp: 9, Gate: 2}, &wire.Sections{wire.Motion: w.AppendTo(nil)})
+	require.NoError(t, server.Send(nil, [][]byte{datagram}))
+	assert.ErrorContains(t, c.Step(), "malformed: tick 9: the motion of entity 1 names a baseline that the client lacks")
 }

@@ -50,10 +50,15 @@ func (v *View) Ack(newest uint32, missing uint64) {
 
 // advance is harmless for a slot that has been reused or has re-entered: its baseline is later.
 func (v *View) advance(slots []int32, to components.Tick) {
-	for _, slot := range slots {
-		if v.Pending.Has(int(slot)) {
-			track := v.Track(int(slot))
-			track.Base = max(track.Base, to)
+	for _, marked := range slots {
+		slot := int(max(marked, WithPose(marked)))
+		if !v.Pending.Has(slot) {
+			continue
+		}
+		track := v.Track(slot)
+		track.Base = max(track.Base, to)
+		if marked < 0 {
+			track.Poses.add(to)
 		}
 	}
 }

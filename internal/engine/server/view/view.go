@@ -19,7 +19,8 @@ type Track struct {
 	// Needs is the last commit that moved Base, or 0.
 	Needs components.Tick
 	// Sent is when a record last left.
-	Sent components.Tick
+	Sent  components.Tick
+	Poses Poses
 }
 
 // idleTicks is how long after an entity last became pending a view with nothing pending gives back its storage.
@@ -95,7 +96,7 @@ func (v *View) Touch(slot int, now components.Tick) *Track {
 	v.Pending.Add(slot)
 	v.idle = 0
 	// It was not pending, so what the client holds is also the state of the last tick.
-	*track = Track{Base: now - 1, Sent: now - 1}
+	*track = Track{Base: now - 1, Sent: now - 1, Poses: Poses{Since: now}}
 	return track
 }
 
@@ -121,7 +122,7 @@ func (v *View) SentWhole(slot int, now components.Tick) {
 
 // Rebase notes that this tick's commit brings the client up to date on an entity.
 func (v *View) Rebase(slot int, now components.Tick) {
-	*v.Touch(slot, now) = Track{Base: now, Needs: now, Sent: now}
+	*v.Touch(slot, now) = Track{Base: now, Needs: now, Sent: now, Poses: Poses{Since: now}}
 }
 
 // Track returns a pending entity's track, which is good until another entity becomes pending.
