@@ -33,6 +33,8 @@ type entity struct {
 	calledAt components.Tick
 	// wasControlled says whether the client controlled the Transform when the last sample came.
 	wasControlled bool
+	// apart is set once it is in the client's list of that name.
+	apart bool
 	// wasShown is set once the game has seen the entity at the time of the view.
 	wasShown bool
 	// fromRider is set for a predicted spawn that an attached entity has made.
@@ -153,6 +155,7 @@ func (c *Client) despawning(handle ecs.Entity) {
 	}
 	c.NotifyDespawn(e)
 	c.Retire(e)
+	c.apartDied = c.apartDied || c.record(e).apart
 	c.moves.recycle(c.record(e))
 	c.slots.Free(e.Slot)
 }

@@ -2,6 +2,7 @@ package client
 
 import (
 	"fmt"
+	"slices"
 	"unsafe"
 
 	"github.com/tickwire/tickwire/components"
@@ -19,7 +20,10 @@ type sampling struct {
 	lostAt  components.Tick
 	// blenders makes a series for each component that the game interpolates.
 	blenders map[*registry.Component]func(*core.Value) blend
-	shown    shown
+	// apart leaves out static entities, so that they cost nothing. It keeps dead ones until apartDied asks for a sweep.
+	apart     []*entity
+	apartDied bool
+	shown     shown
 }
 
 func (c *Client) noteLoss(f *session.Frame) {
@@ -44,6 +48,7 @@ func (c *Client) sample(e *entity, moved core.Parts) {
 	if len(c.blenders) > 0 && !e.Dead {
 		c.sampleComponents(e)
 	}
+	c.listApart(e)
 	if !e.Kind.Interpolated || e.Dead {
 		return
 	}
@@ -115,10 +120,17 @@ func (c *Client) applyCorners(f *session.Frame) error {
 	return core.BadSection("corners", r.Err())
 }
 
+// listApart adds an entity to those that may be shown other than as the server last had them.
+func (c *Client) listApart(e *entity) {
+	if !e.apart && (e.Kind.Interpolated || e.Kind.Attachable || len(e.blends) > 0) {
+		e.apart, c.apart = true, append(c.apart, e)
+	}
+}
+
 // showNewest gives everything that is interpolated or attached the server's last value, for handlers to see.
 func (c *Client) showNewest() {
-	for _, e := range c.slots.All {
-		if e == nil {
+	for _, e := range c.apart {
+		if e.Dead {
 			continue
 		}
 		if !e.Motion.Empty() && !c.locallyControlled(e, e.Values[0]) {
@@ -136,8 +148,8 @@ func (c *Client) showNewest() {
 
 // showView gives the same things their values at the time of the client's view.
 func (c *Client) showView() {
-	for _, e := range c.slots.All {
-		if e == nil {
+	for _, e := range c.apart {
+		if e.Dead {
 			continue
 		}
 		e.wasShown = true
@@ -181,4 +193,10 @@ func (c *Client) placement(e *entity, view timeline.Time, fraction float32) core
 		return e.Present()
 	}
 	return e.Past(view, fraction)
+}
+
+func (c *Client) sweepApart() {
+	if c.apartDied {
+		c.apart, c.apartDied = slices.DeleteFunc(c.apart, func(e *entity) bool { return e.Dead }), false
+	}
 }

@@ -116,6 +116,7 @@ func (c *Client) EndStep() *netsys.Disconnect {
 	c.inStep = false
 	c.placeAll()
 	c.Sweep()
+	c.sweepApart()
 	if c.session.Ended() != nil {
 		c.disconnect()
 	}

@@ -90,7 +90,7 @@ func (p *Packing) pack(h Header, s *Sections) bool {
 
 	others := *s
 	others[Clock], others[Inputs], others[Checks] = nil, nil, nil
-	p.packed = others.append(w.bytes)
+	p.packed = others.append(w.finish())
 	return inputs.Err() == nil && checks.Err() == nil
 }
 

@@ -12,18 +12,27 @@ const maxCodeZeros = 34
 // packer appends bits to a slice, filling each byte from its top bit.
 type packer struct {
 	bytes []byte
-	free  int // bits of the last byte
+	// pending has in its low bits those that do not fill a byte yet.
+	pending uint64
+	held    int
 }
 
 func (p *packer) bits(v uint64, n int) {
-	for n > 0 {
-		if p.free == 0 {
-			p.bytes, p.free = append(p.bytes, 0), 8
-		}
-		take := min(n, p.free)
-		n, p.free = n-take, p.free-take
-		p.bytes[len(p.bytes)-1] |= byte(v>>n&(1<<take-1)) << p.free
+	if n > 32 {
+		p.bits(v>>32, n-32)
+		v, n = uint64(uint32(v)), 32
 	}
+	p.pending, p.held = p.pending<<n|v, p.held+n
+	for p.held >= 8 {
+		p.held -= 8
+		p.bytes = append(p.bytes, byte(p.pending>>p.held))
+	}
+}
+
+// finish fills the last byte with zeros, and returns them all.
+func (p *packer) finish() []byte {
+	p.bits(0, -p.held&7)
+	return p.bytes
 }
 
 // code appends v as an exponential-Golomb code of an order.
@@ -35,36 +44,40 @@ func (p *packer) code(v uint64, order int) {
 // unpacker reads what a packer wrote. Like its reader, it gives zeros after a failure.
 type unpacker struct {
 	reader
-	last byte
-	left int // bits of last
+	// pending has in its low bits those that have been taken from the reader but not used.
+	pending uint64
+	held    int
 }
 
-func (u *unpacker) bits(n int) (v uint64) {
-	for n > 0 {
-		if u.left == 0 {
-			b := u.Take(1)
-			if b == nil {
-				return 0
-			}
-			u.last, u.left = b[0], 8
+// bits returns the next n, of at most 56.
+func (u *unpacker) bits(n int) uint64 {
+	for u.held < n {
+		if len(u.Rest) == 0 {
+			u.Take(1) // for its error
+			u.pending, u.held = 0, 0
+			return 0
 		}
-		take := min(n, u.left)
-		n, u.left = n-take, u.left-take
-		v = v<<take | uint64(u.last>>u.left)&(1<<take-1)
+		u.pending, u.held, u.Rest = u.pending<<8|uint64(u.Rest[0]), u.held+8, u.Rest[1:]
 	}
+	u.held -= n
+	v := u.pending >> u.held
+	u.pending &= 1<<u.held - 1
 	return v
 }
 
 func (u *unpacker) code(order int) uint64 {
 	zeros := 0
-	for u.bits(1) == 0 {
-		zeros++
-		if zeros > maxCodeZeros {
-			u.Fail(varint.ErrRange)
-			return 0
-		}
+	for u.pending == 0 && len(u.Rest) > 0 && zeros <= maxCodeZeros {
+		zeros += u.held
+		u.pending, u.held, u.Rest = uint64(u.Rest[0]), 8, u.Rest[1:]
 	}
-	return (1<<(zeros+order) | u.bits(zeros+order)) - 1<<order
+	significant := bits.Len64(u.pending)
+	zeros, u.held = zeros+u.held-significant, significant
+	if zeros > maxCodeZeros {
+		u.Fail(varint.ErrRange)
+		return 0
+	}
+	return max(u.bits(zeros+order+1), 1<<order) - 1<<order
 }
 
 // near reads a number that is coded as its difference from another.
