@@ -54,12 +54,12 @@ func TestOnlyAnAcknowledgedDatagramAdvancesItsBaselines(t *testing.T) {
 func TestALateAcknowledgementLeavesTheSlotsNextEntityAlone(t *testing.T) {
 	v := viewOf(0)
 	v.MarkChanged(v.Visible, 10)
-	v.Sent(1, 10, []int32{0})
+	v.Sent(1, 10, []int32{view.WithPose(0)})
 	v.Forget(0)
 	v.Retarget(setOf(0))
 	v.Rebase(0, 12)
 	v.Ack(1, 0)
-	assert.Equal(t, view.Track{Base: 12, Needs: 12, Sent: 12}, *v.Track(0))
+	assert.Equal(t, view.Track{Base: 12, Needs: 12, Sent: 12, Poses: view.Poses{Since: 12}}, *v.Track(0))
 }
 
 func TestDatagramsThatAreNeverAcknowledgedAreNotAllRemembered(t *testing.T) {
