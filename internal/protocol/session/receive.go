@@ -220,7 +220,7 @@ func (s *Session) handOut() *Frame {
 	f := &s.in.frame
 	f.Commit, f.Early = false, false
 	s.in.acks.add(f.Seq)
-	s.out.ackDue = s.out.ackDue || len(f.Sections[wire.State]) > 0
+	s.out.ackDue = s.out.ackDue || len(f.Sections[wire.State])+len(f.Sections[wire.Motion]) > 0
 	return f
 }
 
