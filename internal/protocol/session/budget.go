@@ -19,13 +19,15 @@ const (
 type budget struct {
 	// perTick is the link's rate, and credit what is left of it for this tick's datagrams.
 	perTick, credit int
+	// perSend is the link's rate over the ticks from one send to the next.
+	perSend int
 	// debt is what commits have cost beyond the credit that they may take.
 	debt   int
 	lost   uint64
 	lostAt int
 }
 
-func (b *budget) refill(path netsys.Stats, now, tickRate int) {
+func (b *budget) refill(path netsys.Stats, now, tickRate, sendInterval int) {
 	if path.PacketsLost > b.lost {
 		b.lostAt = now
 	}
@@ -42,15 +44,16 @@ func (b *budget) refill(path netsys.Stats, now, tickRate int) {
 	// What the network has taken is owed for at most a second: by then the window has answered to
 	// the load. What still waits stays owed, or datagrams would keep the stream from ever catching up.
 	second := min(perTick, boundless/tickRate) * tickRate
-	carried := max(-second, min(b.credit, max(perTick, 2*netsys.MaxDatagram), boundless/2))
+	b.perSend = min(perTick, boundless/sendInterval) * sendInterval
+	carried := max(-second, min(b.credit, max(b.perSend, 2*netsys.MaxDatagram), boundless/2))
 	b.perTick, b.credit, b.debt = perTick, carried+perTick, min(b.debt, second+path.Backlog)
 	b.chargeStream(0)
 }
 
-// chargeStream pays for stream bytes from the credit, but always leaves the datagrams half a tick's
+// chargeStream pays for stream bytes from the credit, but always leaves the datagrams half a send's
 // worth. So state stays current however much waits on the stream.
 func (b *budget) chargeStream(bytes int) {
 	b.debt += bytes
-	paid := min(b.debt, max(0, b.credit-b.perTick/2))
+	paid := min(b.debt, max(0, b.credit-b.perSend/2))
 	b.credit, b.debt = b.credit-paid, b.debt-paid
 }

@@ -62,7 +62,7 @@ func (s *Session) Begin(stamp components.Tick, b *Buffers) {
 	s.out.stamp, s.out.Buffers = stamp, b
 	s.out.stream, s.out.datagrams = s.out.stream[:0], s.out.datagrams[:0]
 	path := s.conn.Stats()
-	s.budget.refill(path, s.now, s.Config.TickRate)
+	s.budget.refill(path, s.now, s.Config.TickRate, max(s.Config.SendInterval, 1))
 	s.out.noteProgress(path.Backlog, s.now)
 	if s.out.seq > lastSeq {
 		s.Closef(netsys.LinkFailed, "the connection has used up its datagram numbers: resume on a new one")

@@ -22,6 +22,8 @@ const maxDetail = 4096
 // Config holds a session's limits, in ticks and bytes.
 type Config struct {
 	TickRate int
+	// SendInterval is how many ticks' budget this side may save up for one send. Zero means one.
+	SendInterval int
 	// FromClient is set on the server's side.
 	FromClient bool
 	// MaxMessage is the largest message that the other side may send.
