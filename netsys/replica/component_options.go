@@ -22,6 +22,10 @@ const (
 	SpawnOnly
 	// OwnerWrites lets the owning client write it. The server's own writes overrule the client's.
 	OwnerWrites
+	// Streamed sends its changes on the reliable stream, apart from the rest of the entity, so that
+	// rewriting a large value never holds up movement. A client may then have it from another tick
+	// than the entity's other components. Clients of revision 1 get it like any other.
+	Streamed
 )
 
 func (t ComponentTrait) applyToComponent(c *registry.Component) {
@@ -37,5 +41,7 @@ func (t ComponentTrait) applyToComponent(c *registry.Component) {
 		c.SpawnOnly = true
 	case OwnerWrites:
 		c.OwnerWrites = true
+	case Streamed:
+		c.Streamed = true
 	}
 }

@@ -1,7 +1,7 @@
 // Package replica is a game's replicated state: which entities exist on each side, what is in
 // their components, who owns them and who sees them.
 //
-//   - Replicate a component: [Declare], [Component.OnChange].
+//   - Replicate a component: [Declare], [Component.OnChange], [OnSliceChange].
 //   - Make networked entities: [DeclareKind], [Kind.Spawn], [Kind.OnSpawn], [Kind.OnDespawn].
 //   - Refer to them: [IDOf], [Resolve], [Kind.All], [Kind.Mine], [Kind.One].
 //   - Own them: [OwnerOf], [RoleOf], [SetOwner], [RequestOwnership], [ReleaseOwnership].

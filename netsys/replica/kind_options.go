@@ -103,6 +103,9 @@ func Predicted(also ...Declared) KindOption {
 	return kindFunc(func(k *registry.Kind) {
 		k.Predicted = true
 		for _, c := range also {
+			if c.declaration().Streamed {
+				registry.Panicf("kind %q: a predicted component must arrive with its entity, so drop Streamed from %q", k.Name, c.declaration().Name)
+			}
 			k.Predicts = append(k.Predicts, c.declaration())
 		}
 	})

@@ -7,13 +7,14 @@ import (
 
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/internal/engine/core"
+	"github.com/tickwire/tickwire/internal/protocol/patch"
 	"github.com/tickwire/tickwire/internal/protocol/wire"
 )
 
 func (c *Client) applyRecord(e *entity, body []byte, tick components.Tick) error {
-	updates, ok := c.splitRecord(e, body)
-	if !ok {
-		return fmt.Errorf("the state of entity %d does not decode", e.ID)
+	updates, err := c.readRecord(e, body, e.Tick, tick)
+	if err != nil {
+		return err
 	}
 	e.Tick = tick
 	var moved core.Parts
@@ -33,6 +34,38 @@ func (c *Client) applyRecord(e *entity, body []byte, tick components.Tick) error
 	return nil
 }
 
+// applyStreamed applies changes that travel apart from the entity's other state, and so have a tick of their own.
+func (c *Client) applyStreamed(e *entity, body []byte, tick components.Tick) error {
+	held := max(e.wholeAt, e.streamedAt)
+	if c.revision < 2 || tick <= held {
+		return fmt.Errorf("entity %d has a streamed record out of turn", e.ID)
+	}
+	updates, err := c.readRecord(e, body[len(patch.Streamed):], held, tick)
+	if err != nil {
+		return err
+	}
+	e.streamedAt = tick
+	for len(updates) > 0 {
+		updates = c.updateValue(e, updates)
+	}
+	if len(c.blenders) > 0 && !e.Dead {
+		c.sampleComponents(e)
+	}
+	return nil
+}
+
+// readRecord checks the whole of a record before any of it is applied. Held is the tick of the state that it updates.
+func (c *Client) readRecord(e *entity, body []byte, held, tick components.Tick) ([]update, error) {
+	updates, patches, ok := c.splitRecord(e, body)
+	switch {
+	case !ok || len(patches) > 0 && c.revision < 2:
+		return nil, fmt.Errorf("the state of entity %d does not decode", e.ID)
+	case len(patches) > 0:
+		return c.addPatches(e, patches, held, tick)
+	}
+	return updates, nil
+}
+
 // update is one part of a record.
 type update struct {
 	value *core.Value
@@ -42,9 +75,9 @@ type update struct {
 	differs bool
 }
 
-// splitRecord checks the whole of a record before any of it is applied. The bits of its mask number
-// the parts of all the entity's values in a row, leaving out spawn-only values.
-func (c *Client) splitRecord(e *entity, body []byte) ([]update, bool) {
+// splitRecord returns a record's whole parts, and the patches that follow them. The bits of its mask
+// number the parts of all the entity's values in a row, leaving out spawn-only values.
+func (c *Client) splitRecord(e *entity, body []byte) (updates []update, patches []byte, ok bool) {
 	mask, rest := wire.SplitMask(body)
 	// firstBit is the bit of the first part of values[0].
 	values, firstBit := e.Values, 0
@@ -57,7 +90,7 @@ func (c *Client) splitRecord(e *entity, body []byte) ([]update, bool) {
 			values = values[1:]
 		}
 		if len(values) == 0 {
-			return nil, false
+			return nil, nil, false
 		}
 		// Records repeat parts until they are acknowledged, and bytes that were valid still are.
 		held := values[0].Part(bit - firstBit)
@@ -66,12 +99,12 @@ func (c *Client) splitRecord(e *entity, body []byte) ([]update, bool) {
 			var err error
 			n, err = values[0].Parts[bit-firstBit].Check(rest)
 			if err != nil {
-				return nil, false
+				return nil, nil, false
 			}
 		}
 		c.updates, rest = append(c.updates, update{values[0], bit - firstBit, rest[:n], differs}), rest[n:]
 	}
-	return c.updates, len(rest) == 0
+	return c.updates, rest, true
 }
 
 // updateValue applies the updates of the first value in the list, and returns the others.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/internal/engine/core"
+	"github.com/tickwire/tickwire/internal/protocol/patch"
 	"github.com/tickwire/tickwire/internal/protocol/session"
 	"github.com/tickwire/tickwire/internal/protocol/wire"
 )
@@ -47,6 +48,8 @@ func (c *Client) takeOrDefer(id components.NetID, body []byte, tick components.T
 func (c *Client) takeRecord(id components.NetID, body []byte, tick components.Tick) error {
 	switch e := c.Find(id); {
 	case e == nil:
+	case patch.IsStreamed(body):
+		return c.applyStreamed(c.record(e), body, tick)
 	case tick > e.Tick:
 		return c.applyRecord(c.record(e), body, tick)
 	case tick < e.Tick:

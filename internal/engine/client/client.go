@@ -94,13 +94,14 @@ type Client struct {
 	warnedOfMulticast bitset.Set
 
 	// Storage that each step reuses from tick to tick.
-	batch   core.Batch
-	updates []update
-	updated core.Encoding
-	actual  core.Snapshot
-	stepper stepper
-	moves   moves
-	sender  sender
+	batch    core.Batch
+	updates  []update
+	updated  core.Encoding
+	patching patching
+	actual   core.Snapshot
+	stepper  stepper
+	moves    moves
+	sender   sender
 }
 
 // New makes w a client's world, and says hello on a connection.

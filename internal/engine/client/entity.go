@@ -29,6 +29,8 @@ type entity struct {
 	easing *easing
 	// wholeAt is the last commit that had the entity whole.
 	wholeAt components.Tick
+	// streamedAt is the last commit that had a streamed record for it.
+	streamedAt components.Tick
 	// calledAt is the last step in which a reliable call on the entity left.
 	calledAt components.Tick
 	// wasControlled says whether the client controlled the Transform when the last sample came.

@@ -76,7 +76,7 @@ func (c *Client) sampleLate(e *entity, body []byte, tick components.Tick) {
 	if e.Motion.Empty() || tick <= e.wholeAt || timeline.At(tick) < c.clock.View {
 		return
 	}
-	updates, ok := c.splitRecord(e, body)
+	updates, _, ok := c.splitRecord(e, body)
 	if !ok {
 		return
 	}

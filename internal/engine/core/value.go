@@ -123,3 +123,8 @@ func (s *State) LoadAs(e *Entity, v *Value, from *codec.Codec, b []byte) {
 func Valid(c *registry.Component, b []byte) bool {
 	return len(b) <= maxValue && c.Codec.Valid(b)
 }
+
+// ValidPart is [Valid] for one part of a component.
+func ValidPart(c *registry.Component, part int, b []byte) bool {
+	return len(b) <= maxValue && c.Parts[part].Valid(b)
+}

@@ -3,13 +3,12 @@ package server
 import (
 	"bytes"
 	"errors"
-	"math"
+	"slices"
 	"unsafe"
 
-	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/internal/engine/core"
 	"github.com/tickwire/tickwire/internal/engine/timeline"
-	"github.com/tickwire/tickwire/internal/protocol/wire"
+	"github.com/tickwire/tickwire/internal/protocol/patch"
 )
 
 // capture finds what the game changed in an entity by comparing encoded values, and stamps each
@@ -59,6 +58,9 @@ func (s *Server) captureValue(e *entity, v *value) (changed bool) {
 	}
 	for i := range v.changedAt {
 		if !bytes.Equal(encoded.Part(i), v.Part(i)) {
+			if v.Shapes != nil && v.Shapes[i] != nil {
+				s.noteEdit(v, i, encoded.Part(i))
+			}
 			v.changedAt[i] = s.now
 		}
 	}
@@ -66,56 +68,33 @@ func (s *Server) captureValue(e *entity, v *value) (changed bool) {
 	return true
 }
 
-// changedBytes returns the size of the parts of a value that differ from the last capture.
+// noteEdit adds to the history of a part that is about to change.
+func (s *Server) noteEdit(v *value, part int, now []byte) {
+	if v.addedAt == s.now || v.SpawnOnly {
+		return // every observer gets this value whole
+	}
+	if v.edits == nil {
+		v.edits = make([]*patch.History, len(v.Parts))
+	}
+	change := patch.Change{Was: v.Part(part), Now: now, Last: v.changedAt[part], Tick: s.now}
+	v.edits[part] = s.differ.Note(v.Shapes[part], v.edits[part], change)
+}
+
+// changedBytes returns the most that any peer is sent for what has changed in a value since the last capture.
 func (s *Server) changedBytes(e *entity, v *core.Value) (n int) {
 	if v.Game == nil || v.SpawnOnly {
 		return 0
 	}
+	patches := v.Shapes != nil && !slices.ContainsFunc(s.peers, func(p *peer) bool { return p.revision < 2 })
 	encoded := s.Encode(&e.Entity, v)
 	for i := 0; encoded != nil && i < len(v.Parts); i++ {
-		if part := encoded.Part(i); !bytes.Equal(part, v.Part(i)) {
+		switch part := encoded.Part(i); {
+		case bytes.Equal(part, v.Part(i)):
+		case patches && v.Shapes[i] != nil:
+			n += s.differ.Size(v.Shapes[i], v.Part(i), part)
+		default:
 			n += len(part)
 		}
 	}
 	return n
-}
-
-// deltaCache is the body of the record that was last built for an entity. Most observers can share
-// it: it holds for every baseline from the newest change that it leaves out (from) to just before
-// the oldest change that it includes (to).
-type deltaCache struct {
-	body     []byte
-	tick     components.Tick
-	from, to components.Tick
-	owner    bool
-}
-
-// delta returns the body of a state record: the parts that changed after base, of the components
-// that the owner or another observer receives. It is empty if there are none, and good until the
-// next call for the entity.
-func (s *Server) delta(e *entity, base components.Tick, owner bool) []byte {
-	if e.Tick <= base {
-		return nil
-	}
-	c := &e.delta
-	if c.tick == s.now && c.owner == owner && c.from <= base && base < c.to {
-		return c.body
-	}
-	*c = deltaCache{body: c.body, tick: s.now, to: math.MaxUint32, owner: owner}
-	mask, parts, bit := wire.Mask(c.body[:0]), s.sender.parts[:0], 0
-	for _, v := range e.values {
-		if v.SpawnOnly || !v.Reaches(owner) {
-			continue
-		}
-		for i, changed := range v.changedAt {
-			if changed > base {
-				mask, parts, c.to = mask.With(bit), append(parts, v.Part(i)...), min(c.to, changed)
-			} else {
-				c.from = max(c.from, changed)
-			}
-			bit++
-		}
-	}
-	c.body, s.sender.parts = append([]byte(mask), parts...), parts
-	return c.body
 }

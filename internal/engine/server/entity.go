@@ -12,6 +12,7 @@ import (
 	"github.com/tickwire/tickwire/internal/base/bitset"
 	"github.com/tickwire/tickwire/internal/base/callqueue"
 	"github.com/tickwire/tickwire/internal/engine/core"
+	"github.com/tickwire/tickwire/internal/protocol/patch"
 	"github.com/tickwire/tickwire/internal/protocol/registry"
 )
 
@@ -28,6 +29,9 @@ type entities struct {
 	// held is the shared entities that have a holder, and withBuffered those with buffered calls.
 	held, withBuffered bitset.Set
 	sleepers           sleepers
+	// differ and patches are storage for finding and for writing patches.
+	differ  patch.Differ
+	patches []byte
 }
 
 // entity is the server's record of an entity.
@@ -61,6 +65,8 @@ type entity struct {
 	asleep  bool
 	restsAt components.Vec3
 	delta   deltaCache
+	// streamed is set once it has had a streamed component, and is the cache for those.
+	streamed *deltaCache
 	// history is set once the entity has moved in the sight of a revision-2 peer.
 	history *history
 }
@@ -70,6 +76,8 @@ type value struct {
 	core.Value
 	// changedAt has, for each part, the last tick in which it changed.
 	changedAt []components.Tick
+	// edits has a history, or nil, for each part. It is nil until a part that can be patched changes.
+	edits []*patch.History
 	// addedAt is when the game added the component, or 0 for the Transform.
 	addedAt components.Tick
 	// memory is a pointer-free component as it lay when last encoded, to skip encoding it again.
@@ -90,6 +98,9 @@ func (s *Server) record(e *core.Entity) *entity { return s.slots.All[e.Slot] }
 func (e *entity) addValue(c *registry.Component) *value {
 	v := &value{changedAt: make([]components.Tick, len(c.Parts))}
 	v.Init(c)
+	if c.Streamed && e.streamed == nil {
+		e.streamed = &deltaCache{}
+	}
 	e.values = slices.Insert(e.values, e.Insert(&v.Value), v)
 	return v
 }

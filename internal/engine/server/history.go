@@ -95,7 +95,7 @@ func (s *Server) codeMotion(r *record) {
 			size += len(transform.Part(i))
 		}
 	}
-	plainBits, alone := 8*size, len(mask) == 1 && mask[0] <= wire.TransformParts
+	plainBits, alone := 8*size, len(mask) == 1 && mask[0] <= wire.TransformParts && len(parts) == size // patches may follow
 	if alone {
 		plainBits += 8 // the mask goes too
 	}

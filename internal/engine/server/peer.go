@@ -65,6 +65,8 @@ type peer struct {
 	// owned and held are the peer's entities. shown and hidden are those that the game chose for it.
 	owned, held, shown, hidden bitset.Set
 	groups                     []uint32
+	// streamedAt has, by slot, the last commit with an entity's streamed components.
+	streamedAt map[int]components.Tick
 	// viewpoint, if set, is the entity that the peer observes from. Once dead it stays where it died.
 	viewpoint *entity
 	timing

@@ -157,6 +157,7 @@ func (s *Server) addEntities(p *peer) {
 		b = wire.AppendEntity(b, s.describe(e, p))
 		out.commitExact(s.exactState(p, e))
 		v.SentWhole(e.Slot, s.now)
+		p.sentStreamed(e, s.now)
 	}
 	out.Commit[wire.Entities] = out.Filled(wire.Entities, b)
 }

@@ -2,11 +2,13 @@ package registry
 
 import (
 	"reflect"
+	"slices"
 	"unsafe"
 
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/internal/protocol/codec"
 	"github.com/tickwire/tickwire/internal/protocol/manifest"
+	"github.com/tickwire/tickwire/internal/protocol/patch"
 )
 
 // Component is a replicated component.
@@ -17,10 +19,14 @@ type Component struct {
 	Audience    manifest.Audience
 	SpawnOnly   bool
 	OwnerWrites bool
+	// Streamed is not in the manifest, since records say which of their changes travel apart.
+	Streamed bool
 
 	GoType reflect.Type
 	Codec  *codec.Codec
 	Parts  []*codec.Codec
+	// Shapes has a shape for each part that can be patched, and nil for the others. It is nil if none can.
+	Shapes []*patch.Shape
 	// Exact encodes the component without rounding. It is nil if Codec does so too.
 	Exact *codec.Codec
 	// Neutral stands in for a value that has never been encodable.
@@ -71,8 +77,19 @@ func newComponent[T any](name string, layout reflect.Type) *Component {
 	c := compile("component", name, layout)
 	return &Component{
 		Name: name, Audience: manifest.Everyone, GoType: reflect.TypeFor[T](),
-		Codec: c, Parts: c.Parts(), Exact: c.Exact(), Neutral: neutral(c, layout), Storage: storage[T]{},
+		Codec: c, Parts: c.Parts(), Shapes: shapesOf(c.Parts()), Exact: c.Exact(), Neutral: neutral(c, layout), Storage: storage[T]{},
 	}
+}
+
+func shapesOf(parts []*codec.Codec) []*patch.Shape {
+	shapes := make([]*patch.Shape, len(parts))
+	for i, part := range parts {
+		shapes[i] = patch.For(part.Type())
+	}
+	if !slices.ContainsFunc(shapes, func(s *patch.Shape) bool { return s != nil }) {
+		return nil
+	}
+	return shapes
 }
 
 // AddComponent declares c.
