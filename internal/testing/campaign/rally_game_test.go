@@ -19,6 +19,8 @@ type (
 		// Fire spawns Salvo rockets, or a mine if that is 0. Guard adds a Shield.
 		Fire, Guard replica.Press
 		Salvo       uint8
+		// Shot numbers the last press of Fire. Later inputs repeat it, since a late press may act with one of those.
+		Shot uint16
 		// Board attaches to the entity Ride, or detaches if that is 0.
 		Board replica.Press
 		Ride  components.NetID
@@ -26,10 +28,11 @@ type (
 	// Shield and Fuse count down in steps.
 	Shield struct{ Left uint8 }
 	Fuse   struct{ Left uint8 }
-	// Origin tells a predicted spawn from every other, in the same way on both sides.
+	// Origin tells a predicted spawn from every other, in the same way on both sides. It names the
+	// press and not the tick, since a late press acts in a later tick on the server than on its owner.
 	Origin struct {
 		Shooter    components.NetID
-		Tick       components.Tick
+		Shot       uint16
 		Nth, Stage uint8
 	}
 	// Hitch is the server's own note of an entity's parent. Moved is set once that or the pose has changed.
@@ -120,7 +123,7 @@ func stepPad(s replica.Step, in Pad) error {
 		ecs.Remove[Shield](w, s.Entity)
 	}
 	if in.Fire {
-		origin := Origin{Shooter: replica.IDOf(w, s.Entity), Tick: s.Tick}
+		origin := Origin{Shooter: replica.IDOf(w, s.Entity), Shot: in.Shot}
 		if in.Salvo == 0 {
 			launch(s, mine, origin)
 		}

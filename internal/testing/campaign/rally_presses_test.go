@@ -46,7 +46,12 @@ func (r *rally) pressesOf(w *ecs.World, e ecs.Entity) *pressCounts {
 }
 
 func (c *rider) press(e ecs.Entity, in Pad) {
-	r := c.r
+	r, l := c.r, c.lives[e]
+	if in.Fire {
+		r.shots++
+		l.shot = r.shots
+	}
+	in.Shot = l.shot
 	r.must(pad.Set(c.World, e, in))
 	if addPresses(&r.pressesOf(c.World, e).made, in) {
 		r.tell("peer %d presses %+v on entity %d for tick %d", c.ID(), in, replica.IDOf(c.World, e), c.World.Tick())

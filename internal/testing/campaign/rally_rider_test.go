@@ -38,6 +38,8 @@ type life struct {
 	lastBang uint32
 	// steppedAt is the last tick that was predicted for it.
 	steppedAt components.Tick
+	// shot numbers the last press of Fire on it.
+	shot uint16
 }
 
 func (r *rally) join() {
@@ -101,7 +103,7 @@ func (c *rider) play(w *ecs.World) error {
 		case !r.healing && !r.chance(8):
 			c.press(e, c.anyPad())
 		case r.healing && !c.quitsInputs:
-			r.must(pad.Set(w, e, Pad{}))
+			r.must(pad.Set(w, e, Pad{Shot: c.lives[e].shot}))
 		}
 	}
 	return nil

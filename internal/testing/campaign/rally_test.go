@@ -43,6 +43,8 @@ type rally struct {
 	large  bool
 	// presses is what each owner has pressed and the server has acted on.
 	presses map[tenure]*pressCounts
+	// shots counts the presses of Fire by all riders.
+	shots uint16
 	// poses is each attachable entity's parent and local pose at the end of its first tick.
 	poses map[ecs.Entity]pose
 	// everOn is all the parents that an entity has had, on the server or in a prediction.
