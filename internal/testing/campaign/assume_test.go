@@ -13,6 +13,7 @@ func (c *client) retagAndAssume(e ecs.Entity, u *upcall) {
 	if declared[tag].shown(c.World, e) != "" {
 		c.r.must(declared[tag].assume(c.World, e, u.note.Mark.text()))
 		c.replicas[u.on.id].assumed, u.on.watchedBy[c.id] = u, true
+		c.r.await(u.on)
 	}
 }
 

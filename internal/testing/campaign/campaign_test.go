@@ -46,6 +46,10 @@ func TestPredictionAndAttachmentHoldUnderSeededFaults(t *testing.T) {
 	runSeeds(t, rallyEvery, rallyFeatures(), playRally)
 }
 
+func TestResidualsAreLosslessUnderSeededFaults(t *testing.T) {
+	runSeeds(t, driftEvery, driftFeatures(), playDrift)
+}
+
 // runSeeds plays one seed in every so many, stops at the first that fails, and requires each
 // feature to have come up.
 func runSeeds(t *testing.T, every uint64, features []string, play func(*testing.T, uint64, *tally)) {
@@ -99,7 +103,7 @@ func features() []string {
 	for _, target := range targetNames {
 		list = append(list, "a relay to "+target)
 	}
-	return list
+	return append(list, sleepFeatures()...)
 }
 
 const (
@@ -127,6 +131,8 @@ type run struct {
 	limitsDistance bool
 	// large is set if the world is too large to be sent in one tick.
 	large bool
+	// ending is set once the match has been told to end.
+	ending bool
 	// lastSent is the last tick whose output has left.
 	lastSent components.Tick
 	// outbox is this tick's calls, and order numbers all that the server has made or passed on.

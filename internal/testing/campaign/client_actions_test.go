@@ -16,11 +16,12 @@ func (c *client) act() {
 	if mine := slices.DeleteFunc(all, func(e ecs.Entity) bool { return !c.owns(e) && !c.holds(e) }); len(mine) > 0 && r.chance(2) {
 		e = pick(r, mine)
 	}
+	model := r.byID[replica.IDOf(w, e)]
 	if c.spectator {
+		r.await(model)
 		c.meddle(e)
 		return
 	}
-	model := r.byID[replica.IDOf(w, e)]
 	switch n := r.rand.IntN(21); {
 	case n < 5:
 		c.callReliably(e)
@@ -31,6 +32,7 @@ func (c *client) act() {
 	case n < 19:
 		r.tell("peer %d asks for or gives up entity %d", c.id, model.id)
 		model.askedFor[c.id], model.watchedBy[c.id] = true, true
+		r.await(model)
 		c.askOrGiveUp(e)
 	case n < 20:
 		r.must(replica.JoinGroup(w, r.anyGroup()))

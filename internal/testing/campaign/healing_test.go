@@ -21,6 +21,7 @@ func (r *run) heal() {
 	r.checkDrops()
 	r.checkSpectators()
 	r.checkForgers()
+	r.ending = true
 	r.check(r.match.Finish(), "convergence: the engine's digests differ, though every client equals the model")
 }
 

@@ -71,6 +71,9 @@ type entity struct {
 	// watchedBy is the clients that have waited for the server's word on it, which brings it to them at once.
 	watchedBy map[components.PeerID]bool
 	spans     []span
+	sleep
+	// viewX is where the view distance takes it to be in this tick.
+	viewX int
 }
 
 // call is one on its way from the server, which may have come from a client.
@@ -177,10 +180,10 @@ func (r *run) observes(c *client, e *entity) bool {
 		} else {
 			r.count("a view from a viewpoint")
 		}
-		return max(eye.x-e.x, e.x-eye.x) <= reach
+		return max(eye.x-e.viewX, e.viewX-eye.x) <= reach
 	}
 	return slices.ContainsFunc(r.entities, func(eye *entity) bool {
-		return eye.owner == components.OwnedBy(c.id) && max(eye.x-e.x, e.x-eye.x) <= reach
+		return eye.owner == components.OwnedBy(c.id) && max(eye.x-e.viewX, e.viewX-eye.x) <= reach
 	})
 }
 
@@ -195,7 +198,7 @@ func (r *run) expectTick(c *client) {
 	}
 	for _, e := range r.entities {
 		if v := conn.view[e]; v.sent() {
-			conn.expectState(v, e.seenBy(c.id))
+			conn.expectState(v, e.sentState().seenBy(c.id))
 			if v.since < now {
 				c.expectHooks(v)
 			}
@@ -228,12 +231,14 @@ func (r *run) retarget(c *client) (despawns []event, unsent []*visit) {
 		switch v := view[e]; {
 		case r.observes(c, e):
 			if v == nil {
+				r.countSleeper(e, "enters a view")
 				view[e] = &visit{entity: e}
 			}
 			if !v.sent() {
 				unsent = append(unsent, view[e])
 			}
 		case v.sent():
+			r.countSleeper(e, "leaves a view")
 			despawns = append(despawns, event{despawn: v, why: replica.OutOfView, tick: r.world.Tick()})
 			delete(view, e)
 		case v != nil:
@@ -287,6 +292,7 @@ func (r *run) modelLeave(id components.PeerID) {
 		if e.owner == components.OwnedBy(id) && e.kind == relic {
 			e.owner = components.Server()
 		} else if e.owner == components.OwnedBy(id) {
+			r.stir(e, "a despawn")
 			e.dead = true
 		}
 	}

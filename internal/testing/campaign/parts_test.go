@@ -38,7 +38,7 @@ func (r *run) addBallast() {
 
 func (e *entity) maxWireSize() int {
 	size := e.ballast + entityOverhead
-	for _, v := range e.values {
+	for _, v := range e.sentState().values {
 		size += len(v)
 	}
 	return size

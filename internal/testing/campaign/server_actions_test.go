@@ -34,7 +34,9 @@ func (r *run) actOnServer() {
 		}
 		return
 	}
-	switch e, n := pick(r, live), r.rand.IntN(100); {
+	switch e, n := pick(r, live), r.rand.IntN(125); {
+	case n >= 100:
+		r.actOnSleep(e)
 	case n < 3:
 		r.editAll(live)
 	case n < 7:
@@ -49,7 +51,11 @@ func (r *run) actOnServer() {
 		r.edit(e)
 		r.despawn(e)
 	case n < 84:
+		was := e.owner
 		e.owner = r.anyOwner()
+		if e.owner != was {
+			r.stir(e, "an owner")
+		}
 		r.tell("entity %d goes to %v", e.id, e.owner)
 		r.must(replica.SetOwner(r.world, e.handle, e.owner))
 	case n < 99:
@@ -92,19 +98,28 @@ func (r *run) spawnWith(kind int, owner components.Owner, ballast int) *entity {
 			r.set(e, slot, r.newValue(slot, ""))
 		}
 	}
+	if r.chance(4) {
+		r.setAsleep(e, true)
+	}
 	return e
 }
 
 func (r *run) despawn(e *entity) {
 	r.tell("entity %d despawns", e.id)
+	r.stir(e, "a despawn")
 	e.dead = true
 	r.world.Despawn(e.handle)
 }
 
 func (r *run) move(e *entity) {
+	teleports := r.chance(4)
+	if teleports {
+		r.stir(e, "a teleport")
+	}
+	r.beforeWrite(e, e.holder != 0 || e.kind == relic && peerOf(e.owner) != 0)
 	e.x = r.rand.IntN(lineLength)
 	r.tell("entity %d moves to %d", e.id, e.x)
-	if to := components.At(components.Vec3{X: float32(e.x)}); r.chance(4) {
+	if to := components.At(components.Vec3{X: float32(e.x)}); teleports {
 		r.must(replica.Teleport(r.world, e.handle, to))
 	} else {
 		*transformOf(r.world, e.handle) = to
@@ -134,6 +149,10 @@ func (r *run) editAll(live []*entity) {
 }
 
 func (r *run) set(e *entity, slot int, value string) {
+	if (value == "") != (e.values[slot] == "") {
+		r.stir(e, "a change of components")
+	}
+	r.beforeWrite(e, (slot == paint || slot == mural) && peerOf(e.owner) != 0)
 	e.noteSet(slot, value)
 	e.values[slot] = value
 	declared[slot].set(r.world, e.handle, value)

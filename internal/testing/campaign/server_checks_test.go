@@ -90,6 +90,7 @@ func (r *run) askedForGroup(id components.PeerID, g replica.Group) bool {
 
 func (r *run) ownerChanged(handle ecs.Entity, was, now components.Owner) {
 	e := r.modelOf(handle)
+	r.stir(e, "an owner")
 	if e.owner == now {
 		return
 	}
@@ -107,6 +108,7 @@ func (r *run) ownerChanged(handle ecs.Entity, was, now components.Owner) {
 func (r *run) holderChanged(handle ecs.Entity, was, now components.PeerID) {
 	e := r.modelOf(handle)
 	r.check(now == 0 || e.holder == 0 && e.askedFor[now], "authority: entity %d went from holder %d to %d", e.id, was, now)
+	r.stir(e, "a holder")
 	e.holder = now
 }
 
@@ -114,6 +116,7 @@ var errRefused = errors.New("not this one")
 
 func (r *run) moved(x replica.Write[components.Transform]) error {
 	e := r.modelOf(x.Entity)
+	r.stir(e, "a client's write")
 	if isShared(e.kind) {
 		r.count("a move by a holder")
 		r.check(e.holder == x.From, "authority: peer %d moved entity %d, which is %v", x.From, e.id, e.state)
@@ -131,6 +134,7 @@ func (r *run) moved(x replica.Write[components.Transform]) error {
 
 func (r *run) written(slot int, x replica.Write[string]) error {
 	e, name := r.modelOf(x.Entity), declared[slot].name
+	r.stir(e, "a client's write")
 	r.check(e.owner == components.OwnedBy(x.From), "authority: peer %d wrote %s of entity %d, which is %v", x.From, name, e.id, e.state)
 	r.check(x.Was == e.values[slot], "authority: peer %d undid the server's write of %s of entity %d", x.From, name, e.id)
 	writes := r.peer(x.From).writes
@@ -173,6 +177,7 @@ func takeStride(s replica.Step, in Stride) {
 // endTick runs after the engine has sent the tick's output.
 func (r *run) endTick(w *ecs.World) error {
 	r.checkNoneAwaited()
+	r.stirLate()
 	alive := 0
 	for _, e := range r.entities {
 		if e.dead {
@@ -180,6 +185,7 @@ func (r *run) endTick(w *ecs.World) error {
 		}
 		alive++
 		r.check(w.Alive(e.handle), "entity %d is gone from the server", e.id)
+		r.check(replica.Asleep(w, e.handle) == e.asleep, "entity %d should be asleep: %v", e.id, e.asleep)
 		if has := readState(w, e.handle, false); has != e.state {
 			r.failf("the server's entity %d is %v, and the model's %v", e.id, has, e.state)
 		}
