@@ -12,6 +12,7 @@ import (
 	"github.com/tickwire/tickwire"
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/internal/testing/fixture"
 	"github.com/tickwire/tickwire/match/matchtest"
 	"github.com/tickwire/tickwire/netsys/replica"
 	"github.com/tickwire/tickwire/netsys/schema"
@@ -113,4 +114,23 @@ func TestASlicesChangesInOrderKeepACopyInStep(t *testing.T) {
 		p.set(pack{Log: log})
 		require.Equal(t, log, mirror)
 	}
+}
+
+func TestWhatASpawnOnViewTimeFindsIsNotReportedAgainAsAChange(t *testing.T) {
+	proto := schema.New("packs")
+	packs := replica.Declare[pack](proto, "Pack")
+	mule := replica.DeclareKind(proto, "Mule", replica.Interpolated, replica.OnViewTime)
+	s := fixture.NewWith(t, proto, nil, fixture.Slow())
+	var mirror []int32
+	mule.OnSpawn(s.A.World, func(e ecs.Entity) { mirror = slices.Clone(fixture.Get[pack](t, s.A.World, e).Log) })
+	replica.OnSliceChange(s.A.World, packs, func(v *pack) []int32 { return v.Log },
+		func(_ ecs.Entity, c replica.ElementChange[int, int32]) { mirror = append(mirror, c.Now) })
+	s.Settle()
+	v := fixture.Get[pack](t, s.World, mule.Spawn(s.World, components.Nobody(), ecs.With(pack{})))
+	for i := range int32(10) {
+		v.Log = append(v.Log, i)
+		s.Step(1)
+	}
+	s.Settle()
+	assert.Equal(t, v.Log, mirror)
 }

@@ -87,7 +87,11 @@ func (c *Client) spawn(r *wire.Entity, kind *registry.Kind, tick components.Tick
 		values[i] = v.Storage.With(v.Codec, v.Bytes)
 	}
 	c.Create(&e.Entity, values...)
-	c.later(func() { c.NotifySpawn(&e.Entity) })
+	e.unannounced = true
+	c.later(func() {
+		e.unannounced = false
+		c.NotifySpawn(&e.Entity)
+	})
 	return e
 }
 

@@ -136,7 +136,8 @@ func (c *Client) updateValue(e *entity, updates []update) []update {
 // noteChange schedules the game's callbacks for a value that is about to be replaced.
 func (c *Client) noteChange(e *entity, v *core.Value, now []byte) {
 	callbacks := c.Hooks.OnChange
-	if len(callbacks) == 0 || len(callbacks[v.Component]) == 0 || bytes.Equal(v.Bytes, now) {
+	// A spawn that has waited for the view comes with its later records, and OnSpawn finds the last of them.
+	if len(callbacks) == 0 || len(callbacks[v.Component]) == 0 || e.unannounced || bytes.Equal(v.Bytes, now) {
 		return
 	}
 	before, after := slices.Clone(v.Bytes), slices.Clone(now)

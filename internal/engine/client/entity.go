@@ -41,6 +41,8 @@ type entity struct {
 	wasShown bool
 	// fromRider is set for a predicted spawn that an attached entity has made.
 	fromRider bool
+	// unannounced is set until its spawn callbacks run.
+	unannounced bool
 	// dismissed is set when the engine despawns the entity, and not the game.
 	dismissed bool
 }
