@@ -7,6 +7,7 @@
 // One seed in ten has a large world, and one in ten also plays a match against a greedy peer.
 // One in five also plays a rally, which is a match with presses, predicted spawns and attachment.
 // One in ten also plays a drift, which has enough even motion for poses to travel as residuals.
+// One in ten also plays a bazaar, whose collections travel as patches.
 //
 //	go test ./internal/testing/campaign                     # a quick share
 //	go test ./internal/testing/campaign -seeds 10000        # a long run
