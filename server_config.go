@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/tickwire/tickwire/internal/base/defaults"
+	"github.com/tickwire/tickwire/internal/base/pace"
 	"github.com/tickwire/tickwire/internal/engine/server"
 	"github.com/tickwire/tickwire/internal/protocol/wire"
 	"github.com/tickwire/tickwire/netsys"
@@ -23,6 +24,10 @@ type ServerConfig struct {
 	Seed uint64
 	// TickRate is in ticks a second, up to 240. Zero means 30.
 	TickRate int
+	// SendRate is how many times a second each client is sent state and unreliable calls. It must
+	// divide the tick rate, and zero means the tick rate. Spawns, despawns and reliable calls do not
+	// wait for it. Clients of protocol revision 1 are sent every tick.
+	SendRate int
 	// Settings is a JSON object whose fields replace those of the game's default settings.
 	Settings json.RawMessage
 
@@ -85,9 +90,10 @@ const maxRate = math.MaxInt / 256
 func (c *ServerConfig) resolve(t netsys.Transport) (server.Config, error) {
 	l := c.Limits
 	_, simulated := t.(*simnet.Network)
+	tickRate := cmp.Or(c.TickRate, defaults.TickRate)
 	config := server.Config{
 		WaitFor: c.WaitFor, Ticks: c.Ticks, Spectators: c.Spectators, ResumeGrace: c.ResumeGrace,
-		OneSeatPerIdentity: c.OneSeatPerIdentity, Simulated: simulated,
+		OneSeatPerIdentity: c.OneSeatPerIdentity, Simulated: simulated, SendRate: cmp.Or(c.SendRate, tickRate),
 		MaxPlayers:           cmp.Or(l.Peers, defaults.Peers),
 		MaxSpectators:        cmp.Or(l.Spectators, defaults.Spectators),
 		FanOutBytesPerSecond: min(cmp.Or(l.FanOutBytesPerSecond, defaults.FanOutBytesPerSecond), maxRate),
@@ -105,6 +111,8 @@ func (c *ServerConfig) resolve(t netsys.Transport) (server.Config, error) {
 	switch {
 	case c.TickRate < 0 || c.TickRate > defaults.MaxTickRate:
 		return config, fmt.Errorf("tickwire: the tick rate is %d: it must be from 1 to %d", c.TickRate, defaults.MaxTickRate)
+	case !pace.Divides(config.SendRate, tickRate):
+		return config, fmt.Errorf("tickwire: the send rate is %d: it must divide the tick rate of %d, so use %s", c.SendRate, tickRate, pace.Divisors(tickRate))
 	case min(c.WaitFor, c.Ticks, l.Peers, l.Spectators, l.CallsPerSecond, l.BytesPerSecond, l.FanOutBytesPerSecond) < 0,
 		min(c.ResumeGrace, l.Timeout, l.Loading, l.Rewind) < 0:
 		return config, errors.New("tickwire: a count, time or limit in the ServerConfig is negative")

@@ -70,6 +70,7 @@ func BenchmarkAsteroidsOverQUIC(b *testing.B) {
 	for _, tickRate := range []int{30, 60} {
 		b.Run(fmt.Sprintf("ticks=%d", tickRate), func(b *testing.B) { serveAsteroids(b, tickwire.ServerConfig{TickRate: tickRate}) })
 	}
+	b.Run("ticks=60,sends=20", func(b *testing.B) { serveAsteroids(b, tickwire.ServerConfig{TickRate: 60, SendRate: 20}) })
 }
 
 func serveAsteroids(b *testing.B, config tickwire.ServerConfig) {

@@ -37,8 +37,9 @@ type Config struct {
 	Ticks int
 	// Seed fixes the random numbers of the server, of each bot and of the links.
 	Seed uint64
-	// TickRate and Settings are as in tickwire.ServerConfig.
+	// TickRate, SendRate and Settings are as in tickwire.ServerConfig.
 	TickRate int
+	SendRate int
 	Settings json.RawMessage
 	// TimeLimit, if set, is how long one tick of a bot's Go code may take, and three times that until
 	// the bot has joined. Past it the bot forfeits. Go cannot stop the bot's goroutine, which is left

@@ -87,7 +87,7 @@ func newMatch(game tickwire.Game, c Config) *match {
 func (m *match) startServer(t netsys.Transport) (err error) {
 	c := m.config
 	m.server, err = tickwire.NewServer(m.game, t, tickwire.ServerConfig{
-		Seed: c.Seed, TickRate: c.TickRate, Settings: c.Settings, WaitFor: c.Players, Ticks: c.Ticks,
+		Seed: c.Seed, TickRate: c.TickRate, SendRate: c.SendRate, Settings: c.Settings, WaitFor: c.Players, Ticks: c.Ticks,
 		Limits: tickwire.Limits{Peers: c.Players}, Logger: c.Logger,
 	})
 	if err != nil {

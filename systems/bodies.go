@@ -18,6 +18,8 @@ type bodyOwner struct {
 	// net and last are set once the server keeps the body's history.
 	net  *core.Entity
 	last timeline.Pose
+	// swept holds its positions since the last tick that was due for its kind.
+	swept spatial.Bounds
 	// assembled is set while the history lists the body as such.
 	assembled bool
 }

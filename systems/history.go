@@ -14,7 +14,7 @@ import (
 	"github.com/tickwire/tickwire/internal/spatial/grid"
 )
 
-// colliderHistory is a ring of the last ticks, as many as Limits.Rewind reaches.
+// colliderHistory is a ring of the last ticks, as many as Limits.Rewind and the update intervals reach.
 type colliderHistory struct {
 	ticks []pastTick
 	// arrivals has for each peer the colliders that have come into its view in those ticks. Until
@@ -22,7 +22,9 @@ type colliderHistory struct {
 	arrivals map[components.PeerID][]arrival
 	// assembled is the bodies that have a parent or a child, or lately had a parent.
 	assembled []*body
-	ids       []int32
+	// paces has one interpolated kind for each update interval above a tick.
+	paces []*registry.Kind
+	ids   []int32
 }
 
 // pastTick is how the colliders of interpolated kinds moved in one tick.
@@ -32,6 +34,7 @@ type pastTick struct {
 	// grid holds the moves, and is built by the first trace that needs it.
 	grid    grid.Grid
 	indexed bool
+	spans   pastSpans
 }
 
 type pastMove struct {
@@ -50,10 +53,11 @@ type arrival struct {
 func RecordColliders(w *ecs.World) error {
 	sv, x, h := engine.Of(w).NeedServer("RecordColliders"), bodiesOf(w), ecs.Resource[colliderHistory](w)
 	if h.ticks == nil {
-		h.ticks, h.arrivals = make([]pastTick, sv.MaxRewind()+1), map[components.PeerID][]arrival{}
+		h.start(sv)
 	}
 	past := h.at(sv.Now())
 	past.tick, past.moves, past.indexed = sv.Now(), past.moves[:0], false
+	past.spans.list, past.spans.indexed = past.spans.list[:0], false
 	if len(x.byEntity) == 0 {
 		return nil
 	}
@@ -61,10 +65,14 @@ func RecordColliders(w *ecs.World) error {
 		if !kind.Interpolated {
 			continue
 		}
+		first := len(past.moves)
 		for e := range sv.Kinds[i].All() {
 			if b := x.byEntity[e.Handle]; b != nil {
 				past.record(w, b, e)
 			}
+		}
+		if interval := sv.Schedule().Interval(i); interval > 1 {
+			past.extendSpans(first, interval)
 		}
 	}
 	h.recordArrivals(sv, x)
@@ -72,8 +80,34 @@ func RecordColliders(w *ecs.World) error {
 	return nil
 }
 
+func (h *colliderHistory) start(sv *server.Server) {
+	h.ticks, h.arrivals = make([]pastTick, sv.MaxRewind()+sv.LookBack()+1), map[components.PeerID][]arrival{}
+	seen := map[int]bool{1: true}
+	for i, kind := range sv.Registry.Kinds {
+		if interval := sv.Schedule().Interval(i); kind.Interpolated && !seen[interval] {
+			seen[interval], h.paces = true, append(h.paces, kind)
+		}
+	}
+}
+
 func (h *colliderHistory) at(tick components.Tick) *pastTick {
 	return &h.ticks[int(tick%components.Tick(len(h.ticks)))]
+}
+
+// recorded returns a tick, or nil if the ring does not have it.
+func (h *colliderHistory) recorded(tick components.Tick) *pastTick {
+	if past := h.at(tick); past.tick == tick {
+		return past
+	}
+	return nil
+}
+
+// moveAt returns an entity's move in a tick, or nil.
+func (h *colliderHistory) moveAt(tick components.Tick, e *core.Entity) *pastMove {
+	if past := h.recorded(tick); past != nil {
+		return past.find(e)
+	}
+	return nil
 }
 
 func (t *pastTick) record(w *ecs.World, b *body, e *core.Entity) {
@@ -82,7 +116,7 @@ func (t *pastTick) record(w *ecs.World, b *body, e *core.Entity) {
 		now.Teleports = teleports.Count
 	}
 	if b.Owner.net == nil {
-		b.Owner.last = now
+		b.Owner.last, b.Owner.swept = now, spatial.Around(now.Position, now.Position)
 	}
 	t.moves = append(t.moves, pastMove{b, *b.Collider, b.Owner.last, now})
 	b.Owner.net, b.Owner.last = e, now

@@ -32,24 +32,24 @@ func TraceAs(w *ecs.World, peer components.PeerID, line Line) (Hit, bool) {
 	if !inMatch {
 		return Trace(w, line)
 	}
-	r := rewind{probe: newProbe(w, line), server: sv, peer: peer, view: view, arrivals: h.arrivals[peer]}
+	r := rewind{probe: newProbe(w, line), server: sv, peer: peer, view: view, samples: sv.SamplesOf(peer), arrivals: h.arrivals[peer]}
 	if !r.valid {
 		return r.result()
 	}
-	for len(r.arrivals) > 0 && r.arrivals[0].time <= view {
+	for len(r.arrivals) > 0 && r.arrivals[0].time <= view-timeline.Time(sv.LookBack())*timeline.Fraction {
 		r.arrivals = r.arrivals[1:]
 	}
 	r.tryPresent(func(b *body) bool { return !b.Owner.assembled && !r.showsInPast(b) })
-	// A client has the end of the last tick at best, so a later view shows that.
-	tick := min(components.Tick(view/timeline.Fraction)+1, sv.Now()-1)
-	if past := h.at(tick); past.tick == tick {
-		h.ids = past.index().Along(r.From, r.To, r.Radius, h.ids[:0])
-		for _, id := range h.ids {
-			r.tryMove(&past.moves[id], min(1, float32(view-timeline.At(tick-1))/timeline.Fraction))
+	if r.samples.SendInterval() == 1 {
+		r.tryTick(h)
+	}
+	for _, kind := range h.paces {
+		if r.samples.Interval(kind.Index) > 1 {
+			r.trySpans(h, kind)
 		}
 	}
 	for i := range r.arrivals {
-		if a := &r.arrivals[i]; !a.body.Owner.assembled && r.showsInPast(a.body) && !a.body.Owner.net.Kind.OnViewTime {
+		if a := &r.arrivals[i]; r.awaits(a) && !a.body.Owner.assembled && r.showsInPast(a.body) && !a.body.Owner.net.Kind.OnViewTime {
 			r.try(a.body, a.body.Collider, &a.at)
 		}
 	}
@@ -105,10 +105,11 @@ func TransformAs(w *ecs.World, peer components.PeerID, e ecs.Entity) (components
 // rewind is a trace in a peer's view.
 type rewind struct {
 	probe
-	server *server.Server
-	peer   components.PeerID
-	view   timeline.Time
-	// arrivals is those that the view has not reached.
+	server  *server.Server
+	peer    components.PeerID
+	view    timeline.Time
+	samples server.Samples
+	// arrivals has at least those that the peer's view has not reached.
 	arrivals []arrival
 }
 
@@ -117,14 +118,35 @@ func (r *rewind) showsInPast(b *body) bool {
 	return b.Owner.net != nil && !b.Removed() && r.server.ShownInPast(b.Owner.net, r.peer)
 }
 
-// viewOf returns the time at which the peer shows an entity, which is not before it came into view.
+// awaits reports whether the peer still shows an entity where it came into view.
+func (r *rewind) awaits(a *arrival) bool {
+	return a.time > r.samples.Shown(a.body.Owner.net.Kind, r.view)
+}
+
+// viewOf returns the view with which the peer shows an entity, which is not before it came into view.
 func (r *rewind) viewOf(e *core.Entity) timeline.Time {
 	for _, a := range slices.Backward(r.arrivals) {
-		if a.body.Owner.net == e {
-			return a.time
+		if a.body.Owner.net == e && r.awaits(&a) {
+			return a.time + timeline.Time(r.samples.Delay(e.Kind.Index))*timeline.Fraction
 		}
 	}
 	return r.view
+}
+
+// tryTick tries the bodies that the peer is sent in every tick.
+func (r *rewind) tryTick(h *colliderHistory) {
+	// A client has the end of the last tick at best, so a later view shows that.
+	tick := min(components.Tick(r.view/timeline.Fraction)+1, r.server.Now()-1)
+	past := h.recorded(tick)
+	if past == nil {
+		return
+	}
+	h.ids = past.index().Along(r.From, r.To, r.Radius, h.ids[:0])
+	for _, id := range h.ids {
+		if m := &past.moves[id]; r.samples.Interval(m.body.Owner.net.Kind.Index) == 1 {
+			r.tryMove(m, min(1, float32(r.view-timeline.At(tick-1))/timeline.Fraction))
+		}
+	}
 }
 
 func (r *rewind) tryMove(m *pastMove, t float32) {

@@ -20,9 +20,10 @@ type vec = components.Vec3
 type Bounds struct{ Lo, Hi vec }
 
 // Around returns the smallest box that holds two points.
-func Around(a, b vec) Bounds { return Bounds{a, a}.joined(Bounds{b, b}) }
+func Around(a, b vec) Bounds { return Bounds{a, a}.Joined(Bounds{b, b}) }
 
-func (b Bounds) joined(c Bounds) Bounds {
+// Joined returns the least box that holds both.
+func (b Bounds) Joined(c Bounds) Bounds {
 	return Bounds{
 		vec{X: min(b.Lo.X, c.Lo.X), Y: min(b.Lo.Y, c.Lo.Y), Z: min(b.Lo.Z, c.Lo.Z)},
 		vec{X: max(b.Hi.X, c.Hi.X), Y: max(b.Hi.Y, c.Hi.Y), Z: max(b.Hi.Z, c.Hi.Z)},

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/tickwire/tickwire/internal/base/defaults"
+	"github.com/tickwire/tickwire/internal/base/pace"
 	"github.com/tickwire/tickwire/match"
 	"github.com/tickwire/tickwire/netsys"
 )
@@ -18,6 +19,20 @@ const maxLinkDelay = time.Minute
 
 func tickRateFlag(f *pflag.FlagSet, p *int) {
 	countFlag(f, p, "tick-rate", 1, defaults.MaxTickRate, "ticks a second")
+}
+
+// sendRateFlag gives way to a game's setting of the same name, so it must be added after those.
+func sendRateFlag(f *pflag.FlagSet, p *int) {
+	own := &pflag.FlagSet{}
+	countFlag(own, p, "send-rate", 1, defaults.MaxTickRate, "send to each client so many times a second (default the tick rate)")
+	f.AddFlagSet(own)
+}
+
+func checkSendRate(sendRate, tickRate int) error {
+	if sendRate != 0 && !pace.Divides(sendRate, tickRate) {
+		return usagef("--send-rate takes a number that divides the tick rate of %d (%s), not %d", tickRate, pace.Divisors(tickRate), sendRate)
+	}
+	return nil
 }
 
 func seedFlag(f *pflag.FlagSet, p *uint64) {

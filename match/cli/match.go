@@ -41,11 +41,15 @@ func (a *app) matchCommand() *cobra.Command {
 	c.files.flags(f)
 	jsonFlag(f, &c.asJSON)
 	c.settings = a.settingFlags(cmd)
+	sendRateFlag(f, &c.config.SendRate)
 	return cmd
 }
 
 func (a *app) runMatch(ctx context.Context, c *matchOptions) (err error) {
 	config := c.config
+	if err := checkSendRate(config.SendRate, config.TickRate); err != nil {
+		return err
+	}
 	config.TimeLimit = a.command.TimeLimit
 	config.Bots, err = a.chooseBots(c.kinds)
 	if err != nil {

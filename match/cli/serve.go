@@ -61,6 +61,7 @@ func (a *app) serveCommand() *cobra.Command {
 // yieldingFlags give way to a game's setting of the same name, since games are older than they are.
 func (c *serveOptions) yieldingFlags() *pflag.FlagSet {
 	f := &pflag.FlagSet{}
+	sendRateFlag(f, &c.host.Server.SendRate)
 	f.BoolVar(&c.requireRole, "require-role", false, "let only a spectator's token watch, and keep it from playing")
 	f.BoolVar(&c.host.Server.OneSeatPerIdentity, "one-seat-per-identity", false, "let a token's holder take the place of the peer with its identity")
 	l := &c.host.Server.Limits
@@ -97,6 +98,9 @@ func (c *serveOptions) limitFlags(f *pflag.FlagSet) {
 func (a *app) prepareServe(c *serveOptions) (err error) {
 	if room := min(c.host.Server.Limits.Peers, c.host.QUIC.MaxConns); c.host.Server.WaitFor > room {
 		return usagef("--wait-for takes at most the %d that --max-peers and --max-conns admit, not %d", room, c.host.Server.WaitFor)
+	}
+	if err := checkSendRate(c.host.Server.SendRate, c.host.Server.TickRate); err != nil {
+		return err
 	}
 	if c.host.Profiles && c.host.HTTPAddr == "" {
 		return usagef("--pprof needs --http, with an address such as 127.0.0.1:9090")

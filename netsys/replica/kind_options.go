@@ -94,6 +94,19 @@ func Priority(weight float32) KindOption {
 	return kindFunc(func(k *registry.Kind) { k.Priority = weight })
 }
 
+// UpdateRate sends the changes of a kind's entities less often than the server's send rate: in every
+// nth send, for the largest n that still gives perSecond updates a second. Clients interpolate such a
+// kind further in the past, by up to two of its intervals. The rate holds back no spawn, despawn or
+// reliable call, nor an entity that its receiver predicts. Only the server needs the option.
+func UpdateRate(perSecond int) KindOption {
+	return kindFunc(func(k *registry.Kind) {
+		if perSecond < 1 {
+			registry.Panicf("kind %q: its update rate is %d, and must be at least 1 a second", k.Name, perSecond)
+		}
+		k.UpdateRate = perSecond
+	})
+}
+
 // Declared is a [Component] of any type.
 type Declared interface{ declaration() *registry.Component }
 

@@ -86,6 +86,6 @@ func (e *entity) blend(v *core.Value) blend {
 func (c *Client) DrawComponent(shared *core.Entity, component *registry.Component, fraction float32, into unsafe.Pointer) {
 	e := c.record(shared)
 	if v := e.Value(component); v != nil && e.blend(v) != nil && !c.locallyControlled(e, v) {
-		e.blend(v).show(c.clock.View, clampFraction(fraction), into)
+		e.blend(v).show(c.viewOf(e), clampFraction(fraction), into)
 	}
 }

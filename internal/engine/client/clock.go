@@ -19,7 +19,7 @@ func (c *Client) planStep() Plan {
 	if len(c.Inputs) == 0 {
 		return Plan{c.clock.Follow(c.World.Tick()), 1}
 	}
-	margin := c.atLeast(c.config.InputMargin)
+	margin := c.atLeast(c.config.InputMargin, 1)
 	if c.clock.Overtaken() {
 		// Waiting a round trip for the server's measurement would make a second hitch. Newest was
 		// heard a step ago, and a datagram waits for the server's next tick: hence the 2.
@@ -35,15 +35,18 @@ func (c *Client) planStep() Plan {
 	return Plan{first, ticks}
 }
 
-// margin is the ticks that the view keeps in hand.
-func (c *Client) margin() int { return c.atLeast(c.config.ViewMargin) }
+// margin is the ticks that the view keeps in hand. That includes the wait for the next send.
+func (c *Client) margin() int {
+	interval := c.schedule.SendInterval()
+	return interval - 1 + c.atLeast(c.config.ViewMargin, interval)
+}
 
-// atLeast returns a clock's margin in ticks. Unless the game asks for more it is one, and another to
-// ride out a lost datagram on a link that loses some.
-func (c *Client) atLeast(asked time.Duration) int {
+// atLeast returns a clock's margin in ticks. Unless the game asks for more it is one, and on a link
+// that loses datagrams the ticks from one to the next as well.
+func (c *Client) atLeast(asked time.Duration, interval int) int {
 	usual := 1
 	if c.session.Lossy() {
-		usual = 2
+		usual += interval
 	}
 	return max(usual, pace.Ticks(asked, c.World.TickRate()))
 }

@@ -168,6 +168,7 @@ func (c *Client) deferDespawn(id components.NetID, why core.DespawnReason, tick 
 }
 
 func (c *Client) add(ev event) {
+	ev.due += c.delayOf(ev.id)
 	c.events, c.deferredBytes = append(c.events, ev), c.deferredBytes+ev.bytes+eventOverhead
 	if c.deferredBytes > maxDeferredBytes {
 		c.releaseAll()

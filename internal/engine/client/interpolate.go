@@ -15,9 +15,11 @@ import (
 
 // sampling is the client's state of interpolation.
 type sampling struct {
-	// lastSeq is the server's newest datagram, and lostAt the last tick at which one was found missing.
-	lastSeq uint32
-	lostAt  components.Tick
+	// schedule is the server's, from its welcome.
+	schedule timeline.Schedule
+	// lastSeq is the server's newest datagram, and lastStamp its tick. lostAt is the last tick at which one was found missing.
+	lastSeq           uint32
+	lastStamp, lostAt components.Tick
 	// blenders makes a series for each component that the game interpolates.
 	blenders map[*registry.Component]func(*core.Value) blend
 	// apart leaves out static entities, so that they cost nothing. It keeps dead ones until apartDied asks for a sweep.
@@ -33,14 +35,30 @@ func (c *Client) noteLoss(f *session.Frame) {
 	if f.Seq > c.lastSeq+1 {
 		c.lostAt = f.Stamp
 	}
-	c.lastSeq = f.Seq
+	c.lastSeq, c.lastStamp = f.Seq, f.Stamp
+}
+
+// viewOf returns the time at which an entity is shown, which for a kind with a low update rate is before the view's.
+func (c *Client) viewOf(e *entity) timeline.Time { return c.schedule.View(e.Kind.Index, c.clock.View) }
+
+// delayOf returns how many ticks behind the view an entity is shown, or will be once it has spawned.
+func (c *Client) delayOf(id components.NetID) components.Tick {
+	if u := c.unborn[id]; u != nil {
+		return components.Tick(c.schedule.Delay(u.kind.Index))
+	}
+	return components.Tick(c.schedule.Delay(c.Find(id).Kind.Index))
 }
 
 func (c *Client) doubt(e *entity) timeline.Doubt {
-	if !e.wasShown {
-		return timeline.Doubt{Lost: timeline.At(c.lostAt)} // a late spawn has not been seen to wait
+	d := timeline.Doubt{Lost: timeline.At(c.lostAt), Interval: c.schedule.Interval(e.Kind.Index)}
+	if e.wasShown { // a late spawn has not been seen to wait
+		d.View = c.viewOf(e)
 	}
-	return timeline.Doubt{Lost: timeline.At(c.lostAt), View: c.clock.View}
+	// A commit between two sends comes before any datagram could show that the last send was lost.
+	if send := c.schedule.SendInterval(); !timeline.Due(e.Tick, send) && c.lastStamp < timeline.DueBefore(timeline.At(e.Tick), send) {
+		d.Lost = timeline.At(e.Tick)
+	}
+	return d
 }
 
 // sample adds the state that has just been received to an entity's series, and shows it to the game.
@@ -61,7 +79,7 @@ func (c *Client) sample(e *entity, moved core.Parts) {
 		}
 	}
 	e.wasControlled = controlled
-	keepFrom := c.clock.View - timeline.Fraction
+	keepFrom := c.viewOf(e) - timeline.Fraction
 	if c.Registry.Builtin.Attachment != nil {
 		keepFrom -= timeline.Time(timeline.History(c.World.TickRate())) * timeline.Fraction // a replay looks back at parents
 	}
@@ -73,7 +91,7 @@ func (c *Client) sample(e *entity, moved core.Parts) {
 
 // sampleLate takes the motion from a record that a later one has overtaken.
 func (c *Client) sampleLate(e *entity, body []byte, tick components.Tick) {
-	if e.Motion.Empty() || tick <= e.wholeAt || timeline.At(tick) < c.clock.View {
+	if e.Motion.Empty() || tick <= e.wholeAt || timeline.At(tick) < c.viewOf(e) {
 		return
 	}
 	updates, _, ok := c.splitRecord(e, body)
@@ -153,12 +171,13 @@ func (c *Client) showView() {
 			continue
 		}
 		e.wasShown = true
+		view := c.viewOf(e)
 		if !e.Motion.Empty() && !c.locallyControlled(e, e.Values[0]) {
-			*e.Transform = timeline.Between(e.Motion.Around(c.clock.View, 0)).Transform
+			*e.Transform = timeline.Between(e.Motion.Around(view, 0)).Transform
 		}
 		for _, b := range e.blends {
 			if v := b.value(); v.Game != nil && !c.locallyControlled(e, v) {
-				c.Notify(v.Name, func() { b.show(c.clock.View, 0, v.Game) })
+				c.Notify(v.Name, func() { b.show(view, 0, v.Game) })
 			}
 		}
 	}
@@ -192,7 +211,7 @@ func (c *Client) placement(e *entity, view timeline.Time, fraction float32) core
 	if c.locallyControlled(e, e.Values[0]) {
 		return e.Present()
 	}
-	return e.Past(view, fraction)
+	return e.Past(c.schedule.View(e.Kind.Index, view), fraction)
 }
 
 func (c *Client) sweepApart() {

@@ -76,11 +76,19 @@ func (c *Client) parseWelcome(body []byte) (*wire.Welcome, *manifest.Manifest, e
 	if w.Peer == 0 || w.Tick == 0 || w.Tick > timeline.LastTick || w.TickRate < 1 || w.TickRate > defaults.MaxTickRate {
 		return nil, nil, errors.New("its peer, tick or tick rate is out of range")
 	}
-	if len(w.Manifest) == 0 {
-		return w, c.Registry.Manifest, nil
+	theirs := c.Registry.Manifest
+	if len(w.Manifest) > 0 {
+		var err error
+		theirs, err = manifest.Parse(w.Manifest)
+		if err != nil {
+			return nil, nil, err
+		}
 	}
-	theirs, err := manifest.Parse(w.Manifest)
-	return w, theirs, err
+	return w, theirs, new(scheduleIn(w)).Check(w.TickRate, len(theirs.Kinds))
+}
+
+func scheduleIn(w *wire.Welcome) timeline.Schedule {
+	return timeline.Schedule{Send: w.SendInterval, Kinds: w.UpdateIntervals}
 }
 
 func summarise(conflicts []string) string {
@@ -104,6 +112,7 @@ func (c *Client) adopt(w *wire.Welcome, theirs *manifest.Manifest, a manifest.Ag
 			c.WireMethods[m.Wire].Method = m
 		}
 	}
+	c.schedule = scheduleIn(w)
 	c.World.SetTickRate(w.TickRate)
 	c.World.Advance(max(w.Tick, c.World.Tick()))
 	c.session.Config = session.NewConfig(w.TickRate, maxCommit, c.config.Timeout)

@@ -55,7 +55,7 @@ func (c *Client) Reconcile() {
 
 // Interpolate moves the client's view on, and shows the interpolated entities as they were then.
 func (c *Client) Interpolate() {
-	c.clock.Slide(c.margin())
+	c.clock.Slide(c.margin(), c.schedule.SendInterval())
 	c.releaseDue(stateEvent)
 	c.showView()
 	c.releaseDue(callEvent)

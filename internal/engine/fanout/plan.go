@@ -25,9 +25,14 @@ type Call struct {
 	previous int32
 }
 
-// Plan holds one tick's calls in the order made. Its storage is reused from tick to tick.
+// Plan holds one tick's calls in the order made, after any that were kept. Its storage is reused from tick to tick.
 type Plan struct {
 	calls []Call
+	// kept is how many of the calls are from earlier ticks, and keptArgs holds their arguments.
+	kept     int
+	keptArgs []byte
+	// inCommit is the calls that travel on the stream.
+	inCommit bitset.Set
 	// broadcasts is the calls for every observer, and everyone those of them without an entity.
 	broadcasts, everyone bitset.Set
 	// called is the entities with a broadcast, and latest gives the last on each.
@@ -41,9 +46,12 @@ type Plan struct {
 	tally     []Run
 }
 
-// Reset starts a tick with no calls. The last tick's packs are no longer good.
+// Reset starts a tick with no calls of its own. The last tick's packs are no longer good.
 func (p *Plan) Reset() {
-	p.calls, p.used = p.calls[:0], 0
+	p.calls, p.used = p.calls[:p.kept], 0
+	if p.kept == 0 {
+		p.inCommit.Clear()
+	}
 	p.broadcasts.Clear()
 	p.everyone.Clear()
 	p.called.Clear()
@@ -54,6 +62,9 @@ func (p *Plan) Reset() {
 // another call reaches only the connections that name it in [Plan.For].
 func (p *Plan) Add(c Call, broadcast bool) int {
 	index := len(p.calls)
+	if c.InCommit {
+		p.inCommit.Add(index)
+	}
 	if broadcast {
 		p.broadcasts.Add(index)
 		if c.Slot == NoSlot {
@@ -82,16 +93,30 @@ func (p *Plan) chain(slot, index int) (previous int32) {
 // For returns the pack of a connection that observes these entities, and gets or skips these
 // calls besides. It is nil if there is nothing to send.
 func (p *Plan) For(visible bitset.Set, gets, skips []int) *Pack {
+	return p.ForAll(visible, gets, skips, nil)
+}
+
+// ForAll is For with the calls that have waited for the connection.
+func (p *Plan) ForAll(visible bitset.Set, gets, skips []int, waiting bitset.Set) *Pack {
 	if len(p.calls) == 0 {
 		return nil
 	}
+	p.choose(visible, gets, skips, waiting)
+	return p.packSelection()
+}
+
+func (p *Plan) choose(visible bitset.Set, gets, skips []int, waiting bitset.Set) {
 	p.selectBroadcasts(visible)
+	p.selection.Union(waiting)
 	for _, index := range gets {
 		p.selection.Add(index)
 	}
 	for _, index := range skips {
 		p.selection.Remove(index)
 	}
+}
+
+func (p *Plan) packSelection() *Pack {
 	if p.selection.Empty() {
 		return nil
 	}

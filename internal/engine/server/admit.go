@@ -173,7 +173,7 @@ func (s *Server) welcome(c *handshake.PendingConn, p *peer) {
 	w := wire.Welcome{Peer: p.id, Tick: s.now, TickRate: s.World.TickRate(), Settings: s.Settings, Resume: p.secret}
 	p.revision = min(max(c.Hello.Revision, 1), wire.Revision)
 	if p.revision > 1 {
-		w.Revision = p.revision
+		w.Revision, w.SendInterval, w.UpdateIntervals = p.revision, s.rates.schedule.Send, s.rates.schedule.Kinds
 		c.Session.UsePacking()
 	}
 	if c.Hello.Schema == s.Registry.Hash {

@@ -34,7 +34,7 @@ func (s *Server) capture(e *entity) {
 	}
 	// Steps and traces need to know where a peer showed a parent.
 	if s.Registry.Builtin.Attachment != nil && e.Kind.Interpolated && (e.Tick == s.now || s.reshaped.Has(e.Slot)) {
-		s.Sample(&e.Entity, s.now, core.AllParts, timeline.Doubt{}, s.oldestView())
+		s.Sample(&e.Entity, s.now, core.AllParts, timeline.Doubt{}, s.oldestSample())
 	}
 }
 

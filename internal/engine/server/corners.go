@@ -11,12 +11,12 @@ import (
 )
 
 // A client that loses the sample at which a rider changed course would cut the corner, and show the
-// rider where it never stood. So such a sample is sent again in the next ticks.
+// rider where it never stood. So such a sample is sent again with the next updates.
 
 const (
 	// maxCut is how far a client may stray from a rider's path for want of one sample.
 	maxCut = 0.003
-	// cornerRepeats is for how many ticks a corner is of use. After that the view has passed it.
+	// cornerRepeats is for how many updates a corner is of use. After that the view has passed it.
 	cornerRepeats = 2
 )
 
@@ -32,9 +32,14 @@ func (s *Server) findCorners() {
 	out := &s.sender
 	out.corners, out.cornerBytes = out.corners[:0], out.cornerBytes[:0]
 	for _, e := range s.interest.attached {
-		for back := components.Tick(1); back <= cornerRepeats && !e.Dead && !e.Motion.Empty() && back+1 < s.now; back++ {
+		interval := s.rates.schedule.Interval(e.Kind.Index)
+		if e.Dead || e.Motion.Empty() || !timeline.Due(s.now, interval) {
+			continue
+		}
+		gap := components.Tick(interval)
+		for back := gap; back <= cornerRepeats*gap && back+gap < s.now; back += gap {
 			at := timeline.At(s.now - back)
-			before, pose, after := e.Past(at-timeline.Fraction, 0).Local, e.Past(at, 0).Local, e.Past(at+timeline.Fraction, 0).Local
+			before, pose, after := e.Past(at-timeline.At(gap), 0).Local, e.Past(at, 0).Local, e.Past(at+timeline.At(gap), 0).Local
 			if pose.Parent == 0 || pose.Position.Distance(before.Position.Lerp(after.Position, 0.5)) <= maxCut {
 				continue
 			}

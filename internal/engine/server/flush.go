@@ -9,6 +9,10 @@ import (
 	"github.com/tickwire/tickwire/netsys"
 )
 
+// maxWaitingCalls and maxWaitingBytes bound the calls that are kept for the next send tick. Past
+// either, those that wait are sent at once.
+const maxWaitingCalls, maxWaitingBytes = 1 << 16, 4 << 20
+
 // flush is the way of one tick's calls to the connections.
 type flush struct {
 	plan fanout.Plan
@@ -25,6 +29,10 @@ func (s *Server) drain() []core.Queued {
 	f := &s.flush
 	f.plan.Reset()
 	f.receivers, f.firstSeq, f.nextSeq = f.receivers[:0], f.nextSeq, s.Outbox.NextSeq()
+	if len(s.dying) > 0 {
+		// Calls that wait would otherwise come after the despawn.
+		f.plan.MoveToCommit(func(slot int) bool { return s.slots.All[slot].Dead })
+	}
 	return s.Outbox.Drain()
 }
 
@@ -90,11 +98,29 @@ func (s *Server) address(q core.Queued, index int) {
 
 // pack gives a peer its selection of the plan. Peers with the same selection share the bytes.
 func (s *Server) pack(p *peer) {
-	p.pack = nil
-	if p.phase == ready {
-		p.pack = s.flush.plan.For(p.view.Visible, p.gets, p.skips)
+	plan := &s.flush.plan
+	if len(p.waitingCalls) > 0 && !p.view.Left.Empty() {
+		plan.Withdraw(p.waitingCalls, p.view.Left)
+	}
+	switch calls, bytes := plan.Size(); {
+	case p.phase != ready:
+		p.pack = nil
+	case s.isSendTick(p) || calls > maxWaitingCalls || bytes > maxWaitingBytes:
+		p.pack = plan.ForAll(p.view.Visible, p.gets, p.skips, p.waitingCalls)
+		p.waitingCalls.Clear()
+	default:
+		p.pack = plan.ForLater(p.view.Visible, p.gets, p.skips, &p.waitingCalls)
 	}
 	p.gets, p.skips = p.gets[:0], p.skips[:0]
+}
+
+// keepWaitingCalls ends a flush. The plan keeps its calls if some wait for a peer's next send tick.
+func (s *Server) keepWaitingCalls() {
+	if slices.ContainsFunc(s.peers, func(p *peer) bool { return len(p.waitingCalls) > 0 }) {
+		s.flush.plan.Keep(s.now)
+	} else {
+		s.flush.plan.Release()
+	}
 }
 
 // countSentCalls counts the calls that have just left, and shows them to the observers.

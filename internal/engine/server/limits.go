@@ -60,5 +60,5 @@ func (s *Server) setTimeouts(p *peer) {
 		timeout = max(timeout, s.config.MaxLoading)
 	}
 	p.session.Config = session.NewConfig(s.World.TickRate(), maxClientCommit, timeout)
-	p.session.Config.FromClient = true
+	p.session.Config.FromClient, p.session.Config.SendInterval = true, s.scheduleOf(p).Send
 }

@@ -70,6 +70,9 @@ type peer struct {
 	// viewpoint, if set, is the entity that the peer observes from. Once dead it stays where it died.
 	viewpoint *entity
 	timing
+	betweenSends
+	// extraSamples is in order of tick and slot, and goes as far back as a trace can.
+	extraSamples []extraSample
 
 	// callsLeft and bytesLeft are what the peer may still send.
 	callsLeft, bytesLeft int
@@ -126,6 +129,7 @@ func (p *peer) leaveScene() {
 // attach gives the peer a connection, which has been told nothing yet.
 func (p *peer) attach(to *session.Session, v *view.View) {
 	p.session, p.view, p.noticesSent, p.clockHeard, p.clockAnswered = to, v, notices{}, 0, 0
+	p.betweenSends = betweenSends{}
 	to.OnAck = v.Ack
 	if p.phase == away {
 		p.phase = reloading
@@ -156,6 +160,7 @@ func (p *peer) disconnect(reason netsys.Reason, detail string) {
 func (p *peer) clearView() {
 	p.noticesSent.scene, p.noticesSent.viewStarted, p.lastPartAt = 0, false, 0
 	p.whole.Clear()
+	p.waitingCalls.Clear()
 	p.view.Retarget(nil)
 	p.view.Left.Clear() // the notice of the next scene clears the client
 }

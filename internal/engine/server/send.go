@@ -43,6 +43,7 @@ func (s *Server) send(p *peer) {
 	s.addNotices(p)
 	s.addEntities(p)
 	records := s.gatherState(p)
+	s.noteExtraSamples(p)
 	s.addReliableCalls(p)
 	s.addDespawns(p)
 	s.addRemaining(p)
@@ -50,9 +51,8 @@ func (s *Server) send(p *peer) {
 		out.SendCommit()
 	}
 
-	if p.clockHeard > p.clockAnswered {
-		p.clockAnswered = p.clockHeard
-		out.Datagram[wire.Timing] = out.Filled(wire.Timing, wire.AppendNumber(out.Buffer(wire.Timing), p.clockHeard))
+	if stamp := s.takeTiming(p); stamp != 0 {
+		out.Datagram[wire.Timing] = out.Filled(wire.Timing, wire.AppendNumber(out.Buffer(wire.Timing), stamp))
 	}
 	s.sendState(p, records)
 	s.sendCorners(p)

@@ -23,6 +23,8 @@ type Config struct {
 	// WaitFor is how many players the match waits for, and Ticks how many it plays, or 0 for no limit.
 	WaitFor, Ticks                 int
 	Spectators, OneSeatPerIdentity bool
+	// SendRate is in sends a second, and divides the tick rate.
+	SendRate int
 	// Auth, if set, runs on a goroutine of its own and returns the peer's identity.
 	Auth func(context.Context, wire.Hello) (string, error)
 	// Simulated is set if ticks do not follow the clock, so that the tick may wait for Auth.
@@ -87,6 +89,7 @@ type Server struct {
 	entities
 	fairness
 	visibility visibility
+	rates      rates
 	// acting is the client whose call or input is running, or 0.
 	acting components.PeerID
 
@@ -105,6 +108,7 @@ func New(w *ecs.World, r *registry.Registry, t netsys.Transport, c Config, log *
 		State: core.New(w, r, log), config: c, transport: t, mailbox: core.NewMailbox(), now: w.Tick() + 1,
 		roster:   roster{acceptor: handshake.NewAcceptor(w.TickRate(), c.Timeout), byID: map[components.PeerID]*peer{}},
 		fairness: fairness{left: map[string]*account{}},
+		rates:    newRates(r.Kinds, w.TickRate(), c.SendRate),
 		counts:   Counts{Disconnects: map[netsys.Reason]uint64{}},
 		Hooks: Hooks{
 			AllowTransfer: map[*registry.Kind]func(ecs.Entity, components.PeerID) bool{},

@@ -22,7 +22,8 @@ func (v *sight) Placement(e *core.Entity) core.Placement {
 	case p == nil || e == s.Stepping.Entity:
 		return e.Present()
 	case s.ShownInPast(e, p.id):
-		return e.Past(v.view, 0)
+		samples := s.samplesOf(p)
+		return samples.placement(e, v.view)
 	case s.acting == p.id && s.Stepping.Entity == nil && s.isPredicted(e) && p.ownTime < timeline.At(s.now-1):
 		return e.Past(p.ownTime, 0) // the call is late, and the sender's vehicle has moved on
 	default:
@@ -54,7 +55,7 @@ func (s *Server) Shown(e *core.Entity, to components.PeerID, view timeline.Time)
 
 // LatelyAttached reports whether a live entity has a parent, or had one so lately that a peer may still show it.
 func (s *Server) LatelyAttached(e *core.Entity) bool {
-	return timeline.At(s.record(e).attachedAt) > s.oldestView()
+	return timeline.At(s.record(e).attachedAt) > s.oldestView()-timeline.Time(s.rates.lookBack)*timeline.Fraction
 }
 
 // Entered yields the entities that come into each player's view in this tick.

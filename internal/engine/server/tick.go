@@ -136,8 +136,9 @@ func (s *Server) FlushRPCs() {
 	}
 }
 
-// Send gives each connection its commit, if it has one, and as many datagrams as its budget holds.
+// Send gives each connection its commit, if it has one, and in a send tick as many datagrams as its budget holds.
 func (s *Server) Send() {
+	s.findNotDue()
 	for _, p := range s.peers {
 		if p.session != nil && p.session.Ended() == nil {
 			s.send(p)
@@ -146,6 +147,7 @@ func (s *Server) Send() {
 		p.confirm.Clear()
 	}
 	s.countSentCalls()
+	s.keepWaitingCalls()
 	clear(s.carried)
 	s.entitiesSent()
 	s.now++

@@ -103,8 +103,9 @@ func (c *Clock) Follow(at components.Tick) components.Tick {
 }
 
 // Slide moves the view on by a step, and by a sixteenth of a tick towards where it should be. After
-// a stall it goes there at once. Call it once the step's frames have been heard. The margin is in ticks.
-func (c *Clock) Slide(margin int) {
+// a stall it goes there at once. Call it once the step's frames have been heard. The margin and
+// the send interval are in ticks.
+func (c *Clock) Slide(margin, sendInterval int) {
 	c.View += Fraction
 	stalled := false
 	if c.Newest > c.heard {
@@ -115,7 +116,8 @@ func (c *Clock) Slide(margin int) {
 	}
 	target := Time(int64(c.Steps)-c.age.worst()-int64(margin)) * Fraction
 	off := target - c.View
-	if stalled || off < -maxCatchUp*Fraction || off > Time(max(c.tickRate, maxCatchUp))*Fraction {
+	// A first loss adds a send interval to the margin, which is no reason to jump.
+	if stalled || off < -Time(maxCatchUp+sendInterval-1)*Fraction || off > Time(max(c.tickRate, maxCatchUp))*Fraction {
 		c.View = target
 	} else {
 		c.View += max(-1, min(1, off))

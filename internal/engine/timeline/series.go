@@ -5,8 +5,8 @@ import "slices"
 // maxSamples is over four seconds at the highest tick rate. A series with more loses its oldest.
 const maxSamples = 1024
 
-// maxFirstGap is the longest silence after a first sample that may be put down to loss.
-const maxFirstGap = 4 * Fraction
+// maxFirstGap is the longest silence after a first sample, in updates, that may be put down to loss.
+const maxFirstGap = 4
 
 // Sample is a value that the server had at one time.
 type Sample[T any] struct {
@@ -37,13 +37,15 @@ type Doubt struct {
 	Lost Time
 	// View is how far the series has been shown.
 	View Time
+	// Interval is the ticks from one update to the next, or 0 for one.
+	Interval int
 }
 
 // Add appends the newest sample, or replaces one at the same time. Changed says whether the value
 // differs from the last.
 //
 // The server says nothing of a value at rest. So after a silence the value is taken to have
-// rested until a tick before its change, unless it was moving and its records may have been lost.
+// rested until the last update that was due before its change, unless it was moving and its records may have been lost.
 func (s *Series[T]) Add(at Time, value T, changed bool, d Doubt) {
 	switch {
 	case s.Empty():
@@ -52,8 +54,9 @@ func (s *Series[T]) Add(at Time, value T, changed bool, d Doubt) {
 		s.Newest().Value, s.moving = value, s.moving || changed
 		return
 	case changed:
-		last, restedUntil := *s.Newest(), at-Fraction
-		mayBeMoving := s.moving || len(s.samples) == 1 && at-last.Time <= maxFirstGap
+		interval := max(d.Interval, 1)
+		last, restedUntil := *s.Newest(), At(DueBefore(at, interval))
+		mayBeMoving := s.moving || len(s.samples) == 1 && at-last.Time <= maxFirstGap*Time(interval)*Fraction
 		if mayBeMoving && d.Lost > last.Time {
 			restedUntil = min(restedUntil, d.View) // it moves on from where it is shown
 		}

@@ -42,6 +42,8 @@ type Kind struct {
 	AlwaysVisible bool
 	Private       bool
 	Priority      float32
+	// UpdateRate is in updates a second, or 0 for every send. It is not in the manifest.
+	UpdateRate int
 
 	Interpolated bool
 	Predicted    bool

@@ -56,6 +56,10 @@ type Welcome struct {
 	Resume   string          `json:"resume,omitempty"`
 	// Revision is the one in force. Absent, it is 1.
 	Revision int `json:"revision,omitempty"`
+	// SendInterval is the ticks from one send to the next. Absent, it is 1.
+	SendInterval int `json:"send_interval,omitempty"`
+	// UpdateIntervals has each kind's ticks from one update to the next. Absent, all are SendInterval.
+	UpdateIntervals []int `json:"update_intervals,omitempty"`
 }
 
 // Goodbye is the last message of either side, and the server's answer to a Hello that it refuses.

@@ -1,0 +1,89 @@
+package systems
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tickwire/tickwire/internal/engine/core"
+	"github.com/tickwire/tickwire/internal/engine/timeline"
+	"github.com/tickwire/tickwire/internal/protocol/registry"
+	"github.com/tickwire/tickwire/internal/spatial"
+	"github.com/tickwire/tickwire/internal/spatial/grid"
+)
+
+// A peer that is not sent every tick draws a body between samples that lie several ticks apart.
+
+// pastSpans is where bodies have been since their last update, for the kinds that one tick updates.
+type pastSpans struct {
+	list []pastSpan
+	// grid holds the list, and is built by the first trace that needs it.
+	grid    grid.Grid
+	indexed bool
+}
+
+type pastSpan struct {
+	// move is the body's place in the tick's moves.
+	move int
+	// swept holds the body's position in each of the ticks, and so every line between two of them.
+	swept spatial.Bounds
+}
+
+// extendSpans adds the moves from the first on to their bodies' spans, which end here if the tick is due.
+func (t *pastTick) extendSpans(first, interval int) {
+	due := timeline.Due(t.tick, interval)
+	for i := first; i < len(t.moves); i++ {
+		m := &t.moves[i]
+		owner, here := &m.body.Owner, spatial.Around(m.to.Position, m.to.Position)
+		owner.swept = owner.swept.Joined(here)
+		if due {
+			t.spans.list = append(t.spans.list, pastSpan{i, owner.swept})
+			owner.swept = here
+		}
+	}
+}
+
+func (t *pastTick) indexSpans() *grid.Grid {
+	s := &t.spans
+	if !s.indexed {
+		s.indexed = true
+		s.grid.Reset(spatial.CellWidth(len(s.list), func(i int) *spatial.Collider { return &t.moves[s.list[i].move].collider }))
+		for i, span := range s.list {
+			box := span.swept.Grown(t.moves[span.move].collider.Reach())
+			s.grid.Add(int32(i), box.Lo, box.Hi)
+		}
+	}
+	return &s.grid
+}
+
+// find returns an entity's move, or nil. Moves are in the order of kinds, and then of NetIDs.
+func (t *pastTick) find(e *core.Entity) *pastMove {
+	i, found := slices.BinarySearchFunc(t.moves, e, func(m pastMove, e *core.Entity) int {
+		return cmp.Or(cmp.Compare(m.body.Owner.net.Kind.Index, e.Kind.Index), cmp.Compare(m.body.Owner.net.ID, e.ID))
+	})
+	if !found {
+		return nil
+	}
+	return &t.moves[i]
+}
+
+// trySpans tries the bodies of all kinds that the peer is sent as often as this one.
+func (r *rewind) trySpans(h *colliderHistory, like *registry.Kind) {
+	interval, at := r.samples.Interval(like.Index), r.samples.Shown(like, r.view)
+	end := h.recorded(timeline.DueBefore(at+timeline.Time(interval)*timeline.Fraction, interval))
+	if end == nil {
+		return
+	}
+	h.ids = end.indexSpans().Along(r.From, r.To, r.Radius, h.ids[:0])
+	for _, id := range h.ids {
+		last := &end.moves[end.spans.list[id].move]
+		e := last.body.Owner.net
+		if last.body.Removed() || r.samples.Interval(e.Kind.Index) != interval {
+			continue
+		}
+		from, to, t := r.samples.Around(e, at)
+		// A collider that was added since has no earlier move.
+		move := *cmp.Or(h.moveAt(to, e), last)
+		move.body, move.from = last.body, cmp.Or(h.moveAt(from, e), &move).to
+		r.tryMove(&move, t)
+	}
+}
