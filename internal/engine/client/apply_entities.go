@@ -45,7 +45,7 @@ func (c *Client) applyEntity(r *wire.Entity, tick components.Tick) error {
 	} else {
 		c.update(e, r, tick, known == nil)
 	}
-	e.wholeAt = tick
+	e.restart(kind, r, tick)
 	if e.Dead {
 		return nil // a hook of the game's despawned it
 	}

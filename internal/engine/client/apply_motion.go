@@ -1,6 +1,7 @@
 package client
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 
@@ -12,144 +13,134 @@ import (
 	"github.com/tickwire/tickwire/internal/protocol/wire"
 )
 
-// historyTicks covers the baselines of any item that can itself still become a baseline.
-const historyTicks = 2 * (motion.MaxAge + 1)
-
-// history is the poses that an entity's items in Motion sections have had.
-type history struct {
-	poses  [historyTicks]datedPose
-	newest components.Tick
-	// moved is the place in the client's moves of its item in the present frame, if that is its own.
-	moved int
-}
-
-type datedPose struct {
-	tick components.Tick
-	motion.Pose
-}
-
 // move is the Transform that the present frame's Motion section gives an entity.
 type move struct {
-	id        components.NetID
-	transform []byte
+	id components.NetID
 	// taken is set once it has been joined with a record.
 	taken bool
+	// entity is nil while its spawn waits for the view.
+	entity *entity
+	kind   *registry.Kind
+	pose   motion.Pose
 }
 
-// moves is the storage for one frame's Motion section.
+// moves is one frame's Motion section, and the history of the earlier ones.
 type moves struct {
 	list []move
-	// transforms backs the list, and body is one record.
-	transforms, body []byte
-	// spare is the histories of despawned entities, since projectiles come and go in every tick.
-	spare []*history
+	// transform and body are one move as bytes, alone and in a record.
+	transform core.Encoding
+	body      []byte
+	history   history
 }
 
-// maxSpareHistories bounds moves.spare. Further ones are left to the garbage collector.
-const maxSpareHistories = 64
-
-func (m *moves) newHistory() *history {
-	last := len(m.spare) - 1
-	if last < 0 {
-		return &history{}
+// baselinesOf returns an entity's baselines, also while its spawn waits for the view, or else nil.
+func (c *Client) baselinesOf(m *move) *baselines {
+	if e := c.Find(m.id); e != nil {
+		m.entity, m.kind = c.record(e), e.Kind
+		return &m.entity.baselines
 	}
-	h := m.spare[last]
-	*h, m.spare = history{}, m.spare[:last]
-	return h
-}
-
-func (m *moves) recycle(e *entity) {
-	if e.history != nil && len(m.spare) < maxSpareHistories {
-		m.spare, e.history = append(m.spare, e.history), nil
+	if u := c.unborn[m.id]; u != nil {
+		m.kind = u.kind
+		return &u.baselines
 	}
-}
-
-// historyOf returns where an entity's history is kept, also while its spawn waits for the view. It
-// returns nil if the client did not have the entity by a tick.
-func (c *Client) historyOf(id components.NetID, by components.Tick) (**history, *registry.Kind) {
-	if e := c.Find(id); e != nil && e.Since <= by {
-		return &c.record(e).history, e.Kind
-	}
-	if u := c.unborn[id]; u != nil && u.tick <= by {
-		return &u.history, u.kind
-	}
-	return nil, nil
+	return nil
 }
 
 // readMotion decodes a frame's Motion section. Every pose is kept, even an overtaken one, since the
 // server may take it as a baseline once the datagram is acknowledged.
 func (c *Client) readMotion(f *session.Frame) error {
-	m := &c.moves
-	m.list, m.transforms = m.list[:0], m.transforms[:0]
+	c.moves.list = c.moves.list[:0]
 	var item motion.Item
 	r := motion.Read(f.Sections[wire.Motion])
 	for r.Next(&item) {
-		at, kind := c.historyOf(item.ID, f.Stamp)
-		if at == nil {
-			continue
-		}
-		if *at == nil {
-			*at = c.moves.newHistory()
-		}
-		// A later item has overtaken this one by so much that it is of no use, and its baselines may be gone.
-		if f.Stamp+motion.MaxAge < (*at).newest {
-			continue
-		}
-		if err := c.takePose(*at, kind, &item, f.Stamp); err != nil {
+		if err := c.readItem(&item, f); err != nil {
 			return fmt.Errorf("the motion of entity %d %w", item.ID, err)
 		}
 	}
 	return core.BadSection("motion", r.Err())
 }
 
-func (c *Client) takePose(h *history, kind *registry.Kind, item *motion.Item, tick components.Tick) error {
+var errOutOfRange = errors.New("is out of range")
+
+func (c *Client) readItem(item *motion.Item, f *session.Frame) error {
+	m, tick := move{id: item.ID}, f.Stamp
+	b := c.baselinesOf(&m)
+	if b == nil || tick <= b.whole.tick {
+		return nil
+	}
+	// A later item has overtaken this one by so much that it is of no use, and its baselines may be gone.
+	if tick+motion.MaxAge < b.newest {
+		return nil
+	}
+	h := &c.moves.history
 	from := motion.Baselines{Ages: item.Ages}
-	if !h.find(tick, item.Newer, &from.NewerPose) || !h.find(tick, item.Older, &from.OlderPose) {
+	if !h.find(b, tick, item.Newer, &from.NewerPose) || !h.find(b, tick, item.Older, &from.OlderPose) {
+		if f.Early {
+			return nil // the baseline may be in a commit on its way, and the datagram comes again after that
+		}
 		return errors.New("names a baseline that the client lacks")
 	}
-	m := &c.moves
-	start := len(m.transforms)
-	pose, ok := item.Pose(&from)
-	if ok {
-		m.transforms, ok = motion.Append(m.transforms, kind.Transform.Parts, pose)
-	}
+	var ok bool
+	m.pose, ok = item.Pose(&from)
 	if !ok {
-		return errors.New("is out of range")
+		return errOutOfRange
 	}
-	h.poses[tick%historyTicks], h.newest, h.moved = datedPose{tick, pose}, max(h.newest, tick), len(m.list)
-	m.list = append(m.list, move{id: item.ID, transform: m.transforms[start:]})
+	h.add(b, tick, &m.pose)
+	b.moved = int32(len(c.moves.list))
+	c.moves.list = append(c.moves.list, m)
 	return nil
 }
 
-// find reports whether a baseline is there. One of age 0 is not needed.
-func (h *history) find(tick components.Tick, age uint8, into *motion.Pose) bool {
-	tick -= components.Tick(age)
-	known := &h.poses[tick%historyTicks]
-	*into = known.Pose
-	return age == 0 || known.tick == tick && tick != 0
+// moveOf returns what the present frame's Motion section has for an entity, or nil.
+func (c *Client) moveOf(id components.NetID) *move {
+	list := c.moves.list
+	if len(list) == 0 {
+		return nil
+	}
+	b := c.baselinesOf(&move{id: id})
+	if b == nil || int(b.moved) >= len(list) || list[b.moved].id != id {
+		return nil
+	}
+	return &list[b.moved]
 }
 
-// withMotion returns a record's body with the Transform that the Motion section has for its entity, if any.
-func (c *Client) withMotion(id components.NetID, body []byte, tick components.Tick) []byte {
-	m := &c.moves
-	if len(m.list) == 0 {
-		return body
+// takeMove applies a Transform together with the other parts of a record, which may be empty.
+func (c *Client) takeMove(m *move, others []byte, tick components.Tick) error {
+	m.taken = true
+	transform := &c.moves.transform
+	if !transform.SetPose(m.kind.Transform.Parts, m.pose) {
+		return fmt.Errorf("the motion of entity %d %w", m.id, errOutOfRange)
 	}
-	at, _ := c.historyOf(id, tick)
-	if at == nil || *at == nil || (*at).moved >= len(m.list) || m.list[(*at).moved].id != id {
-		return body
+	if e := m.entity; len(others) == 0 && e != nil && !e.Dead && tick > e.Tick {
+		c.applyTransform(e, transform, tick)
+		return nil
 	}
-	return m.join(&m.list[(*at).moved], body)
-}
-
-// join puts a Transform in front of the other parts of a record, which may be empty.
-func (m *moves) join(moved *move, body []byte) []byte {
-	mask, parts := wire.SplitMask(body)
-	m.body = append(m.body[:0], mask...)
+	mask, parts := wire.SplitMask(others)
+	body := append(c.moves.body[:0], mask...)
 	if len(mask) == 0 {
-		m.body = append(m.body, 0)
+		body = append(body, 0)
 	}
-	m.body[0] |= wire.TransformParts
-	m.body, moved.taken = append(append(m.body, moved.transform...), parts...), true
-	return m.body
+	body[0] |= wire.TransformParts
+	c.moves.body = append(append(body, transform.Bytes...), parts...)
+	return c.takeOrDefer(m.id, c.moves.body, tick)
+}
+
+// applyTransform is applyRecord for the usual record, which has nothing else.
+func (c *Client) applyTransform(e *entity, transform *core.Encoding, tick components.Tick) {
+	v := e.Values[0]
+	e.Tick = tick
+	var moved core.Parts
+	for i := range v.Parts {
+		if !bytes.Equal(v.Part(i), transform.Part(i)) {
+			moved |= 1 << i
+		}
+	}
+	if moved != 0 {
+		c.noteChange(e, v, transform.Bytes)
+		v.Assign(transform)
+		if !e.Kind.Interpolated {
+			c.refresh(e, v)
+		}
+	}
+	c.sample(e, moved)
 }

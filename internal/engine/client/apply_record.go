@@ -36,7 +36,7 @@ func (c *Client) applyRecord(e *entity, body []byte, tick components.Tick) error
 
 // applyStreamed applies changes that travel apart from the entity's other state, and so have a tick of their own.
 func (c *Client) applyStreamed(e *entity, body []byte, tick components.Tick) error {
-	held := max(e.wholeAt, e.streamedAt)
+	held := max(e.whole.tick, e.streamedAt)
 	if c.revision < 2 || tick <= held {
 		return fmt.Errorf("entity %d has a streamed record out of turn", e.ID)
 	}

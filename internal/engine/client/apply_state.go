@@ -21,7 +21,13 @@ func (c *Client) applyState(f *session.Frame) error {
 		if record.Needs > c.session.Applied() {
 			continue // the datagram comes again at its gate
 		}
-		if err := c.takeOrDefer(record.ID, c.withMotion(record.ID, record.Body, f.Stamp), f.Stamp); err != nil {
+		var err error
+		if moved := c.moveOf(record.ID); moved != nil {
+			err = c.takeMove(moved, record.Body, f.Stamp)
+		} else {
+			err = c.takeOrDefer(record.ID, record.Body, f.Stamp)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -30,7 +36,7 @@ func (c *Client) applyState(f *session.Frame) error {
 	}
 	for i := range c.moves.list {
 		if moved := &c.moves.list[i]; !moved.taken {
-			if err := c.takeOrDefer(moved.id, c.moves.join(moved, nil), f.Stamp); err != nil {
+			if err := c.takeMove(moved, nil, f.Stamp); err != nil {
 				return err
 			}
 		}

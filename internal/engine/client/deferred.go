@@ -43,9 +43,9 @@ type event struct {
 
 // unborn is an entity whose spawn waits.
 type unborn struct {
-	tick    components.Tick
-	kind    *registry.Kind
-	history *history
+	tick components.Tick
+	kind *registry.Kind
+	baselines
 }
 
 type deferrals struct {
@@ -90,6 +90,7 @@ func (c *Client) deferEntity(r *wire.Entity, tick components.Tick) bool {
 	}
 	u := cmp.Or(c.unborn[r.ID], &unborn{tick: tick, kind: c.Registry.Kinds[r.Kind]})
 	c.unborn[r.ID] = u
+	u.restart(u.kind, r, tick)
 	whole, size := *r, 0
 	whole.Components = slices.Clone(r.Components)
 	for i := range whole.Components {
@@ -100,7 +101,7 @@ func (c *Client) deferEntity(r *wire.Entity, tick components.Tick) bool {
 		delete(c.unborn, whole.ID)
 		err := c.applyEntity(&whole, tick)
 		if e := c.Find(whole.ID); e != nil {
-			c.record(e).history = u.history
+			c.record(e).column, c.record(e).newest = u.column, u.newest
 		}
 		return err
 	}})

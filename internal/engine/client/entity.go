@@ -21,14 +21,11 @@ type entity struct {
 	prediction *prediction
 	// exact is the last exact state that the server has sent, or nil.
 	exact *core.Exact
-	// history is set once a Motion section has had the entity.
-	history *history
+	baselines
 	// blends has a series for each component that the game interpolates.
 	blends []blend
 	// easing is set once the entity has been drawn while the client controlled it.
 	easing *easing
-	// wholeAt is the last commit that had the entity whole.
-	wholeAt components.Tick
 	// streamedAt is the last commit that had a streamed record for it.
 	streamedAt components.Tick
 	// calledAt is the last step in which a reliable call on the entity left.
@@ -160,7 +157,7 @@ func (c *Client) despawning(handle ecs.Entity) {
 	c.NotifyDespawn(e)
 	c.Retire(e)
 	c.apartDied = c.apartDied || c.record(e).apart
-	c.moves.recycle(c.record(e))
+	c.moves.history.forget(&c.record(e).baselines)
 	c.slots.Free(e.Slot)
 }
 

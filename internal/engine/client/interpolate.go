@@ -91,7 +91,7 @@ func (c *Client) sample(e *entity, moved core.Parts) {
 
 // sampleLate takes the motion from a record that a later one has overtaken.
 func (c *Client) sampleLate(e *entity, body []byte, tick components.Tick) {
-	if e.Motion.Empty() || tick <= e.wholeAt || timeline.At(tick) < c.viewOf(e) {
+	if e.Motion.Empty() || tick <= e.whole.tick || timeline.At(tick) < c.viewOf(e) {
 		return
 	}
 	updates, _, ok := c.splitRecord(e, body)

@@ -16,6 +16,9 @@ import (
 // first input is on time.
 const clocksPerSecond = 5
 
+// minInputs is how many ticks of inputs a datagram has at least, unless the server has run them.
+const minInputs = 2
+
 // sender is the storage in which the client's frames are put together.
 type sender struct {
 	core.Frames
@@ -114,6 +117,10 @@ func (c *Client) unacknowledged(e *core.Entity, b *core.InputBuffer) *wire.Input
 	})
 	presses := b.Unacknowledged[:min(len(b.Unacknowledged), wire.MaxInputRepeats/2)]
 	first := max(min(c.clock.Newest+1, now), now-min(now, components.Tick(wire.MaxInputRepeats-1-len(presses))), 1)
+	// Inputs that would come too late only keep the server's guess fresh, which matters little without loss.
+	if c.revision >= 2 && !c.session.Lossy() {
+		first = max(first, min(c.clock.SoonestArrival(), now-min(now, minInputs-1)))
+	}
 	for i := range presses {
 		presses[i].Datagram = cmp.Or(presses[i].Datagram, c.session.NextDatagram())
 		if presses[i].Tick < first {

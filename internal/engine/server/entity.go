@@ -67,8 +67,7 @@ type entity struct {
 	delta   deltaCache
 	// streamed is set once it has had a streamed component, and is the cache for those.
 	streamed *deltaCache
-	// history is set once the entity has moved in the sight of a revision-2 peer.
-	history *history
+	poses
 }
 
 // value is the server's record of one replicated component of one entity.

@@ -9,73 +9,139 @@ import (
 )
 
 const (
-	// minCoded is how many entities must be changing in a view before it gets residuals. With fewer,
-	// headers are much of each packet, and residuals save a fifth of the bytes for half as much CPU again.
-	minCoded = 48
-	// baselineGap is how many ticks apart two baselines should lie. Closer ones magnify the rounding,
+	// baselineGap is how many ticks apart a steady code's baselines should lie. Closer ones magnify the rounding,
 	// and further ones miss more changes of course.
 	baselineGap = 8
 	// A pose with no baseline costs more than a plain record. It is sent in the first probeTicks of
 	// an entity's motion, and then once in probeTicks, in case no acknowledgement comes in time.
 	probeTicks = 32
+	// An entity's two kinds of code are compared once in trialCodes. The steady one is used while it
+	// leads, and the lead is bounded so that a change of behaviour soon shows.
+	trialCodes = 8
+	maxLead    = 16
+	// steadyHandicap is about what it costs, in bits, to differ from the neighbouring items' style.
+	steadyHandicap = 3
 
 	historyTicks = motion.MaxAge + 1
 )
 
-// history is an entity's recent Transforms, shared by all connections.
+// poses is what the server keeps of an entity's earlier Transforms, for all connections.
+type poses struct {
+	// history is set once the entity has moved in the sight of a revision-2 peer.
+	history *history
+	// whole is the Transform in the last commit that had the entity whole, at wholeAt. It starts the history.
+	whole   motion.Pose
+	wholeAt components.Tick
+}
+
+// history is an entity's recent Transforms.
 type history struct {
-	poses [historyTicks]motion.Pose
 	// tick is that of the newest pose, and known has a bit for each age at which there is one.
 	tick  components.Tick
 	known uint32
+
+	// code is the newest pose's for the last peer that needed one, if coded. Most peers can share it.
+	code  motion.Code
+	coded bool
+	// lead is how many bits steady codes have lately saved, and codes counts towards the next trial.
+	lead  int8
+	codes uint8
 	// smoothBits is the size of the newest pose's code against the ticks just before, or 0 if not worked out.
 	smoothBits int32
 
-	// code is the newest pose's against the baselines of ages, if coded. Most peers can share it.
-	coded bool
-	ages  motion.Ages
-	code  motion.Code
+	ring [historyTicks]motion.Pose
+}
+
+func (e *entity) pose() motion.Pose { return motion.Of(e.Kind.Transform.Parts, e.Values[0].Bytes) }
+
+// noteWhole makes the Transforms in a peer's commit its first baselines.
+func (s *Server) noteWhole(p *peer) {
+	for slot := range p.whole.And(p.view.Pending) {
+		e := s.slots.All[slot]
+		p.view.Track(slot).Poses.Add(s.now)
+		if e.history != nil {
+			s.remember(e)
+		} else if e.wholeAt != s.now {
+			e.whole, e.wholeAt = e.pose(), s.now
+		}
+	}
 }
 
 // remember returns an entity's history, with this tick's pose in it.
 func (s *Server) remember(e *entity) *history {
 	if e.history == nil {
 		e.history = &history{}
+		if e.wholeAt != 0 {
+			e.history.add(e.wholeAt, e.whole)
+		}
 	}
-	h := e.history
-	if h.tick != s.now {
-		h.poses[s.now%historyTicks] = motion.Of(e.Kind.Transform.Parts, e.Values[0].Bytes)
-		h.tick, h.known, h.smoothBits, h.coded = s.now, h.known<<(s.now-h.tick)|1, 0, false
+	if e.history.tick != s.now {
+		e.history.add(s.now, e.pose())
 	}
-	return h
+	return e.history
 }
 
-func (h *history) encode(ages motion.Ages) motion.Code {
-	at := func(age uint8) motion.Pose { return h.poses[(h.tick-components.Tick(age))%historyTicks] }
-	return motion.Encode(at(0), &motion.Baselines{Ages: ages, NewerPose: at(ages.Newer), OlderPose: at(ages.Older)})
+func (h *history) add(tick components.Tick, pose motion.Pose) {
+	h.ring[tick%historyTicks] = pose
+	h.tick, h.known, h.smoothBits, h.coded = tick, h.known<<(tick-h.tick)|1, 0, false
+}
+
+func (h *history) at(age uint8) motion.Pose {
+	return h.ring[(h.tick-components.Tick(age))%historyTicks]
+}
+
+func (h *history) baselines(ages motion.Ages) motion.Baselines {
+	return motion.Baselines{Ages: ages, NewerPose: h.at(ages.Newer), OlderPose: h.at(ages.Older)}
 }
 
 // promises reports whether the entity moves evenly enough for residuals to take under so many bits.
 func (h *history) promises(plainBits int) bool {
-	if h.known&0b10 == 0 {
+	near := chooseBaselines(h.known&^1, 1)
+	if near.Newer == 0 {
 		return false
 	}
 	if h.smoothBits == 0 {
-		h.smoothBits = h.encode(chooseBaselines(h.known & 0b110)).Bits
+		h.smoothBits = motion.Steering(h.at(0), new(h.baselines(near))).Bits
 	}
-	return 2*int(h.smoothBits) <= plainBits
+	return 4*int(h.smoothBits) <= 3*plainBits
 }
 
-// chooseBaselines picks from a bit for each age: the newest, and the nearest to baselineGap before it.
-func chooseBaselines(ages uint32) motion.Ages {
+// encode returns the newest pose's code for a peer that has acknowledged the poses of some ages.
+func (h *history) encode(ages uint32) *motion.Code {
+	near, far := chooseBaselines(ages, 1), chooseBaselines(ages, baselineGap)
+	if h.coded && (h.code.Ages == near && h.lead <= 0 || h.code.Ages == far && h.lead > 0) {
+		return &h.code
+	}
+	h.coded = true
+	h.codes++
+	switch pose := h.at(0); {
+	case near.Newer == 0:
+		h.code = motion.Absolute(pose)
+	case h.codes%trialCodes == 0 && far != near:
+		steady, steering := motion.Steady(pose, new(h.baselines(far))), motion.Steering(pose, new(h.baselines(near)))
+		saved := min(max(steering.Bits-steady.Bits-steadyHandicap, -maxLead/2), maxLead/2)
+		h.lead, h.code = min(max(h.lead+int8(saved), -maxLead), maxLead), steering
+		if h.lead > 0 {
+			h.code = steady
+		}
+	case h.lead > 0:
+		h.code = motion.Steady(pose, new(h.baselines(far)))
+	default:
+		h.code = motion.Steering(pose, new(h.baselines(near)))
+	}
+	return &h.code
+}
+
+// chooseBaselines picks from a bit for each age: the newest, and the first that lies a gap before it, or else the oldest.
+func chooseBaselines(ages uint32, gap int) motion.Ages {
 	ages &= 1<<historyTicks - 1
 	if ages == 0 {
 		return motion.Ages{}
 	}
 	newer := bits.TrailingZeros32(ages)
 	older := bits.Len32(ages) - 1
-	if far := ages >> (newer + baselineGap); far != 0 {
-		older = newer + baselineGap + bits.TrailingZeros32(far)
+	if far := ages >> (newer + gap); far != 0 {
+		older = newer + gap + bits.TrailingZeros32(far)
 	}
 	if older == newer {
 		older = 0
@@ -85,7 +151,7 @@ func chooseBaselines(ages uint32) motion.Ages {
 
 // codeMotion moves a record's Transform into a code for the Motion section, if that is worth it.
 func (s *Server) codeMotion(r *record) {
-	if r.Needs != 0 || len(r.Body) == 0 || r.Body[0]&wire.TransformParts == 0 {
+	if len(r.Body) == 0 || r.Body[0]&wire.TransformParts == 0 {
 		return
 	}
 	mask, parts := wire.SplitMask(r.Body)
@@ -99,18 +165,17 @@ func (s *Server) codeMotion(r *record) {
 	if alone {
 		plainBits += 8 // the mask goes too
 	}
-	h, ages := s.remember(r.entity), chooseBaselines(r.track.Poses.Ages(s.now))
-	if age := s.now - r.track.Poses.Since; ages.Newer == 0 && (age > probeTicks && age%probeTicks != 0 || !h.promises(plainBits)) {
+	h := s.remember(r.entity)
+	ages := r.track.Poses.Ages(s.now) & h.known & (1<<historyTicks - 2)
+	if age := s.now - r.track.Poses.Since; ages == 0 && (r.Needs != 0 || age > probeTicks && age%probeTicks != 0 || !h.promises(plainBits)) {
 		return
 	}
-	if !h.coded || h.ages != ages {
-		h.coded, h.ages, h.code = true, ages, h.encode(ages)
-	}
+	code := h.encode(ages)
 	// With one baseline the code may be long, but it earns the second.
-	if !h.code.Fits() || int(h.code.Bits) > plainBits && ages.Newer != 0 && (ages.Older != 0 || !h.promises(plainBits)) {
+	if !code.Fits() || int(code.Bits) > plainBits && ages != 0 && (code.Older != 0 || !h.promises(plainBits)) {
 		return
 	}
-	r.ages, r.code, r.Body = ages, h.code, nil
+	r.code, r.Body = *code, nil
 	if out := &s.sender; !alone {
 		start := len(out.remainders)
 		out.remainders = append(append(out.remainders, mask...), parts[size:]...)

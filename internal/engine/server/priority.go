@@ -24,14 +24,14 @@ func (r *record) cost() int {
 	return r.size() + usualRecordHead
 }
 
-// fit returns the records that fit in so many bytes, choosing the most pressing.
-func (s *Server) fit(p *peer, records []record, bytes int) []record {
+// fit returns the records that fit in so many bytes, choosing the most pressing, and about their size.
+func (s *Server) fit(p *peer, records []record, bytes int) ([]record, int) {
 	total := 0
 	for i := range records {
 		total += records[i].cost()
 	}
 	if total <= bytes {
-		return records
+		return records, total
 	}
 	s.prioritise(p, records)
 	slices.SortFunc(records, func(a, b record) int {
@@ -39,11 +39,11 @@ func (s *Server) fit(p *peer, records []record, bytes int) []record {
 	})
 	// The last one may overdraw the budget, or a large record would never get its turn.
 	n := 0
-	for ; n < len(records) && bytes > 0; n++ {
-		bytes -= records[n].cost()
+	for total = 0; n < len(records) && total < bytes; n++ {
+		total += records[n].cost()
 	}
 	slices.SortFunc(records[:n], func(a, b record) int { return cmp.Compare(a.ID, b.ID) })
-	return records[:n]
+	return records[:n], total
 }
 
 // prioritise lets waiting outweigh everything else in the end, so that nothing starves.

@@ -21,9 +21,8 @@ type record struct {
 	entity *entity
 	// exact is an item of the Exact section that must travel with the record, or nil.
 	exact []byte
-	// code, unless it has no bits, stands for the Transform, against the baselines of ages.
+	// code, unless it has no bits, stands for the Transform.
 	code     motion.Code
-	ages     motion.Ages
 	track    *view.Track
 	priority float32
 }
@@ -45,15 +44,16 @@ func (s *Server) countUpdate(track *view.Track) {
 // sendState fills datagrams with records, and leaves the last one open for calls to join. If state
 // and calls do not both fit, each gets half.
 func (s *Server) sendState(p *peer, records []record) {
-	if len(records) == 0 {
-		return
-	}
-	if p.revision >= 2 && p.view.Pending.Len() >= minCoded {
+	if p.revision >= 2 {
+		s.noteWhole(p)
 		for i := range records {
 			if records[i].size() <= maxRecordBody-motionRoom {
 				s.codeMotion(&records[i])
 			}
 		}
+	}
+	if len(records) == 0 {
+		return
 	}
 	out := &s.sender
 	share, datagrams := p.session.Allowance(), p.session.DatagramsLeft()
@@ -62,8 +62,9 @@ func (s *Server) sendState(p *peer, records []record) {
 		datagrams -= min(len(p.pack.Chunks), datagrams/2)
 	}
 	out.resetState()
-	records, start := s.fit(p, records, share), 0
-	if len(records) > session.MaxDatagramsPerTick/2 {
+	records, bytes := s.fit(p, records, share)
+	start := 0
+	if len(records) > session.MaxDatagramsPerTick/2 && 4*bytes > datagrams*wire.DatagramRoom {
 		// Large records can run out of datagrams before they run out of bytes, so the start rotates.
 		start = int(s.now) * session.MaxDatagramsPerTick / 2 % len(records)
 	}
@@ -106,7 +107,7 @@ func (s *sender) hasRoomFor(r *record) bool {
 func (s *sender) add(r *record, now components.Tick) {
 	slot := int32(r.entity.Slot)
 	if r.code.Bits > 0 {
-		s.motion.Add(r.ID, r.ages, &r.code)
+		s.motion.Add(r.ID, &r.code)
 		slot = view.WithPose(slot)
 	}
 	if r.code.Bits == 0 || len(r.Body) > 0 {

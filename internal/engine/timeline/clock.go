@@ -62,6 +62,11 @@ func (c *Clock) Arrived(step, server components.Tick) {
 // to arrive. That happens when the client has stalled.
 func (c *Clock) Overtaken() bool { return int64(c.Steps)+c.arrival.worst() < int64(c.Newest) }
 
+// SoonestArrival returns the earliest server tick that this step's datagram is likely to arrive in.
+func (c *Clock) SoonestArrival() components.Tick {
+	return components.Tick(max(int64(c.Steps)+c.arrival.bounds().best, 0))
+}
+
 // Reach returns how many ticks a client may run past the newest that it has heard of: about three
 // seconds' worth, and within its history.
 func (c *Clock) Reach() int {

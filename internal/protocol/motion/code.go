@@ -4,19 +4,18 @@ import (
 	"math/bits"
 
 	"github.com/tickwire/tickwire/components"
+	"github.com/tickwire/tickwire/internal/protocol/varint"
 )
 
 // maxCodeBits bounds a Code. A pose that needs more is cheaper as a plain record.
 const maxCodeBits = 128
-
-// absoluteBits is how many low bits of a position with no baseline are sent as they are.
-const absoluteBits = 12
 
 // Code is one pose as bits, from the low bit of the first word.
 type Code struct {
 	words [2]uint64
 	// Bits is their number. Above maxCodeBits the code is unusable.
 	Bits int32
+	Style
 }
 
 // Fits reports whether the code can be sent.
@@ -36,6 +35,16 @@ func (c *Code) put(v uint64, n int) {
 	}
 }
 
+// mark appends one bit, and returns it.
+func (c *Code) mark(set bool) bool {
+	if set {
+		c.put(1, 1)
+	} else {
+		c.Bits++
+	}
+	return set
+}
+
 // smallRanks is how many ranks are sent as that many 1s and a 0.
 const smallRanks = 3
 
@@ -53,44 +62,23 @@ func (c *Code) putRank(rank uint64) {
 	c.put(v&^(1<<low), low)
 }
 
-// Encode returns a pose's code against some baselines.
-func Encode(pose Pose, b *Baselines) (c Code) {
-	if b.Newer == 0 {
-		for _, n := range pose.Position {
-			c.putRank(zigzag(int64(n >> absoluteBits)))
-			c.put(uint64(n&(1<<absoluteBits-1)), absoluteBits)
-		}
-		c.put(uint64(pose.Rotation), 32)
-		return c
-	}
-	for i, n := range pose.Position {
-		c.putRank(b.predictAxis(i).rank(int64(n)))
-	}
-	if pose.Rotation == b.NewerPose.Rotation {
-		c.put(0b10, 2)
-		return c
-	}
-	expected, expectedLargest := b.predictRotation()
-	largest := pose.Rotation & 3
-	if largest == expectedLargest {
-		c.put(1, 1)
-	} else {
-		c.put(uint64(largest)<<2, 4)
-	}
-	for i, g := range expected.fields(largest) {
-		c.putRank(g.rank(int64(pose.Rotation >> (2 + 10*i) & 1023)))
-	}
-	return c
+// Style is how a code is to be read. An item names it only if it differs from the last item's.
+type Style struct {
+	Ages
+	Form Form
 }
+
+// Form is 0 for a steady code. For a steering code it holds a set bit, a level and a hinge.
+type Form uint8
 
 // Item is one entity's code, read but not yet added to its baselines.
 type Item struct {
 	ID components.NetID
-	Ages
+	Style
 
 	// position and rotation are ranks, but position is the zigzagged steps if there is no baseline.
 	position, rotation [3]uint64
-	// word is the whole rotation if there is no baseline, and otherwise the component left out if named.
+	// word is the whole rotation or, in a steady code with baselines, the component left out.
 	word     uint32
 	turned   bool
 	wordSent bool
@@ -99,7 +87,7 @@ type Item struct {
 // Pose returns what an item codes. It reports false for numbers that no pose can hold.
 func (it *Item) Pose(b *Baselines) (pose Pose, ok bool) {
 	for i, n := range it.position {
-		steps := unzigzag(n)
+		steps := varint.Unzigzag(n)
 		if it.Newer != 0 {
 			steps = b.predictAxis(i).ranked(n)
 		}
@@ -108,25 +96,15 @@ func (it *Item) Pose(b *Baselines) (pose Pose, ok bool) {
 			return pose, false
 		}
 	}
-	if it.Newer == 0 {
-		pose.Rotation = it.word
-		return pose, true
+	switch {
+	case it.Newer == 0:
+		pose.Rotation, ok = it.word, true
+	case !it.turned:
+		pose.Rotation, ok = b.NewerPose.Rotation, true
+	case it.Form == 0:
+		pose.Rotation, ok = it.steadyRotation(b)
+	default:
+		pose.Rotation, ok = it.steeredRotation(b.NewerPose.Rotation)
 	}
-	if !it.turned {
-		pose.Rotation = b.NewerPose.Rotation
-		return pose, true
-	}
-	expected, largest := b.predictRotation()
-	if it.wordSent {
-		largest = it.word
-	}
-	pose.Rotation = largest
-	for i, g := range expected.fields(largest) {
-		field := g.ranked(it.rotation[i])
-		if field < 0 || field > 1023 {
-			return pose, false
-		}
-		pose.Rotation |= uint32(field) << (2 + 10*i)
-	}
-	return pose, true
+	return pose, ok
 }

@@ -2,6 +2,7 @@ package motion_test
 
 import (
 	"encoding/hex"
+	"flag"
 	"math/rand/v2"
 	"os"
 	"strings"
@@ -15,18 +16,32 @@ import (
 
 // coded is a pose with what it is coded against.
 type coded struct {
-	id   components.NetID
-	pose motion.Pose
-	from motion.Baselines
+	id       components.NetID
+	pose     motion.Pose
+	from     motion.Baselines
+	steering bool
 }
+
+func (c coded) code() motion.Code {
+	switch {
+	case c.from.Newer == 0:
+		return motion.Absolute(c.pose)
+	case c.steering:
+		return motion.Steering(c.pose, &c.from)
+	default:
+		return motion.Steady(c.pose, &c.from)
+	}
+}
+
+var update = flag.Bool("update", false, "write testdata/revision2")
 
 func write(t *testing.T, items []coded) []byte {
 	t.Helper()
 	var w motion.Writer
 	for _, it := range items {
-		code := motion.Encode(it.pose, &it.from)
+		code := it.code()
 		require.True(t, code.Fits())
-		w.Add(it.id, it.from.Ages, &code)
+		w.Add(it.id, &code)
 	}
 	return w.AppendTo(nil)
 }
@@ -39,7 +54,7 @@ func requireRoundTrip(t *testing.T, section []byte, items []coded) {
 		require.True(t, r.Next(&item), r.Err())
 		pose, ok := item.Pose(&want.from)
 		require.True(t, ok)
-		require.Equal(t, want, coded{item.ID, pose, motion.Baselines{Ages: item.Ages, NewerPose: want.from.NewerPose, OlderPose: want.from.OlderPose}})
+		require.Equal(t, want, coded{item.ID, pose, motion.Baselines{Ages: item.Ages, NewerPose: want.from.NewerPose, OlderPose: want.from.OlderPose}, item.Form != 0})
 	}
 	require.False(t, r.Next(&item))
 	require.NoError(t, r.Err())
@@ -53,15 +68,23 @@ func sample() []coded {
 	newer := motion.Pose{Position: [3]int32{180, -243, 0}, Rotation: word(3, 511, 660, 511)}
 	two := motion.Baselines{Ages: motion.Ages{Newer: 4, Older: 12}, NewerPose: newer, OlderPose: older}
 	return []coded{
-		{1, motion.Pose{Position: [3]int32{-70_000, 5, 4096}, Rotation: word(0, 1, 2, 3)}, motion.Baselines{}},
-		{2, motion.Pose{Position: [3]int32{220, -265, 1}, Rotation: word(3, 511, 689, 511)}, two},
-		{3, motion.Pose{Position: [3]int32{900, -264, 0}, Rotation: newer.Rotation}, two},
-		{300, motion.Pose{Position: [3]int32{220, -264, 0}, Rotation: word(1, 511, 511, 1000)}, two},
-		{7, motion.Pose{Position: [3]int32{181, -243, -2}, Rotation: word(3, 512, 660, 511)}, motion.Baselines{Ages: motion.Ages{Newer: 23}, NewerPose: newer}},
+		{1, motion.Pose{Position: [3]int32{-70_000, 5, 4096}, Rotation: word(0, 1, 2, 3)}, motion.Baselines{}, false},
+		{2, motion.Pose{Position: [3]int32{220, -265, 1}, Rotation: word(3, 511, 689, 511)}, two, false},
+		{3, motion.Pose{Position: [3]int32{900, -264, 0}, Rotation: newer.Rotation}, two, false},
+		{300, motion.Pose{Position: [3]int32{220, -264, 0}, Rotation: word(1, 511, 511, 1000)}, two, false},
+		{7, motion.Pose{Position: [3]int32{181, -243, -2}, Rotation: word(3, 512, 660, 511)}, motion.Baselines{Ages: motion.Ages{Newer: 23}, NewerPose: newer}, false},
+		{8, motion.Pose{Position: [3]int32{230, -290, 0}, Rotation: word(1, 511, 511, 900)}, two, true},
+		{9, motion.Pose{Position: [3]int32{220, -264, 0}, Rotation: word(3, 511, 655, 511)}, two, true},
+		{10, motion.Pose{Position: [3]int32{9000, 0, 3}, Rotation: word(3, 500, 680, 513)}, two, true},
+		{11, motion.Pose{Position: [3]int32{220, -264, 1}, Rotation: word(0, 500, 680, 513)}, two, true},
+		{12, motion.Pose{Position: [3]int32{220, -264, 0}, Rotation: newer.Rotation}, two, true},
 	}
 }
 
 func TestTheSectionHasItsGoldenBytes(t *testing.T) {
+	if *update {
+		require.NoError(t, os.WriteFile("testdata/revision2/motion.hex", []byte(hex.EncodeToString(write(t, sample()))+"\n"), 0o600))
+	}
 	text, err := os.ReadFile("testdata/revision2/motion.hex")
 	require.NoError(t, err)
 	golden, err := hex.DecodeString(strings.TrimSpace(string(text)))
@@ -78,7 +101,11 @@ func TestEveryPoseComesBackExactly(t *testing.T) {
 		for i := range p.Position {
 			p.Position[i] = (random.Int32N(1<<24) - 1<<23) >> random.IntN(24)
 		}
-		p.Rotation = random.Uint32()
+		// Rotations about an axis, and near to each other, have codes of their own.
+		axis, n := random.IntN(3), random.Uint32N(1024)
+		p.Rotation = []uint32{
+			random.Uint32(), word(uint32(axis), 511, 511, n), word(3, 511, 511, 511)&^(1023<<(2+10*axis)) | n<<(2+10*axis), word(2, n>>3, n>>4, n>>7),
+		}[random.IntN(4)]
 		return p
 	}
 	var items []coded
@@ -88,8 +115,8 @@ func TestEveryPoseComesBackExactly(t *testing.T) {
 		if newer != 0 && random.IntN(4) != 0 {
 			from.Older = newer + 1 + uint8(random.IntN(int(motion.MaxAge-newer)))
 		}
-		it := coded{components.NetID(random.Uint32() >> random.IntN(32)), pose(), from}
-		if code := motion.Encode(it.pose, &from); code.Fits() {
+		it := coded{components.NetID(random.Uint32() >> random.IntN(32)), pose(), from, newer != 0 && random.IntN(2) == 0}
+		if code := it.code(); code.Fits() {
 			items = append(items, it)
 		}
 	}
@@ -97,14 +124,20 @@ func TestEveryPoseComesBackExactly(t *testing.T) {
 	requireRoundTrip(t, write(t, items), items)
 }
 
-func TestASectionThatIsCutShortIsAnError(t *testing.T) {
-	section := write(t, sample())
+func TestASectionThatIsCutShortGivesNoWrongItem(t *testing.T) {
+	section, errors := write(t, sample()), 0
 	for size := 1; size < len(section); size++ {
+		var item motion.Item
 		r := motion.Read(section[:size])
-		for r.Next(new(motion.Item)) {
+		for i := 0; r.Next(&item); i++ {
+			pose, _ := item.Pose(&sample()[i].from)
+			require.Equal(t, sample()[i].pose, pose, "%d bytes", size)
 		}
-		require.Error(t, r.Err(), "%d bytes", size)
+		if r.Err() != nil {
+			errors++
+		}
 	}
+	require.GreaterOrEqual(t, errors, len(section)-len(sample()), "all but the cuts between items are errors")
 }
 
 func FuzzSection(f *testing.F) {
@@ -119,8 +152,9 @@ func FuzzSection(f *testing.F) {
 			from := sample()[1].from
 			from.Ages = item.Ages
 			pose, ok := item.Pose(&from)
-			if code := motion.Encode(pose, &from); ok && code.Fits() {
-				items = append(items, coded{item.ID, pose, from})
+			it := coded{item.ID, pose, from, item.Newer != 0 && item.Form != 0}
+			if code := it.code(); ok && code.Fits() {
+				items = append(items, it)
 			}
 		}
 		requireRoundTrip(t, write(t, items), items)

@@ -3,7 +3,11 @@
 // docs/protocol.md specifies the bits.
 package motion
 
-import "math"
+import (
+	"math"
+
+	"github.com/tickwire/tickwire/internal/protocol/varint"
+)
 
 // MaxAge is how many ticks before its frame a baseline may lie.
 const MaxAge = 23
@@ -42,20 +46,16 @@ func (g guess) rank(value int64) uint64 {
 	if g.below {
 		off = -off
 	}
-	return zigzag(-off)
+	return varint.Zigzag(-off)
 }
 
 // ranked undoes rank.
 func (g guess) ranked(rank uint64) int64 {
 	if g.below {
-		return g.value + unzigzag(rank)
+		return g.value + varint.Unzigzag(rank)
 	}
-	return g.value - unzigzag(rank)
+	return g.value - varint.Unzigzag(rank)
 }
-
-func zigzag(v int64) uint64 { return uint64(v<<1) ^ uint64(v>>63) }
-
-func unzigzag(v uint64) int64 { return int64(v>>1) ^ -int64(v&1) }
 
 // gap returns the ticks between the baselines, and 1 if there is only one.
 func (a Ages) gap() int64 { return max(int64(a.Older)-int64(a.Newer), 1) }
@@ -72,7 +72,11 @@ func (b *Baselines) predictAxis(i int) guess {
 	if n := b.NewerPose.Position[i]; b.Older == 0 || n == b.OlderPose.Position[i] {
 		return guess{value: int64(n)}
 	}
-	return nearest(float64(b.extrapolate(b.NewerPose.Position[i], b.OlderPose.Position[i])) / float64(b.gap()))
+	line := b.extrapolate(b.NewerPose.Position[i], b.OlderPose.Position[i])
+	if b.gap() == 1 {
+		return guess{value: line}
+	}
+	return nearest(float64(line) / float64(b.gap()))
 }
 
 const (

@@ -1,7 +1,6 @@
 package motion
 
 import (
-	"cmp"
 	"encoding/binary"
 	"errors"
 	"math/bits"
@@ -10,11 +9,13 @@ import (
 	"github.com/tickwire/tickwire/internal/protocol/varint"
 )
 
-// The Motion section is a count of items, and then their bits from the low bit of each byte.
+// The Motion section is the bits of its items, from the low bit of each byte. Zeros fill the last byte:
+// an item that could hide there has a set bit.
 //
-//	item = 0 code                                 the next NetID, and the same ages
-//	     | 1 rank(zigzag(id − last)) 0 code   the same ages
-//	     | 1 rank(zigzag(id − last)) 1 newer:5 older:5 code
+//	item  = 0 code                                        the next NetID, and the same style
+//	      | 1 rank(zigzag(id − last − 1)) (0 | 1 ages form) code
+//	ages  = 0 | 1 newer:5 rank(gap)
+//	form  = 0 | 1 steering [level:2 hinge:2]
 
 const (
 	ageBits = 5
@@ -22,8 +23,8 @@ const (
 	maxOnes = 35
 )
 
-// MaxItemHead is the most bytes that an item and the count cost beyond the item's code.
-const MaxItemHead = 11 + 2
+// MaxItemHead is the most bytes that an item costs beyond the item's code.
+const MaxItemHead = 12
 
 // Writer builds a Motion section.
 type Writer struct {
@@ -31,9 +32,8 @@ type Writer struct {
 	// pending has the bits that do not fill four bytes yet.
 	pending     uint64
 	pendingBits int
-	count       int
 	last        components.NetID
-	ages        Ages
+	style       Style
 }
 
 // Reset starts a new section in the same storage.
@@ -43,22 +43,30 @@ func (w *Writer) Reset() { *w = Writer{bytes: w.bytes[:0]} }
 func (w *Writer) Len() int { return len(w.bytes) + (w.pendingBits+7)/8 }
 
 // Add appends an entity's code, which must fit.
-func (w *Writer) Add(id components.NetID, ages Ages, code *Code) {
-	if id == w.last+1 && ages == w.ages {
+func (w *Writer) Add(id components.NetID, code *Code) {
+	if id == w.last+1 && code.Style == w.style {
 		w.put(0, 1)
 	} else {
 		var head Code
 		head.put(1, 1)
-		head.putRank(zigzag(int64(id) - int64(w.last)))
-		if ages == w.ages {
-			head.put(0, 1)
-		} else {
-			head.put(1|uint64(ages.Newer)<<1|uint64(ages.Older)<<(1+ageBits), 1+2*ageBits)
+		head.putRank(varint.Zigzag(int64(id) - int64(w.last) - 1))
+		if head.mark(code.Style != w.style) {
+			head.putStyle(code.Style, w.style)
 		}
 		w.putCode(&head)
 	}
 	w.putCode(code)
-	w.count, w.last, w.ages = w.count+1, id, ages
+	w.last, w.style = id, code.Style
+}
+
+func (c *Code) putStyle(s, last Style) {
+	if c.mark(s.Ages != last.Ages) {
+		c.put(uint64(s.Newer), ageBits)
+		c.putRank(uint64(max(s.Older, s.Newer) - s.Newer))
+	}
+	if c.mark(s.Form != last.Form) {
+		c.put(uint64(s.Form), 1+int(s.Form&1)*(formBits-1))
+	}
 }
 
 func (w *Writer) putCode(c *Code) {
@@ -78,10 +86,7 @@ func (w *Writer) put(v uint64, n int) {
 
 // AppendTo appends the section, which is empty if it has no item.
 func (w *Writer) AppendTo(b []byte) []byte {
-	if w.count == 0 {
-		return b
-	}
-	b = append(binary.AppendUvarint(b, uint64(w.count)), w.bytes...)
+	b = append(b, w.bytes...)
 	for at := 0; at < w.pendingBits; at += 8 {
 		b = append(b, byte(w.pending>>at))
 	}
@@ -99,23 +104,17 @@ type Reader struct {
 	// at counts the bits that have been read. Tail is the last bytes, from the bit tailAt.
 	at, tailAt uint
 	tail       uint64
-	left       uint32
 	last       components.NetID
-	ages       Ages
+	style      Style
 	err        error
 }
 
 // Read starts reading a Motion section.
 func Read(section []byte) Reader {
-	if len(section) == 0 {
-		return Reader{}
-	}
-	head := varint.Reader{Rest: section}
-	left := head.Uint32()
 	var tail [8]byte
-	from := max(len(head.Rest)-len(tail), 0)
-	copy(tail[:], head.Rest[from:])
-	return Reader{bits: head.Rest, tailAt: 8 * uint(from), tail: binary.LittleEndian.Uint64(tail[:]), left: left, err: head.Err()}
+	from := max(len(section)-len(tail), 0)
+	copy(tail[:], section[from:])
+	return Reader{bits: section, tailAt: 8 * uint(from), tail: binary.LittleEndian.Uint64(tail[:])}
 }
 
 // Err returns why Next stopped early, or nil.
@@ -123,49 +122,49 @@ func (r *Reader) Err() error { return r.err }
 
 // Next reads the next item, and returns false at the end or on an error.
 func (r *Reader) Next(it *Item) bool {
-	if r.left == 0 || r.err != nil {
+	if r.err != nil || r.at+8 > 8*uint(len(r.bits)) && r.peek() == 0 {
 		return false
 	}
-	r.left--
 	id := int64(r.last) + 1
 	if r.take(1) == 1 {
-		id = int64(r.last) + unzigzag(r.rank())
+		id += varint.Unzigzag(r.rank())
 		if r.take(1) == 1 {
-			r.ages = Ages{uint8(r.take(ageBits)), uint8(r.take(ageBits))}
+			r.readStyle()
 		}
 	}
 	r.last = components.NetID(id)
-	if a := r.ages; int64(r.last) != id || max(a.Newer, a.Older) > MaxAge || a.Older != 0 && (a.Newer == 0 || a.Older <= a.Newer) {
-		r.err = cmp.Or(r.err, errRange)
+	if int64(r.last) != id {
+		r.err = errRange
 	}
-	*it = Item{ID: r.last, Ages: r.ages}
-	r.readCode(it)
+	*it = Item{ID: r.last, Style: r.style}
+	switch {
+	case it.Newer == 0:
+		r.readAbsolute(it)
+	case it.Form == 0:
+		r.readSteady(it)
+	default:
+		r.readSteering(it)
+	}
 	if r.at > 8*uint(len(r.bits)) {
 		r.err = errShort
 	}
 	return r.err == nil
 }
 
-func (r *Reader) readCode(it *Item) {
-	for i := range it.position {
-		it.position[i] = r.rank()
-		if it.Newer == 0 {
-			it.position[i] = zigzag(unzigzag(it.position[i])<<absoluteBits | int64(r.take(absoluteBits)))
+func (r *Reader) readStyle() {
+	if r.take(1) == 1 {
+		newer, gap := r.take(ageBits), r.rank()
+		r.style.Ages = Ages{Newer: uint8(newer)}
+		if gap != 0 {
+			r.style.Older = uint8(newer + gap)
+		}
+		if newer+gap > MaxAge || newer == 0 && gap != 0 {
+			r.err = errRange
 		}
 	}
-	if it.Newer == 0 {
-		it.word = uint32(r.take(32))
-		return
-	}
-	if expected := r.take(1) == 1; !expected {
-		if same := r.take(1) == 1; same {
-			return
-		}
-		it.word, it.wordSent = uint32(r.take(2)), true
-	}
-	it.turned = true
-	for i := range it.rotation {
-		it.rotation[i] = r.rank()
+	if r.take(1) == 1 {
+		steering := r.take(1)
+		r.style.Form = Form(steering | r.take(uint(steering)*(formBits-1))<<1)
 	}
 }
 

@@ -259,6 +259,7 @@ func (s *Session) hearAcks(h *wire.Header) bool {
 	if h.Seen > s.out.seen {
 		s.out.seen, s.out.progressAt = h.Seen, s.now
 	}
+	s.out.acknowledged = max(s.out.acknowledged, h.Ack)
 	if h.Ack > 0 && s.OnAck != nil {
 		s.OnAck(h.Ack, h.Missing)
 	}

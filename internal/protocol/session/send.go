@@ -35,8 +35,13 @@ type outbox struct {
 	committed components.Tick
 	seen      components.Tick
 	seq       uint32
-	ackDue    bool
-	sentAt    int
+	// acknowledged is the newest datagram that the other side has applied.
+	acknowledged uint32
+	// announced is the Seen of every packed datagram from announcedIn on.
+	announced   components.Tick
+	announcedIn uint32
+	ackDue      bool
+	sentAt      int
 	// progressAt is when the oldest commit that the other side has not applied last got further.
 	progressAt int
 
@@ -137,7 +142,7 @@ func (s *Session) Datagram(sections *wire.Sections) {
 // Chunks adds a datagram for each chunk, and borrows their storage until Flush. There must be
 // from one to DatagramsLeft of them.
 func (s *Session) Chunks(chunks []wire.Chunk) {
-	s.out.datagrams = wire.AppendChunks(s.out.datagrams, s.nextHeader(), chunks)
+	s.out.datagrams = wire.AppendChunks(s.out.datagrams, s.nextHeader(), chunks, s.packing != nil)
 	s.added(len(chunks))
 }
 

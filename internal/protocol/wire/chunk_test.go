@@ -29,7 +29,7 @@ func TestAChunkBecomesTheSameDatagramUnderOneHeaderAfterAnother(t *testing.T) {
 			Seq: number(), Stamp: components.Tick(number()), Seen: components.Tick(number()),
 			Ack: number(), Missing: math.MaxUint64 >> random.IntN(65),
 		}
-		for i, d := range wire.AppendChunks(nil, h, chunks) {
+		for i, d := range wire.AppendChunks(nil, h, chunks, false) {
 			require.Equal(t, wire.AppendDatagram(nil, h, &wire.Sections{wire.Calls: sections[i]}), d)
 			require.Same(t, &d[0], &wire.Pad(d, netsys.MaxDatagram)[0], "padding must not move it")
 			h.Seq++

@@ -90,6 +90,12 @@ func AppendDatagram(b []byte, h Header, s *Sections) []byte {
 	return s.append(h.appendAfterSeq(put(b, h.Seq)))
 }
 
+// size returns the bytes of a plain datagram's header.
+func (h *Header) size() int {
+	return sizeOf(uint64(h.Seq)) + sizeOf(uint64(h.Stamp)) + sizeOf(uint64(h.Stamp-h.Gate)) +
+		sizeOf(uint64(h.Seen)) + sizeOf(uint64(h.Ack)) + sizeOf(h.Missing)
+}
+
 func (h *Header) appendAfterSeq(b []byte) []byte {
 	b = put(put(b, h.Stamp), h.Stamp-h.Gate)
 	return put(put(put(b, h.Seen), h.Ack), h.Missing)

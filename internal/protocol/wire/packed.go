@@ -1,33 +1,37 @@
 package wire
 
 import (
-	"bytes"
 	"errors"
 	"math/bits"
 
 	"github.com/tickwire/tickwire/components"
 )
 
-// From revision 2 a client may pack a datagram that has a Clock. The header, Clock, Inputs and Checks
-// then take a string of bits, mostly small differences, and the other sections follow as usual.
+// From revision 2 a datagram is packed: its header, Clock, Timing, Inputs and Checks take a string
+// of bits, mostly small differences, and the other sections follow as usual. One that is shorter
+// in the plain form is sent so, after a zero.
 //
-//	packed = 0 bits section*
+//	datagram = bits section* | 0 plain
 
-// packedMark starts a packed datagram. A plain one starts with its number, which is never 0.
-const packedMark = 0
+// plainMark starts a plain datagram at revision 2. A packed one starts with a set bit.
+const plainMark = 0
 
 // The orders of the codes. One of order k takes k+1 bits for a number below 2^k.
 const (
-	orderSeq   = 8
-	orderGate  = 5
-	orderTick  = 4
-	orderLag   = 7
-	orderGap   = 4
-	orderID    = 5
-	orderCount = 3
+	orderSeq    = 12
+	orderGate   = 2
+	orderTiming = 1
+	orderAck    = 2
+	orderStamp  = 3
+	orderTick   = 4
+	orderLag    = 8
+	orderGap    = 4
+	orderID     = 5
+	orderCount  = 2
 )
 
 var (
+	errPackedMark    = errors.New("it is neither packed nor plain")
 	errPackedMissing = errors.New("it lists a missing datagram that is too old")
 	errPackedTwice   = errors.New("it has a section both packed and plain")
 	errPackedFuture  = errors.New("it has an input for a tick after its clock")
@@ -36,127 +40,140 @@ var (
 // Packing packs and unpacks one connection's datagrams. It holds only storage: each datagram
 // decodes without the others.
 type Packing struct {
-	track                         InputTrack
-	packed                        []byte
-	values, clock, inputs, checks []byte
+	track                                 InputTrack
+	packed                                []byte
+	values, clock, timing, inputs, checks []byte
 }
 
-// AppendDatagram appends a datagram, packed if that is shorter.
+// AppendDatagram appends a datagram, packed unless that is longer.
 func (p *Packing) AppendDatagram(b []byte, h Header, s *Sections) []byte {
-	plain := AppendDatagram(b, h, s)
-	if !p.pack(h, s) || len(p.packed) >= len(plain)-len(b) {
-		return plain
+	others := *s
+	others[Clock], others[Timing], others[Inputs], others[Checks] = nil, nil, nil, nil
+	plainSize := 1 + h.size() + s.Size() - others.Size()
+	if !p.pack(&h, s) || len(p.packed) > plainSize {
+		return AppendDatagram(append(b, plainMark), h, s)
 	}
-	return append(plain[:len(b)], p.packed...)
+	return others.append(append(b, p.packed...))
 }
 
-// pack reports whether the datagram has a packed form, which it leaves in p.packed.
-func (p *Packing) pack(h Header, s *Sections) bool {
-	tick, lag, err := ParseClock(s[Clock])
-	if err != nil {
-		return false
-	}
-	w := packer{bytes: append(p.packed[:0], packedMark)}
+// pack reports whether the datagram has a packed form, whose bits it leaves in p.packed.
+func (p *Packing) pack(h *Header, s *Sections) (ok bool) {
+	w := packer{bytes: p.packed[:0]}
+	w.bits(1, 1)
 	w.code(uint64(h.Seq), orderSeq)
-	w.code(difference(h.Seq, uint32(h.Stamp)), orderTick)
-	w.code(uint64(h.Stamp-h.Gate), orderGate)
-	w.code(difference(h.Stamp, tick), orderTick)
-	w.code(uint64(lag), orderLag)
-	w.code(difference(tick, h.Seen), orderTick)
-	w.code(difference(h.Seq, h.Ack), orderTick)
+	w.code(difference(h.Seq, uint32(h.Stamp)), orderStamp)
+	w.code(difference(h.Seq, h.Ack), orderAck)
 	w.code(uint64(bits.OnesCount64(h.Missing)), 0)
 	for rest := h.Missing; rest != 0; {
 		gap := bits.TrailingZeros64(rest)
 		w.code(uint64(gap), orderGap)
 		rest >>= gap + 1
 	}
+	if w.mark(h.Gate != 0) {
+		w.code(uint64(h.Stamp-h.Gate), orderGate)
+	}
+	if w.mark(len(s[Clock]) > 0) {
+		ok = p.packClocked(&w, h, s) && len(s[Timing]) == 0
+	} else {
+		ok = packTiming(&w, h, s[Timing]) && len(s[Inputs])+len(s[Checks]) == 0
+	}
+	p.packed = w.finish()
+	return ok
+}
+
+func packTiming(w *packer, h *Header, section []byte) bool {
+	near, err := components.Tick(h.Ack), error(nil)
+	if w.mark(len(section) > 0) {
+		near, err = ParseNumber[components.Tick](section)
+		w.code(difference(h.Ack, uint32(near)), orderTiming)
+	}
+	if w.mark(h.Seen != 0) {
+		w.code(difference(near, h.Seen), orderTick)
+	}
+	return err == nil
+}
+
+func (p *Packing) packClocked(w *packer, h *Header, s *Sections) bool {
+	tick, lag, err := ParseClock(s[Clock])
+	w.code(difference(h.Stamp, tick), orderTick)
+	w.code(uint64(lag), orderLag)
+	w.code(difference(tick, h.Seen), orderTick)
 
 	var last components.NetID
 	inputs := ReadInputs(s[Inputs], tick)
-	for inputs.Next(&p.track) {
-		w.bits(1, 1)
-		packTrack(&w, &p.track, tick, lag)
+	for w.mark(inputs.Next(&p.track)) {
+		packTrack(w, &p.track, tick, lag)
 		last = p.track.ID
 	}
-	w.bits(0, 1)
 	checks := ReadChecks(s[Checks])
-	for id, sum, ok := checks.Next(); ok; id, sum, ok = checks.Next() {
-		w.bits(1, 1)
+	for id, sum, ok := checks.Next(); w.mark(ok); id, sum, ok = checks.Next() {
 		w.code(difference(last, id), 0)
 		w.bits(uint64(sum), 16)
 		last = id
 	}
-	w.bits(0, 1)
-
-	others := *s
-	others[Clock], others[Inputs], others[Checks] = nil, nil, nil
-	p.packed = others.append(w.finish())
-	return inputs.Err() == nil && checks.Err() == nil
-}
-
-func packTrack(w *packer, t *InputTrack, tick components.Tick, lag uint32) {
-	w.code(uint64(t.ID), orderID)
-	w.code(uint64(t.Type), 0)
-	w.code(uint64(len(t.Inputs)), orderCount)
-	last := Input{Tick: tick - components.Tick(len(t.Inputs)), Lag: lag}
-	// Most tracks have an input for each tick up to the Clock's, all with its lag.
-	regular := true
-	for i, in := range t.Inputs {
-		regular = regular && in.Tick == last.Tick+components.Tick(i+1) && in.Lag == lag
-	}
-	w.bits(flag(regular), 1)
-	for _, in := range t.Inputs {
-		next, repeat := last.Tick+1, bytes.Equal(in.Bytes, last.Bytes)
-		w.bits(flag(repeat), 1)
-		if !regular {
-			w.code(difference(next, in.Tick), 0)
-			w.code(difference(last.Lag, in.Lag), 0)
-		}
-		if !repeat {
-			w.code(difference(uint32(len(last.Bytes)), uint32(len(in.Bytes))), 0)
-			for _, b := range in.Bytes {
-				w.bits(uint64(b), 8)
-			}
-		}
-		last = in
-	}
+	return err == nil && inputs.Err() == nil && checks.Err() == nil
 }
 
 // ParseDatagram reads a datagram of either form. The frame points into b and into p, and is good until the next call.
 func (p *Packing) ParseDatagram(f *Frame, b []byte) error {
-	if len(b) == 0 || b[0] != packedMark {
-		return f.ParseDatagram(b)
+	if len(b) > 0 && b[0] == plainMark {
+		return f.ParseDatagram(b[1:])
 	}
-	u := unpacker{reader: reader{Rest: b[1:]}}
-	f.Seq = u.Narrow(u.code(orderSeq))
-	f.Stamp = components.Tick(u.near(f.Seq, orderTick))
-	f.Gate = components.Tick(u.Narrow(uint64(f.Stamp) - u.code(orderGate)))
-	tick := components.Tick(u.near(uint32(f.Stamp), orderTick))
-	lag := u.Narrow(u.code(orderLag))
-	f.Seen = components.Tick(u.near(uint32(tick), orderTick))
-	f.Ack = u.near(f.Seq, orderTick)
+	u := unpacker{reader: reader{Rest: b}}
+	if u.bits(1) == 0 {
+		u.Fail(errPackedMark)
+	}
+	f.Header = Header{Seq: u.Narrow(u.code(orderSeq))}
+	f.Stamp = components.Tick(u.near(f.Seq, orderStamp))
+	f.Ack = u.near(f.Seq, orderAck)
 	f.Missing = unpackMissing(&u)
-
-	p.clock, p.inputs, p.checks = AppendClock(p.clock[:0], tick, lag), p.inputs[:0], p.checks[:0]
-	var last components.NetID
-	for u.Err() == nil && u.bits(1) == 1 {
-		p.unpackTrack(&u, tick, lag)
-		p.inputs, last = AppendInputs(p.inputs, &p.track, tick), p.track.ID
+	if u.bits(1) == 1 {
+		f.Gate = components.Tick(u.Narrow(uint64(f.Stamp) - u.code(orderGate)))
 	}
-	for u.Err() == nil && u.bits(1) == 1 {
-		last = components.NetID(u.near(uint32(last), 0))
-		p.checks = AppendCheck(p.checks, last, uint16(u.bits(16)))
+	p.clock, p.timing, p.inputs, p.checks = p.clock[:0], p.timing[:0], p.inputs[:0], p.checks[:0]
+	if u.bits(1) == 1 {
+		p.unpackClocked(&u, &f.Header)
+	} else {
+		p.unpackTiming(&u, &f.Header)
 	}
 
 	s := &f.Sections
 	if err := s.parse(&u.reader); err != nil {
 		return err
 	}
-	if len(s[Clock])+len(s[Inputs])+len(s[Checks]) > 0 {
+	if len(s[Clock])+len(s[Timing])+len(s[Inputs])+len(s[Checks]) > 0 {
 		return errPackedTwice
 	}
-	s[Clock], s[Inputs], s[Checks] = p.clock, p.inputs, p.checks
+	s[Clock], s[Timing], s[Inputs], s[Checks] = p.clock, p.timing, p.inputs, p.checks
 	return nil
+}
+
+func (p *Packing) unpackTiming(u *unpacker, h *Header) {
+	near := h.Ack
+	if u.bits(1) == 1 {
+		near = u.near(near, orderTiming)
+		p.timing = AppendNumber(p.timing, near)
+	}
+	if u.bits(1) == 1 {
+		h.Seen = components.Tick(u.near(near, orderTick))
+	}
+}
+
+func (p *Packing) unpackClocked(u *unpacker, h *Header) {
+	tick := components.Tick(u.near(uint32(h.Stamp), orderTick))
+	lag := u.Narrow(u.code(orderLag))
+	h.Seen = components.Tick(u.near(uint32(tick), orderTick))
+	p.clock = AppendClock(p.clock, tick, lag)
+
+	var last components.NetID
+	for u.Err() == nil && u.bits(1) == 1 {
+		p.unpackTrack(u, tick, lag)
+		p.inputs, last = AppendInputs(p.inputs, &p.track, tick), p.track.ID
+	}
+	for u.Err() == nil && u.bits(1) == 1 {
+		last = components.NetID(u.near(uint32(last), 0))
+		p.checks = AppendCheck(p.checks, last, uint16(u.bits(16)))
+	}
 }
 
 func unpackMissing(u *unpacker) (missing uint64) {
@@ -168,38 +185,4 @@ func unpackMissing(u *unpacker) (missing uint64) {
 		missing |= 1 << at
 	}
 	return missing
-}
-
-func (p *Packing) unpackTrack(u *unpacker, tick components.Tick, lag uint32) {
-	t := &p.track
-	*t = InputTrack{ID: components.NetID(u.Narrow(u.code(orderID))), Type: u.Narrow(u.code(0)), Inputs: t.Inputs[:0]}
-	count := u.code(orderCount)
-	if count > MaxInputRepeats {
-		u.Fail(errInputLimit)
-	}
-	p.values = p.values[:0]
-	in := Input{Tick: tick - components.Tick(count), Lag: lag}
-	regular := u.bits(1) == 1
-	for ; count > 0 && u.Err() == nil; count-- {
-		repeat := u.bits(1) == 1
-		in.Tick++
-		if !regular {
-			in.Tick, in.Lag = components.Tick(u.near(uint32(in.Tick), 0)), u.near(in.Lag, 0)
-		}
-		if in.Tick > tick {
-			u.Fail(errPackedFuture)
-		}
-		if !repeat {
-			size, start := u.near(uint32(len(in.Bytes)), 0), len(p.values)
-			if size > MaxInput {
-				u.Fail(errInputLimit)
-				return
-			}
-			for range size {
-				p.values = append(p.values, byte(u.bits(8)))
-			}
-			in.Bytes = p.values[start:]
-		}
-		t.Inputs = append(t.Inputs, in)
-	}
 }

@@ -29,6 +29,12 @@ func (p *packer) bits(v uint64, n int) {
 	}
 }
 
+// mark appends one bit, and returns it.
+func (p *packer) mark(set bool) bool {
+	p.bits(flag(set), 1)
+	return set
+}
+
 // finish fills the last byte with zeros, and returns them all.
 func (p *packer) finish() []byte {
 	p.bits(0, -p.held&7)

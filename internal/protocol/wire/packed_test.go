@@ -14,7 +14,7 @@ import (
 	"github.com/tickwire/tickwire/internal/protocol/wire"
 )
 
-var updatePacked = flag.Bool("update-packed", false, "write testdata/revision2/packed.bin")
+var updatePacked = flag.Bool("update-packed", false, "write testdata/revision2/packed*.bin")
 
 func packedSample() []byte {
 	track := &wire.InputTrack{ID: 3, Type: 1, Inputs: []wire.Input{
@@ -31,25 +31,31 @@ func packedSample() []byte {
 func rewritePacked(b []byte) ([]byte, error) {
 	var f wire.Frame
 	err := new(wire.Packing).ParseDatagram(&f, b)
-	f.Seq = max(f.Seq, 1) // no sender uses 0, which would start a plain datagram with the mark
 	return new(wire.Packing).AppendDatagram(nil, f.Header, &f.Sections), err
 }
 
+func packedServerSample() []byte {
+	return new(wire.Packing).AppendDatagram(nil, wire.Header{Seq: 5000, Stamp: 5010, Seen: 4970, Ack: 4998},
+		&wire.Sections{wire.Timing: wire.AppendNumber(nil, uint32(4999)), wire.State: {9, 2, 0x10, 7}})
+}
+
 func TestAPackedDatagramKeepsItsBytes(t *testing.T) {
-	const path = "testdata/revision2/packed.bin"
-	if *updatePacked {
-		require.NoError(t, os.WriteFile(path, packedSample(), 0o600))
-	}
-	golden, err := os.ReadFile(path)
-	require.NoError(t, err)
-	assert.Equal(t, golden, packedSample())
-	assert.Zero(t, golden[0])
-	for size := range len(golden) - 6 { // up to the plain section
-		assert.Error(t, new(wire.Packing).ParseDatagram(new(wire.Frame), golden[:size]), size)
+	for name, sample := range map[string][]byte{"packed.bin": packedSample(), "packed_server.bin": packedServerSample()} {
+		path := "testdata/revision2/" + name
+		if *updatePacked {
+			require.NoError(t, os.WriteFile(path, sample, 0o600))
+		}
+		golden, err := os.ReadFile(path)
+		require.NoError(t, err)
+		assert.Equal(t, golden, sample)
+		assert.NotZero(t, golden[0])
+		for size := range len(golden) - 6 { // up to the plain section
+			assert.Error(t, new(wire.Packing).ParseDatagram(new(wire.Frame), golden[:size]), size)
+		}
 	}
 }
 
-func TestPackingLosesNothingAndNeverLengthensADatagram(t *testing.T) {
+func TestPackingLosesNothingAndAddsAtMostAByte(t *testing.T) {
 	const seed = 1
 	t.Log("seed", seed)
 	r := rand.New(rand.NewPCG(seed, 0))
@@ -70,9 +76,13 @@ func TestPackingLosesNothingAndNeverLengthensADatagram(t *testing.T) {
 			s[wire.Inputs] = wire.AppendInputs(s[wire.Inputs], &track, tick)
 			s[wire.Checks] = wire.AppendCheck(s[wire.Checks], track.ID, uint16(r.Uint32()))
 		}
+		if r.IntN(3) == 0 { // the server's
+			s = wire.Sections{wire.Timing: wire.AppendNumber(nil, number()), wire.State: make([]byte, r.IntN(3))}
+			s[wire.Timing] = s[wire.Timing][:len(s[wire.Timing])*r.IntN(2)]
+		}
 		plain, sent := wire.AppendDatagram(nil, h, &s), sender.AppendDatagram(nil, h, &s)
-		require.LessOrEqual(t, len(sent), len(plain))
-		if sent[0] == 0 {
+		require.LessOrEqual(t, len(sent), len(plain)+1)
+		if sent[0] != 0 {
 			packed++
 		}
 		var f wire.Frame

@@ -13,7 +13,7 @@ type reader = varint.Reader
 
 // step returns from plus a zigzag-coded difference.
 func step(r *reader, from uint32, difference uint64) uint32 {
-	return r.Narrow(uint64(int64(from) + unzigzag(difference)))
+	return r.Narrow(uint64(int64(from) + varint.Unzigzag(difference)))
 }
 
 // before returns the number that lies the next varint below from.
@@ -29,11 +29,7 @@ func putSized(b, body []byte) []byte { return append(put(b, len(body)), body...)
 
 func sizeOf(v uint64) int { return (bits.Len64(v|1) + 6) / 7 }
 
-func zigzag(v int64) uint64 { return uint64(v<<1) ^ uint64(v>>63) }
-
-func unzigzag(v uint64) int64 { return int64(v>>1) ^ -int64(v&1) }
-
-func difference[T ~uint32](from, to T) uint64 { return zigzag(int64(to) - int64(from)) }
+func difference[T ~uint32](from, to T) uint64 { return varint.Zigzag(int64(to) - int64(from)) }
 
 func flag(on bool) uint64 {
 	if on {

@@ -120,7 +120,7 @@ func TestARecordThatDoesNotFitWhatTheClientHoldsIsAnError(t *testing.T) {
 
 		var state wire.StateWriter
 		state.Add(wire.Record{ID: 1, Body: body}, 9)
-		require.NoError(t, ours.Send(nil, [][]byte{wire.AppendDatagram(nil, wire.Header{Seq: 1, Stamp: 9, Gate: 2}, &wire.Sections{wire.State: state.Bytes})}))
+		require.NoError(t, ours.Send(nil, [][]byte{new(wire.Packing).AppendDatagram(nil, wire.Header{Seq: 1, Stamp: 9, Gate: 2}, &wire.Sections{wire.State: state.Bytes})}))
 		assert.ErrorContains(t, c.Step(), "malformed: tick 9: "+want)
 	}
 }

@@ -119,7 +119,11 @@ func (c *watcher) watchLink() {
 // countResiduals reads the wire, since nothing else tells a residual from a plain record.
 func (c *watcher) countResiduals(datagram []byte) {
 	var f wire.Frame
-	c.d.must(f.ParseDatagram(datagram))
+	if c.revision == 1 {
+		c.d.must(f.ParseDatagram(datagram))
+	} else {
+		c.d.must(new(wire.Packing).ParseDatagram(&f, datagram))
+	}
 	c.d.check(c.revision > 1 || len(f.Sections[wire.Motion]) == 0, "peer %d was sent Motion at revision 1", c.ID())
 	var byBaselines [3]int
 	items := motion.Read(f.Sections[wire.Motion])

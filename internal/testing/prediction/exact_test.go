@@ -78,7 +78,7 @@ func TestARightPredictionCostsNoExactState(t *testing.T) {
 		s.Step(100)
 		return bytes
 	}
-	assert.InEpsilon(t, bytesAt(1), bytesAt(2), 0.05)
+	assert.Less(t, bytesAt(2), bytesAt(1), "exact state in every tick would double the bytes")
 }
 
 // shieldOnPress adds a Shield for five ticks, unless the walker is stunned.

@@ -58,7 +58,7 @@ func (v *View) advance(slots []int32, to components.Tick) {
 		track := v.Track(slot)
 		track.Base = max(track.Base, to)
 		if marked < 0 {
-			track.Poses.add(to)
+			track.Poses.Add(to)
 		}
 	}
 }

@@ -4,7 +4,8 @@ import (
 	"github.com/tickwire/tickwire/components"
 )
 
-// Poses is the ticks for which a client has acknowledged an entity's item of a Motion section.
+// Poses is the ticks for which a client has an entity's pose: from an acknowledged item of a
+// Motion section, or from the commit that had the entity whole.
 type Poses struct {
 	// Since is when the track began. Earlier items may be another entity's, or from before a despawn.
 	Since components.Tick
@@ -17,7 +18,8 @@ type Poses struct {
 // Ages returns a bit for each acknowledged tick, by how far it lies before another.
 func (p *Poses) Ages(now components.Tick) uint32 { return p.acknowledged << (now - p.newest) }
 
-func (p *Poses) add(tick components.Tick) {
+// Add notes that the client has the pose of a tick, or will have before it reads an item that names it.
+func (p *Poses) Add(tick components.Tick) {
 	switch {
 	case tick < p.Since:
 	case tick > p.newest:
