@@ -167,7 +167,7 @@ func (s *Server) codeMotion(r *record) {
 	}
 	h := s.remember(r.entity)
 	ages := r.track.Poses.Ages(s.now) & h.known & (1<<historyTicks - 2)
-	if age := s.now - r.track.Poses.Since; ages == 0 && (r.Needs != 0 || age > probeTicks && age%probeTicks != 0 || !h.promises(plainBits)) {
+	if ages == 0 && (r.Needs != 0 || !s.probes(r) || !h.promises(plainBits)) {
 		return
 	}
 	code := h.encode(ages)

@@ -120,6 +120,13 @@ func (s *Server) addNeededByCommit(p *peer, to *bitset.Set) {
 	}
 }
 
+// probes reports whether a record may have a pose with no baseline: in the first probeTicks of its
+// motion, and then in the first update of every probeTicks.
+func (s *Server) probes(r *record) bool {
+	age := s.now - r.track.Poses.Since
+	return age <= probeTicks || int(age%probeTicks) < s.rates.schedule.Interval(r.entity.Kind.Index)
+}
+
 // takeTiming returns the number for a peer's Timing section, or 0 if this tick has none. Of the
 // Clocks since the last send it tells of the most delayed, as if that had arrived in this tick.
 func (s *Server) takeTiming(p *peer) components.Tick {
