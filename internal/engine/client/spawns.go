@@ -68,6 +68,7 @@ func (c *Client) Spawn(kind *registry.Kind, owner components.Owner, values ...ec
 	} else {
 		key.entity, key.announced = s.entity, s.announced
 		*s = key
+		c.doubtSpawns(s.entity, 0) // it starts its life again, perhaps in another tick
 		c.noteJump(s.entity)
 		c.rewind(s.entity)
 		c.Detach(&s.Entity)
@@ -147,10 +148,10 @@ func (c *Client) takeOwnValues(e *entity) {
 }
 
 // doubtSpawns starts a replay of an entity's ticks after one. It may reuse the spawns of those
-// ticks, and those that the server is known not to have made.
+// ticks, those that the server is known not to have made, and those whose press has yet to act.
 func (c *Client) doubtSpawns(by *entity, after components.Tick) {
 	for _, s := range c.unconfirmed {
-		if s.by == by && (s.tick > after || s.tick <= c.completeTick) {
+		if s.by == by && (s.tick > after || s.tick <= c.completeTick || s.awaitsPress()) {
 			s.doubted = true
 		}
 	}

@@ -72,6 +72,8 @@ type scene struct {
 	// step is the step function of Steer in every world, and give chooses the player's inputs.
 	step func(replica.Step, Steer)
 	give func(w *ecs.World) Steer
+	// onFlight, if set, follows the step function of a rocket in every world.
+	onFlight func(replica.Step)
 }
 
 func newScene(t *testing.T, link netsys.Conditions, server tickwire.ServerConfig) *scene {
@@ -79,7 +81,12 @@ func newScene(t *testing.T, link netsys.Conditions, server tickwire.ServerConfig
 	s := &scene{t: t, step: walk}
 	s.game = tickwire.Game{Schema: proto, Shared: func(w *ecs.World) error {
 		steer.Simulate(w, func(step replica.Step, in Steer) { s.step(step, in) })
-		rocket.Simulate(w, func(step replica.Step) { at(w, step.Entity).Position.Z += rocketSpeed })
+		rocket.Simulate(w, func(step replica.Step) {
+			at(w, step.Entity).Position.Z += rocketSpeed
+			if s.onFlight != nil {
+				s.onFlight(step)
+			}
+		})
 		return nil
 	}}
 	s.Match = matchtest.NewWith(t, s.game, matchtest.Config{Server: server, Link: link})

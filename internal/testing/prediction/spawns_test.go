@@ -105,6 +105,31 @@ func TestASpawnWhosePressIsLateKeepsItsEntity(t *testing.T) {
 	}
 }
 
+func TestALatePressSpawnsOnceWhileTheStreamIsHeldUp(t *testing.T) {
+	for _, stages := range []int{1, 2} {
+		a := arm(t, clean)
+		a.onFlight = func(step replica.Step) {
+			if w, place := step.World, at(step.World, step.Entity).Position; stages == 2 && place.Y == 0 && place.Z == rocketSpeed {
+				rocket.Spawn(w, replica.OwnerOf(w, step.Entity), ecs.With(components.At(components.Vec3{Y: 1})))
+			}
+		}
+		a.eachTick(func(tick int) { at(a.world, a.avatar).Position.X = float32(tick) })
+		// The player goes on hearing that its press has not acted, and cannot know what the server has spawned.
+		a.player.Link.Down.HoldStream()
+		prop.Spawn(a.world, components.Server())
+		a.player.Link.Up.DropDatagrams(6)
+		a.fire()
+		for range 20 {
+			a.Step(1)
+			require.LessOrEqual(t, count(a.player.World, rocket), stages)
+		}
+		a.player.Link.Down.ReleaseStream()
+		a.Step(20)
+		assert.Equal(t, stages, count(a.world, rocket))
+		assert.Equal(t, stages, count(a.player.World, rocket))
+	}
+}
+
 func TestASpawnThatTheServerDestroysAtOnceIsConfirmedAndDestroyed(t *testing.T) {
 	a := arm(t, clean)
 	a.eachTick(func(int) {
