@@ -188,9 +188,10 @@ func (c *Client) showView() {
 func (c *Client) placeAll() {
 	if c.Registry.Builtin.Attachment != nil {
 		c.shown.client = c
-		// A step of its new parent may have moved one that the view has yet to show attached.
+		// A step of its new parent may have moved one that the view has yet to show attached, and
+		// the parent that the view shows may have gone.
 		for e := range c.Attachables() {
-			if e.Attached() {
+			if e.Attached() || e.Placed() {
 				*e.Transform = c.shown.Placement(e).World
 			}
 		}

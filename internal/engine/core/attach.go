@@ -41,6 +41,9 @@ func (s *State) watchAttachments() {
 // Attached reports whether the entity has an attachment. On a client its parent may be missing.
 func (e *Entity) Attached() bool { return e.Rig != nil && e.Rig.attachment != nil }
 
+// Placed reports whether the entity was last put on a parent. A client's view may show a parent that it has since lost.
+func (e *Entity) Placed() bool { return e.Rig != nil && e.Rig.placed }
+
 // Parent returns the entity that another is attached to, or nil.
 func (s *State) Parent(e *Entity) *Entity {
 	if !e.Attached() {

@@ -160,3 +160,20 @@ func TestPredictionAndInputsAreAsGoodAtALowSendRate(t *testing.T) {
 		assert.True(t, g.Finish())
 	}
 }
+
+func TestAChildStaysOnASlowParentThatOutlastsItsOwn(t *testing.T) {
+	g := newDrones(t, replica.OnViewTime)
+	trailer := replica.DeclareKind(g.schema, "Trailer", replica.Interpolated, replica.Attachable, replica.UpdateRate(5))
+	parcel := replica.DeclareKind(g.schema, "Parcel", replica.Attachable)
+	g.startAt(60, netsys.Conditions{Latency: 50 * ms})
+	w := g.Server.World
+	drone, parent, child := g.drone.Spawn(w, components.Server()), trailer.Spawn(w, components.Server()), parcel.Spawn(w, components.Server())
+	require.NoError(t, replica.Attach(w, parent, drone, components.At(components.Vec3{})))
+	require.NoError(t, replica.Attach(w, child, parent, components.At(components.Vec3{X: 1})))
+	watcher, _ := g.join(g.walker, tickwire.ClientConfig{})
+	w.Despawn(drone)
+	for range 60 {
+		g.Step(1)
+		require.InDelta(t, g.shown(watcher, parent)+1, g.shown(watcher, child), 0.01)
+	}
+}
