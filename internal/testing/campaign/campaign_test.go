@@ -133,8 +133,8 @@ type run struct {
 	large bool
 	// ending is set once the match has been told to end.
 	ending bool
-	// lastSent is the last tick whose output has left.
-	lastSent components.Tick
+	// lastSent is the last tick whose output has left. An unreliable call may leave up to sendInterval − 1 ticks later.
+	lastSent, sendInterval components.Tick
 	// outbox is this tick's calls, and order numbers all that the server has made or passed on.
 	outbox []*call
 	order  map[*call]int
@@ -153,12 +153,14 @@ func play(t *testing.T, seed uint64, counts map[string]int) []byte {
 	var log bytes.Buffer
 	config := tickwire.ServerConfig{
 		Seed: seed, Spectators: true, ResumeGrace: time.Second, Limits: tickwire.Limits{Timeout: time.Second, Loading: 10 * time.Second},
-		Logger: slog.New(slog.NewTextHandler(&log, &slog.HandlerOptions{Level: slog.LevelError})),
+		SendRate: drawRates(t, seed, proto),
+		Logger:   slog.New(slog.NewTextHandler(&log, &slog.HandlerOptions{Level: slog.LevelError})),
 	}
 	if r.hasAuth {
 		config.Auth = r.auth
 	}
 	r.match = matchtest.NewWith(t, r.game(), matchtest.Config{Server: config})
+	r.sendInterval = components.Tick(r.world.TickRate() / config.SendRate)
 	r.populate()
 	for range 3 {
 		r.join()

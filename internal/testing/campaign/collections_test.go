@@ -82,7 +82,8 @@ func playBazaar(t *testing.T, seed uint64, y *tally) {
 	b := &bazaar{trial: newTrial(t, seed, y.counts), had: map[string]bool{}}
 	var log bytes.Buffer
 	b.match = matchtest.NewWith(t, tickwire.Game{Schema: bazaarSchema}, matchtest.Config{Server: tickwire.ServerConfig{
-		Seed: seed, ResumeGrace: time.Minute, Logger: slog.New(slog.NewTextHandler(&log, &slog.HandlerOptions{Level: slog.LevelError})),
+		SendRate: drawRates(t, seed, bazaarSchema),
+		Seed:     seed, ResumeGrace: time.Minute, Logger: slog.New(slog.NewTextHandler(&log, &slog.HandlerOptions{Level: slog.LevelError})),
 	}})
 	b.world = b.match.Server.World
 	for _, revision := range []int{2, 2, 2, 1} {

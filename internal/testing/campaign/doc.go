@@ -4,6 +4,7 @@
 // random over bad links, a plain model says what each side must and may see, and every guarantee is
 // checked as the match runs. Then the links heal, and every client must come to equal the model.
 // Entities fall asleep and wake among the other actions.
+// Each seed draws a send rate, and update rates for some kinds.
 // One seed in ten has a large world, and one in ten also plays a match against a greedy peer.
 // One in five also plays a rally, which is a match with presses, predicted spawns and attachment.
 // One in ten also plays a drift, which has enough even motion for poses to travel as residuals.

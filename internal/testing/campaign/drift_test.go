@@ -56,9 +56,11 @@ type watcher struct {
 func playDrift(t *testing.T, seed uint64, y *tally) {
 	d := &drift{trial: newTrial(t, seed, y.counts), byID: map[components.NetID]*rock{}}
 	var log bytes.Buffer
+	sendRate := drawRates(t, seed, driftSchema)
 	d.match = matchtest.NewWith(t, d.game(), matchtest.Config{Server: tickwire.ServerConfig{
 		Seed: seed, ResumeGrace: time.Second, Limits: tickwire.Limits{Timeout: time.Second, Loading: 10 * time.Second},
-		Logger: slog.New(slog.NewTextHandler(&log, &slog.HandlerOptions{Level: slog.LevelError})),
+		SendRate: sendRate,
+		Logger:   slog.New(slog.NewTextHandler(&log, &slog.HandlerOptions{Level: slog.LevelError})),
 	}})
 	for range rocks {
 		d.rocks = append(d.rocks, d.spawn())
@@ -71,7 +73,8 @@ func playDrift(t *testing.T, seed uint64, y *tally) {
 		d.step()
 	}
 	d.heal()
-	d.check(d.watchers[0].residuals > rocks*chaosTicks/4, "only %d poses came as residuals on the perfect link", d.watchers[0].residuals)
+	longestInterval := d.world.TickRate() / lowestRate(sendRate, driftSchema)
+	d.check(d.watchers[0].residuals > rocks*chaosTicks/4/longestInterval, "only %d poses came as residuals on the perfect link", d.watchers[0].residuals)
 	d.check(log.Len() == 0, "the engine logged:\n%s", &log)
 }
 

@@ -72,7 +72,9 @@ func playGreedy(t *testing.T, seed uint64, tally *tally) {
 	c := &contest{t: t, seed: seed, rand: rand.New(rand.NewPCG(seed, 1)), tally: tally}
 	limits := tickwire.Limits{CallsPerSecond: 2000, BytesPerSecond: 1 << 20, Timeout: 2 * time.Second}
 	c.match = matchtest.NewWith(t, tickwire.Game{Schema: commons, Server: setUpCommons, Client: ignoreGreed}, matchtest.Config{
-		Server: tickwire.ServerConfig{Seed: seed, ResumeGrace: time.Minute, Limits: limits, Logger: slog.New(slog.DiscardHandler)},
+		Server: tickwire.ServerConfig{
+			Seed: seed, SendRate: drawRates(t, seed, commons), ResumeGrace: time.Minute, Limits: limits, Logger: slog.New(slog.DiscardHandler),
+		},
 	})
 	for _, rate := range witnessRates[c.rand.IntN(len(witnessRates))] {
 		c.addWitness(rate)

@@ -65,7 +65,8 @@ func playRally(t *testing.T, seed uint64, y *tally) {
 	var log bytes.Buffer
 	r.match = matchtest.NewWith(t, r.game(), matchtest.Config{Server: tickwire.ServerConfig{
 		Seed: seed, ResumeGrace: time.Second, Limits: tickwire.Limits{Timeout: time.Second, Loading: 10 * time.Second},
-		Logger: slog.New(slog.NewTextHandler(&log, &slog.HandlerOptions{Level: slog.LevelError})),
+		SendRate: drawRates(t, seed, rallySchema),
+		Logger:   slog.New(slog.NewTextHandler(&log, &slog.HandlerOptions{Level: slog.LevelError})),
 	}})
 	r.populate()
 	for range 3 {

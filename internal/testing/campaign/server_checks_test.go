@@ -215,7 +215,9 @@ func (r *run) endTick(w *ecs.World) error {
 func (r *run) checkSecrecy(c *client, conn *connection) {
 	for m := range marksIn(string(conn.sent)) {
 		r.count("a mark on the wire")
-		r.check(conn.mayHear[m], "secrecy: mark %x was sent to peer %d", m.serial(), c.id)
+		k := conn.mayRun[m]
+		waited := k != nil && c.revision > 1 && k.sentInTick+r.sendInterval > r.world.Tick()
+		r.check(conn.mayHear[m] || waited, "secrecy: mark %x was sent to peer %d", m.serial(), c.id)
 	}
 	conn.sent = conn.sent[:0]
 	clear(conn.mayHear)
