@@ -46,6 +46,7 @@ func (c *Client) applyEntity(r *wire.Entity, tick components.Tick) error {
 		c.update(e, r, tick, known == nil)
 	}
 	e.restart(kind, r, tick)
+	e.series = nil
 	if e.Dead {
 		return nil // a hook of the game's despawned it
 	}

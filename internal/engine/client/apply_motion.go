@@ -19,14 +19,19 @@ type move struct {
 	// taken is set once it has been joined with a record.
 	taken bool
 	// entity is nil while its spawn waits for the view.
-	entity *entity
-	kind   *registry.Kind
-	pose   motion.Pose
+	entity  *entity
+	kind    *registry.Kind
+	pose    motion.Pose
+	numbers []number
 }
 
 // moves is one frame's Motion section, and the history of the earlier ones.
 type moves struct {
 	list []move
+	item motion.Item
+	// numbers backs those of the list, and parts is one move's as bytes.
+	numbers []number
+	parts   []byte
 	// transform and body are one move as bytes, alone and in a record.
 	transform core.Encoding
 	body      []byte
@@ -49,18 +54,21 @@ func (c *Client) baselinesOf(m *move) *baselines {
 // readMotion decodes a frame's Motion section. Every pose is kept, even an overtaken one, since the
 // server may take it as a baseline once the datagram is acknowledged.
 func (c *Client) readMotion(f *session.Frame) error {
-	c.moves.list = c.moves.list[:0]
-	var item motion.Item
+	c.moves.list, c.moves.numbers = c.moves.list[:0], c.moves.numbers[:0]
+	item := &c.moves.item
 	r := motion.Read(f.Sections[wire.Motion])
-	for r.Next(&item) {
-		if err := c.readItem(&item, f); err != nil {
+	for r.Next(item) {
+		if err := c.readItem(item, f); err != nil {
 			return fmt.Errorf("the motion of entity %d %w", item.ID, err)
 		}
 	}
 	return core.BadSection("motion", r.Err())
 }
 
-var errOutOfRange = errors.New("is out of range")
+var (
+	errOutOfRange = errors.New("is out of range")
+	errNoBaseline = errors.New("names a baseline that the client lacks")
+)
 
 func (c *Client) readItem(item *motion.Item, f *session.Frame) error {
 	m, tick := move{id: item.ID}, f.Stamp
@@ -78,12 +86,17 @@ func (c *Client) readItem(item *motion.Item, f *session.Frame) error {
 		if f.Early {
 			return nil // the baseline may be in a commit on its way, and the datagram comes again after that
 		}
-		return errors.New("names a baseline that the client lacks")
+		return errNoBaseline
 	}
 	var ok bool
 	m.pose, ok = item.Pose(&from)
 	if !ok {
 		return errOutOfRange
+	}
+	if len(item.Numbers) > 0 {
+		if err := c.readNumbers(&m, item, tick); err != nil {
+			return err
+		}
 	}
 	h.add(b, tick, &m.pose)
 	b.moved = int32(len(c.moves.list))
@@ -111,8 +124,9 @@ func (c *Client) takeMove(m *move, others []byte, tick components.Tick) error {
 	if !transform.SetPose(m.kind.Transform.Parts, m.pose) {
 		return fmt.Errorf("the motion of entity %d %w", m.id, errOutOfRange)
 	}
-	if e := m.entity; len(others) == 0 && e != nil && !e.Dead && tick > e.Tick {
-		c.applyTransform(e, transform, tick)
+	fresh := m.entity != nil && !m.entity.Dead && tick > m.entity.Tick
+	if fresh && len(others)+len(m.numbers) == 0 {
+		c.applyTransform(m.entity, transform, tick)
 		return nil
 	}
 	mask, parts := wire.SplitMask(others)
@@ -122,6 +136,9 @@ func (c *Client) takeMove(m *move, others []byte, tick components.Tick) error {
 	}
 	body[0] |= wire.TransformParts
 	c.moves.body = append(append(body, transform.Bytes...), parts...)
+	if fresh {
+		return c.applyWithNumbers(m.entity, c.moves.body, m.numbers, tick)
+	}
 	return c.takeOrDefer(m.id, c.moves.body, tick)
 }
 

@@ -16,6 +16,11 @@ func (c *Client) applyRecord(e *entity, body []byte, tick components.Tick) error
 	if err != nil {
 		return err
 	}
+	c.applyUpdates(e, updates, tick)
+	return nil
+}
+
+func (c *Client) applyUpdates(e *entity, updates []update, tick components.Tick) {
 	e.Tick = tick
 	var moved core.Parts
 	for i := range updates {
@@ -31,7 +36,6 @@ func (c *Client) applyRecord(e *entity, body []byte, tick components.Tick) error
 		updates = c.updateValue(e, updates)
 	}
 	c.sample(e, moved)
-	return nil
 }
 
 // applyStreamed applies changes that travel apart from the entity's other state, and so have a tick of their own.

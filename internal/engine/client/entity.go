@@ -22,6 +22,8 @@ type entity struct {
 	// exact is the last exact state that the server has sent, or nil.
 	exact *core.Exact
 	baselines
+	// series has the history of each number that its items have had since it last came whole.
+	series []*series
 	// blends has a series for each component that the game interpolates.
 	blends []blend
 	// easing is set once the entity has been drawn while the client controlled it.

@@ -61,6 +61,9 @@ func (s *Server) captureValue(e *entity, v *value) (changed bool) {
 			if v.Shapes != nil && v.Shapes[i] != nil {
 				s.noteEdit(v, i, encoded.Part(i))
 			}
+			if v.changedAt[i]+1 == s.now && !v.IsTransform() {
+				v.busyAt, e.busyAt = s.now, s.now
+			}
 			v.changedAt[i] = s.now
 		}
 	}

@@ -77,6 +77,8 @@ type value struct {
 	changedAt []components.Tick
 	// edits has a history, or nil, for each part. It is nil until a part that can be patched changes.
 	edits []*patch.History
+	// busyAt is the last tick in which a part changed for the second time running.
+	busyAt components.Tick
 	// addedAt is when the game added the component, or 0 for the Transform.
 	addedAt components.Tick
 	// memory is a pointer-free component as it lay when last encoded, to skip encoding it again.

@@ -5,16 +5,13 @@ import (
 
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/internal/protocol/motion"
-	"github.com/tickwire/tickwire/internal/protocol/wire"
 )
 
 const (
 	// baselineGap is how many ticks apart a steady code's baselines should lie. Closer ones magnify the rounding,
 	// and further ones miss more changes of course.
 	baselineGap = 8
-	// A pose with no baseline costs more than a plain record. It is sent in the first probeTicks of
-	// an entity's motion, and then once in probeTicks, in case no acknowledgement comes in time.
-	probeTicks = 32
+
 	// An entity's two kinds of code are compared once in trialCodes. The steady one is used while it
 	// leads, and the lead is bounded so that a change of behaviour soon shows.
 	trialCodes = 8
@@ -25,13 +22,16 @@ const (
 	historyTicks = motion.MaxAge + 1
 )
 
-// poses is what the server keeps of an entity's earlier Transforms, for all connections.
+// poses is what the server keeps of an entity's earlier Transforms and numbers, for all connections.
 type poses struct {
 	// history is set once the entity has moved in the sight of a revision-2 peer.
 	history *history
 	// whole is the Transform in the last commit that had the entity whole, at wholeAt. It starts the history.
 	whole   motion.Pose
 	wholeAt components.Tick
+	// busyAt is the latest of its values', and series has the numbers that keep changing.
+	busyAt components.Tick
+	series []*series
 }
 
 // history is an entity's recent Transforms.
@@ -77,6 +77,9 @@ func (s *Server) remember(e *entity) *history {
 	}
 	if e.history.tick != s.now {
 		e.history.add(s.now, e.pose())
+		if s.hasNumbers(e) {
+			s.rememberNumbers(e)
+		}
 	}
 	return e.history
 }
@@ -147,39 +150,4 @@ func chooseBaselines(ages uint32, gap int) motion.Ages {
 		older = 0
 	}
 	return motion.Ages{Newer: uint8(newer), Older: uint8(older)}
-}
-
-// codeMotion moves a record's Transform into a code for the Motion section, if that is worth it.
-func (s *Server) codeMotion(r *record) {
-	if len(r.Body) == 0 || r.Body[0]&wire.TransformParts == 0 {
-		return
-	}
-	mask, parts := wire.SplitMask(r.Body)
-	transform, size := r.entity.Values[0], 0
-	for i := range transform.Parts {
-		if mask[0]>>i&1 != 0 {
-			size += len(transform.Part(i))
-		}
-	}
-	plainBits, alone := 8*size, len(mask) == 1 && mask[0] <= wire.TransformParts && len(parts) == size // patches may follow
-	if alone {
-		plainBits += 8 // the mask goes too
-	}
-	h := s.remember(r.entity)
-	ages := r.track.Poses.Ages(s.now) & h.known & (1<<historyTicks - 2)
-	if ages == 0 && (r.Needs != 0 || !s.probes(r) || !h.promises(plainBits)) {
-		return
-	}
-	code := h.encode(ages)
-	// With one baseline the code may be long, but it earns the second.
-	if !code.Fits() || int(code.Bits) > plainBits && ages != 0 && (code.Older != 0 || !h.promises(plainBits)) {
-		return
-	}
-	r.code, r.Body = *code, nil
-	if out := &s.sender; !alone {
-		start := len(out.remainders)
-		out.remainders = append(append(out.remainders, mask...), parts[size:]...)
-		r.Body = out.remainders[start:]
-		r.Body[0] &^= wire.TransformParts
-	}
 }

@@ -19,6 +19,9 @@ type sender struct {
 	motion         motion.Writer
 	// remainders backs the records that have lost their Transform to a code.
 	remainders []byte
+	// numbers backs the items' numbers, and mask is that of one remainder.
+	numbers []motion.Code
+	mask    []byte
 	// slots is the entities in the open datagram's records.
 	slots []int32
 	parts []byte
@@ -39,6 +42,7 @@ func (s *Server) send(p *peer) {
 	out := &s.sender
 	out.Begin(s.State, p.session, s.now)
 	out.exactStates, out.exact, out.remainders = out.exactStates[:0], out.exact[:0], out.remainders[:0]
+	out.numbers = out.numbers[:0]
 
 	s.addNotices(p)
 	s.addEntities(p)

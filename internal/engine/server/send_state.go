@@ -12,8 +12,8 @@ import (
 // maxRecordBody is the largest record that a datagram holds. A larger one goes in the commit.
 const maxRecordBody = wire.DatagramRoom - wire.MaxRecordHead
 
-// motionRoom is the most that coding a Transform can add to a record.
-const motionRoom = 16 + motion.MaxItemHead + wire.SectionOverhead
+// motionRoom is the most that an item adds to a record beyond its codes.
+const motionRoom = 1 + motion.MaxItemHead + wire.SectionOverhead
 
 // record is an entity's changes, waiting for room in a datagram.
 type record struct {
@@ -21,15 +21,14 @@ type record struct {
 	entity *entity
 	// exact is an item of the Exact section that must travel with the record, or nil.
 	exact []byte
-	// code, unless it has no bits, stands for the Transform.
-	code     motion.Code
+	item
 	track    *view.Track
 	priority float32
 }
 
 // size returns the room that the record needs beyond its head.
 func (r *record) size() int {
-	size := len(r.Body) + int(r.code.Bits+7)/8
+	size := len(r.Body) + (r.bits()+7)/8
 	if len(r.exact) > 0 {
 		size += len(r.exact) + wire.SectionOverhead
 	}
@@ -47,9 +46,7 @@ func (s *Server) sendState(p *peer, records []record) {
 	if p.revision >= 2 {
 		s.noteWhole(p)
 		for i := range records {
-			if records[i].size() <= maxRecordBody-motionRoom {
-				s.codeMotion(&records[i])
-			}
+			s.codeMotion(p, &records[i])
 		}
 	}
 	if len(records) == 0 {
@@ -107,7 +104,7 @@ func (s *sender) hasRoomFor(r *record) bool {
 func (s *sender) add(r *record, now components.Tick) {
 	slot := int32(r.entity.Slot)
 	if r.code.Bits > 0 {
-		s.motion.Add(r.ID, &r.code)
+		s.motion.Add(r.ID, &r.code, r.numbers)
 		slot = view.WithPose(slot)
 	}
 	if r.code.Bits == 0 || len(r.Body) > 0 {

@@ -20,6 +20,8 @@ type Codec struct {
 	flat    bool
 	// verbatim is set if the encoding is the whole of the value's memory.
 	verbatim bool
+	// axis encodes each number of a scalar or a vector.
+	axis integer
 }
 
 // Compile builds the codec of a type. Its error names the field at fault and the remedy.
@@ -49,6 +51,9 @@ func newCodec(t *Type, rt reflect.Type, where place) *Codec {
 	c := &Codec{typ: t, goType: rt, minSize: int(t.minSize()), flat: pointerFree(rt)}
 	c.program.add(t, rt, where)
 	c.short = shortRunOf(c.program)
+	if t.Axes() > 0 {
+		c.axis = t.axis()
+	}
 	if len(c.program) == 1 {
 		c.only = &c.program[0]
 		c.verbatim = c.only.code == opRun && c.only.offset == 0 && c.only.size == int(rt.Size())

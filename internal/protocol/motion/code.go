@@ -66,6 +66,8 @@ func (c *Code) putRank(rank uint64) {
 type Style struct {
 	Ages
 	Form Form
+	// numbered is set if numbers follow the code.
+	numbered bool
 }
 
 // Form is 0 for a steady code. For a steering code it holds a set bit, a level and a hinge.
@@ -75,6 +77,7 @@ type Form uint8
 type Item struct {
 	ID components.NetID
 	Style
+	Numbers []Number
 
 	// position and rotation are ranks, but position is the zigzagged steps if there is no baseline.
 	position, rotation [3]uint64

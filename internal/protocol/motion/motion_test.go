@@ -3,6 +3,7 @@ package motion_test
 import (
 	"encoding/hex"
 	"flag"
+	"math"
 	"math/rand/v2"
 	"os"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tickwire/tickwire/components"
+	"github.com/tickwire/tickwire/internal/protocol/codec"
 	"github.com/tickwire/tickwire/internal/protocol/motion"
 )
 
@@ -38,10 +40,11 @@ var update = flag.Bool("update", false, "write testdata/revision2")
 func write(t *testing.T, items []coded) []byte {
 	t.Helper()
 	var w motion.Writer
+	w.Reset()
 	for _, it := range items {
 		code := it.code()
 		require.True(t, code.Fits())
-		w.Add(it.id, &code)
+		w.Add(it.id, &code, nil)
 	}
 	return w.AppendTo(nil)
 }
@@ -85,10 +88,7 @@ func TestTheSectionHasItsGoldenBytes(t *testing.T) {
 	if *update {
 		require.NoError(t, os.WriteFile("testdata/revision2/motion.hex", []byte(hex.EncodeToString(write(t, sample()))+"\n"), 0o600))
 	}
-	text, err := os.ReadFile("testdata/revision2/motion.hex")
-	require.NoError(t, err)
-	golden, err := hex.DecodeString(strings.TrimSpace(string(text)))
-	require.NoError(t, err)
+	golden := readHex(t, "testdata/revision2/motion.hex")
 	require.Equal(t, hex.EncodeToString(golden), hex.EncodeToString(write(t, sample())))
 	requireRoundTrip(t, golden, sample())
 }
@@ -141,14 +141,13 @@ func TestASectionThatIsCutShortGivesNoWrongItem(t *testing.T) {
 }
 
 func FuzzSection(f *testing.F) {
-	text, err := os.ReadFile("testdata/revision2/motion.hex")
-	require.NoError(f, err)
-	golden, _ := hex.DecodeString(strings.TrimSpace(string(text)))
-	f.Add(golden)
+	f.Add(readHex(f, "testdata/revision2/motion.hex"))
+	f.Add(readHex(f, "testdata/revision2/numbers.hex"))
 	f.Fuzz(func(t *testing.T, section []byte) {
 		var item motion.Item
 		var items []coded
 		for r := motion.Read(section); r.Next(&item); {
+			require.LessOrEqual(t, len(item.Numbers), motion.MaxNumbers)
 			from := sample()[1].from
 			from.Ages = item.Ages
 			pose, ok := item.Pose(&from)
@@ -159,4 +158,47 @@ func FuzzSection(f *testing.F) {
 		}
 		requireRoundTrip(t, write(t, items), items)
 	})
+}
+
+// sampleNumbers has a scalar with each count of baselines, and a vector whose sums wrap round.
+func sampleNumbers() (numbers []motion.Number, values, newer, older []codec.Numbers) {
+	return []motion.Number{{Part: 4}, {Part: 5, Baselines: 1}, {Part: 9, Baselines: 2}, {Part: motion.MaxPart, Baselines: 2, Vector: true}},
+		[]codec.Numbers{{-70_000}, {12}, {1003}, {math.MinInt32, math.MaxInt32, -7}},
+		[]codec.Numbers{{}, {10}, {1000}, {math.MaxInt32, 0, -5}},
+		[]codec.Numbers{{}, {}, {993}, {math.MaxInt32 - 9, 1, -2}}
+}
+
+func TestNumbersHaveTheirGoldenBytesAndComeBackExactly(t *testing.T) {
+	const path = "testdata/revision2/numbers.hex"
+	pose := sample()[1]
+	numbers, values, newer, older := sampleNumbers()
+	codes, last := []motion.Code{}, uint32(motion.FirstNumber-1)
+	for i, n := range numbers {
+		codes, last = append(codes, n.Code(values[i], last, pose.from.Ages, &newer[i], &older[i])), n.Part
+	}
+	var w motion.Writer
+	w.Reset()
+	w.Add(pose.id, new(pose.code()), codes)
+	section := w.AppendTo(nil)
+	if *update {
+		require.NoError(t, os.WriteFile(path, []byte(hex.EncodeToString(section)+"\n"), 0o600))
+	}
+	require.Equal(t, readHex(t, path), section)
+
+	var item motion.Item
+	r := motion.Read(section)
+	require.True(t, r.Next(&item), r.Err())
+	require.Len(t, item.Numbers, len(numbers))
+	for i, n := range item.Numbers {
+		require.Equal(t, numbers[i].Part, n.Part)
+		require.Equal(t, values[i], n.Value(item.Ages, &newer[i], &older[i]))
+	}
+}
+
+func readHex(tb testing.TB, path string) []byte {
+	text, err := os.ReadFile(path)
+	require.NoError(tb, err)
+	b, err := hex.DecodeString(strings.TrimSpace(string(text)))
+	require.NoError(tb, err)
+	return b
 }

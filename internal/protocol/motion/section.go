@@ -12,10 +12,10 @@ import (
 // The Motion section is the bits of its items, from the low bit of each byte. Zeros fill the last byte:
 // an item that could hide there has a set bit.
 //
-//	item  = 0 code                                        the next NetID, and the same style
-//	      | 1 rank(zigzag(id − last − 1)) (0 | 1 ages form) code
+//	item  = 0 code [numbers]                              the next NetID, and the same style
+//	      | 1 rank(zigzag(id − last − 1)) (0 | 1 ages form) code [numbers]
 //	ages  = 0 | 1 newer:5 rank(gap)
-//	form  = 0 | 1 steering [level:2 hinge:2]
+//	form  = 0 | 1 numbered steering [level:2 hinge:2]
 
 const (
 	ageBits = 5
@@ -23,10 +23,13 @@ const (
 	maxOnes = 35
 )
 
-// MaxItemHead is the most bytes that an item costs beyond the item's code.
-const MaxItemHead = 12
+// firstStyle is that of a player on the ground, whose level and hinge are Y.
+var firstStyle = Style{Form: 1 | 1<<1 | 1<<3}
 
-// Writer builds a Motion section.
+// MaxItemHead is the most bytes that an item costs beyond the item's codes.
+const MaxItemHead = 13
+
+// Writer builds a Motion section, from its first Reset.
 type Writer struct {
 	bytes []byte
 	// pending has the bits that do not fill four bytes yet.
@@ -37,26 +40,34 @@ type Writer struct {
 }
 
 // Reset starts a new section in the same storage.
-func (w *Writer) Reset() { *w = Writer{bytes: w.bytes[:0]} }
+func (w *Writer) Reset() { *w = Writer{bytes: w.bytes[:0], style: firstStyle} }
 
 // Len returns the size of the items so far.
 func (w *Writer) Len() int { return len(w.bytes) + (w.pendingBits+7)/8 }
 
-// Add appends an entity's code, which must fit.
-func (w *Writer) Add(id components.NetID, code *Code) {
-	if id == w.last+1 && code.Style == w.style {
+// Add appends an entity's code, which must fit, and those of its numbers.
+func (w *Writer) Add(id components.NetID, code *Code, numbers []Code) {
+	style := code.Style
+	style.numbered = len(numbers) > 0
+	if id == w.last+1 && style == w.style {
 		w.put(0, 1)
 	} else {
 		var head Code
 		head.put(1, 1)
 		head.putRank(varint.Zigzag(int64(id) - int64(w.last) - 1))
-		if head.mark(code.Style != w.style) {
-			head.putStyle(code.Style, w.style)
+		if head.mark(style != w.style) {
+			head.putStyle(style, w.style)
 		}
 		w.putCode(&head)
 	}
 	w.putCode(code)
-	w.last, w.style = id, code.Style
+	for i := range numbers {
+		w.putCode(&numbers[i])
+	}
+	if style.numbered {
+		w.put(0, 1)
+	}
+	w.last, w.style = id, style
 }
 
 func (c *Code) putStyle(s, last Style) {
@@ -64,7 +75,8 @@ func (c *Code) putStyle(s, last Style) {
 		c.put(uint64(s.Newer), ageBits)
 		c.putRank(uint64(max(s.Older, s.Newer) - s.Newer))
 	}
-	if c.mark(s.Form != last.Form) {
+	if c.mark(s.Form != last.Form || s.numbered != last.numbered) {
+		c.mark(s.numbered)
 		c.put(uint64(s.Form), 1+int(s.Form&1)*(formBits-1))
 	}
 }
@@ -114,7 +126,7 @@ func Read(section []byte) Reader {
 	var tail [8]byte
 	from := max(len(section)-len(tail), 0)
 	copy(tail[:], section[from:])
-	return Reader{bits: section, tailAt: 8 * uint(from), tail: binary.LittleEndian.Uint64(tail[:])}
+	return Reader{style: firstStyle, bits: section, tailAt: 8 * uint(from), tail: binary.LittleEndian.Uint64(tail[:])}
 }
 
 // Err returns why Next stopped early, or nil.
@@ -136,7 +148,7 @@ func (r *Reader) Next(it *Item) bool {
 	if int64(r.last) != id {
 		r.err = errRange
 	}
-	*it = Item{ID: r.last, Style: r.style}
+	*it = Item{ID: r.last, Style: r.style, Numbers: it.Numbers[:0]}
 	switch {
 	case it.Newer == 0:
 		r.readAbsolute(it)
@@ -144,6 +156,9 @@ func (r *Reader) Next(it *Item) bool {
 		r.readSteady(it)
 	default:
 		r.readSteering(it)
+	}
+	if it.numbered {
+		r.readNumbers(it)
 	}
 	if r.at > 8*uint(len(r.bits)) {
 		r.err = errShort
@@ -163,6 +178,7 @@ func (r *Reader) readStyle() {
 		}
 	}
 	if r.take(1) == 1 {
+		r.style.numbered = r.take(1) == 1
 		steering := r.take(1)
 		r.style.Form = Form(steering | r.take(uint(steering)*(formBits-1))<<1)
 	}

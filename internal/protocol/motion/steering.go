@@ -17,8 +17,8 @@ const (
 	noAxis = 3
 
 	// A class stands for the width of its number plus one of these.
-	positionWidth, fieldWidth, angleWidth = 2, 2, 4
-	// widthBits holds the width of a position beyond the classes, less the least of those.
+	rankWidth, fieldWidth, angleWidth = 2, 2, 4
+	// widthBits holds the width of ranks beyond the classes, less the least of those.
 	widthBits = 5
 )
 
@@ -49,8 +49,8 @@ func Steering(pose Pose, b *Baselines) Code {
 			hinge, turn = axis, (to-from+fullTurn*3/2)%fullTurn-fullTurn/2
 		}
 	}
-	c := Code{Style: Style{b.Ages, Form(1 | level<<1 | hinge<<3)}}
-	c.putPosition(&ranks, level)
+	c := Code{Style: Style{Ages: b.Ages, Form: Form(1 | level<<1 | hinge<<3)}}
+	c.putWide(ranks[:], level)
 	switch {
 	case pose.Rotation == b.NewerPose.Rotation:
 		c.put(0, classBits)
@@ -62,10 +62,14 @@ func Steering(pose Pose, b *Baselines) Code {
 	return c
 }
 
-func (c *Code) putPosition(ranks *[3]uint64, level int) {
-	width := max(bits.Len64(ranks[0]|ranks[1]|ranks[2]), positionWidth)
-	c.put(uint64(min(width-positionWidth, lastClass)), classBits)
-	if beyond := width - positionWidth - lastClass; beyond >= 0 {
+// putWide appends some ranks in one width, but for that of the level axis.
+func (c *Code) putWide(ranks []uint64, level int) {
+	width := rankWidth
+	for _, rank := range ranks {
+		width = max(width, bits.Len64(rank))
+	}
+	c.put(uint64(min(width-rankWidth, lastClass)), classBits)
+	if beyond := width - rankWidth - lastClass; beyond >= 0 {
 		c.put(uint64(beyond), widthBits)
 	}
 	for i, rank := range ranks {
@@ -100,16 +104,20 @@ func (c *Code) putFields(word, from uint32) {
 	}
 }
 
-func (r *Reader) readSteering(it *Item) {
-	width := uint(r.take(classBits)) + positionWidth
-	if width == lastClass+positionWidth {
+func (r *Reader) readWide(ranks []uint64, level int) {
+	width := uint(r.take(classBits)) + rankWidth
+	if width == lastClass+rankWidth {
 		width += uint(r.take(widthBits))
 	}
-	for i := range it.position {
-		if i != it.Form.level() {
-			it.position[i] = r.take(width)
+	for i := range ranks {
+		if i != level {
+			ranks[i] = r.take(width)
 		}
 	}
+}
+
+func (r *Reader) readSteering(it *Item) {
+	r.readWide(it.position[:], it.Form.level())
 	class := int(r.take(classBits))
 	it.turned = class != 0
 	switch {

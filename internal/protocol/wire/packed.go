@@ -13,7 +13,7 @@ import (
 //
 //	datagram = bits section* | 0 plain
 
-// plainMark starts a plain datagram at revision 2. A packed one starts with a set bit.
+// plainMark starts a plain datagram at revision 2. A packed one starts with the bits 1 or 01.
 const plainMark = 0
 
 // The orders of the codes. One of order k takes k+1 bits for a number below 2^k.
@@ -59,7 +59,8 @@ func (p *Packing) AppendDatagram(b []byte, h Header, s *Sections) []byte {
 // pack reports whether the datagram has a packed form, whose bits it leaves in p.packed.
 func (p *Packing) pack(h *Header, s *Sections) (ok bool) {
 	w := packer{bytes: p.packed[:0]}
-	w.bits(1, 1)
+	clocked := len(s[Clock]) > 0
+	w.bits(1, 1+int(flag(clocked)))
 	w.code(uint64(h.Seq), orderSeq)
 	w.code(difference(h.Seq, uint32(h.Stamp)), orderStamp)
 	w.code(difference(h.Seq, h.Ack), orderAck)
@@ -72,7 +73,7 @@ func (p *Packing) pack(h *Header, s *Sections) (ok bool) {
 	if w.mark(h.Gate != 0) {
 		w.code(uint64(h.Stamp-h.Gate), orderGate)
 	}
-	if w.mark(len(s[Clock]) > 0) {
+	if clocked {
 		ok = p.packClocked(&w, h, s) && len(s[Timing]) == 0
 	} else {
 		ok = packTiming(&w, h, s[Timing]) && len(s[Inputs])+len(s[Checks]) == 0
@@ -120,7 +121,8 @@ func (p *Packing) ParseDatagram(f *Frame, b []byte) error {
 		return f.ParseDatagram(b[1:])
 	}
 	u := unpacker{reader: reader{Rest: b}}
-	if u.bits(1) == 0 {
+	clocked := u.bits(1) == 0
+	if clocked && u.bits(1) == 0 {
 		u.Fail(errPackedMark)
 	}
 	f.Header = Header{Seq: u.Narrow(u.code(orderSeq))}
@@ -131,7 +133,7 @@ func (p *Packing) ParseDatagram(f *Frame, b []byte) error {
 		f.Gate = components.Tick(u.Narrow(uint64(f.Stamp) - u.code(orderGate)))
 	}
 	p.clock, p.timing, p.inputs, p.checks = p.clock[:0], p.timing[:0], p.inputs[:0], p.checks[:0]
-	if u.bits(1) == 1 {
+	if clocked {
 		p.unpackClocked(&u, &f.Header)
 	} else {
 		p.unpackTiming(&u, &f.Header)

@@ -104,6 +104,11 @@ func (m Mask) With(part int) Mask {
 	return m
 }
 
+// Has reports whether the record holds a part.
+func (m Mask) Has(part int) bool {
+	return part/partsPerMaskByte < len(m) && m[part/partsPerMaskByte]>>(part%partsPerMaskByte)&1 != 0
+}
+
 // All yields the parts that the record holds, in order.
 func (m Mask) All() iter.Seq[int] {
 	return func(yield func(int) bool) {

@@ -81,8 +81,9 @@ func TestMotionFromABaselineThatTheClientLacksIsAnError(t *testing.T) {
 	require.NoError(t, c.Step())
 
 	var w motion.Writer
+	w.Reset()
 	from := motion.Baselines{Ages: motion.Ages{Newer: 3}}
-	w.Add(1, new(motion.Steady(motion.Pose{}, &from)))
+	w.Add(1, new(motion.Steady(motion.Pose{}, &from)), nil)
 	datagram := wire.AppendDatagram(nil, wire.Header{Seq: 1, Stamp: 9, Gate: 2}, &wire.Sections{wire.Motion: w.AppendTo(nil)})
 	require.NoError(t, server.Send(nil, [][]byte{datagram}))
 	assert.ErrorContains(t, c.Step(), "malformed: tick 9: the motion of entity 1 names a baseline that the client lacks")

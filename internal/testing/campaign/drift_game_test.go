@@ -24,8 +24,7 @@ type (
 )
 
 const (
-	// rocks leaves over 50 moving in a view, which is enough for residuals, when some have stopped or are hidden.
-	rocks        = 72
+	rocks        = 40
 	velocityStep = 0.001
 )
 

@@ -26,7 +26,7 @@ func driftFeatures() []string {
 	return []string{
 		"a bounce", "a teleport", "a stop", "a despawn and a respawn", "a time out of view", "a resumed watcher", "a rock that lags",
 		"a residual from 0 baselines on a bad link", "a residual from 1 baselines on a bad link", "a residual from 2 baselines on a bad link",
-		"a converged watcher at revision 1", "a converged watcher at revision 2",
+		"a residual of a number on a bad link", "a converged watcher at revision 1", "a converged watcher at revision 2",
 	}
 }
 
@@ -132,6 +132,9 @@ func (c *watcher) countResiduals(datagram []byte) {
 	items := motion.Read(f.Sections[wire.Motion])
 	for item := new(motion.Item); items.Next(item); {
 		byBaselines[min(item.Newer, 1)+min(item.Older, 1)]++
+		if len(item.Numbers) > 0 && item.Numbers[0].Baselines == 2 && !c.perfect {
+			c.d.count("a residual of a number on a bad link")
+		}
 	}
 	c.d.must(items.Err())
 	c.residuals += byBaselines[2]

@@ -1,0 +1,99 @@
+package behaviour_test
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/tickwire/tickwire"
+	"github.com/tickwire/tickwire/components"
+	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/match/matchtest"
+	"github.com/tickwire/tickwire/netsys"
+	"github.com/tickwire/tickwire/netsys/replica"
+	"github.com/tickwire/tickwire/netsys/schema"
+)
+
+// Gauges has a number of each kind. Tick says which of the server's ticks they are from.
+type Gauges struct {
+	Tick     components.Tick
+	Velocity components.Vec3 `net:"step=0.001"`
+	Spin     components.Vec3
+	Heat     float32
+	Fuel     float64 `net:"step=0.01"`
+	Charge   int16   `net:"min=-3000,max=3000"`
+	Odometer int64
+}
+
+// Secret is a number that only the owner gets.
+type Secret struct{ Ammo uint32 }
+
+// gaugesAt is exact in the wire's steps. The Odometer outgrows 32 bits, and Heat and Charge change sign.
+func gaugesAt(tick components.Tick) Gauges {
+	t := float32(tick)
+	return Gauges{
+		Tick: tick, Velocity: components.Vec3{X: t, Y: -t / 4, Z: 9}, Spin: components.Vec3{X: 1000 + t/8, Z: -2000 - t/2},
+		Heat: t/2 - 100, Fuel: 9000 - float64(tick)/4, Charge: int16(tick*7%6000) - 3000, Odometer: math.MaxInt32 - 20_000 + 100*int64(tick),
+	}
+}
+
+// playGauges returns the bytes that a client is sent for 20 entities whose numbers keep changing, and checks each that it holds.
+func playGauges(t *testing.T, revision int, link netsys.Conditions, read func(components.Tick) Gauges) uint64 {
+	s := schema.New("gauges")
+	replica.Declare[Secret](s, "Secret", replica.OwnerOnly)
+	replica.Declare[Gauges](s, "Gauges")
+	dial := replica.DeclareKind(s, "Dial")
+	game := tickwire.Game{Schema: s}
+	m := matchtest.NewWith(t, game, matchtest.Config{Link: link})
+	c, w := m.Connect(game, tickwire.ClientConfig{Revision: revision}), m.Server.World
+	m.Await(c)
+	for i := range 20 {
+		dial.Spawn(w, []components.Owner{components.Nobody(), components.OwnedBy(c.ID())}[i%2], ecs.With(read(0)), ecs.With(Secret{}))
+	}
+	w.AddSystem("gauges", func(*ecs.World) error {
+		for e := range dial.All(w) {
+			*valueOf[Gauges](w, e), valueOf[Secret](w, e).Ammo = read(w.Tick()), 3*uint32(w.Tick())
+		}
+		return nil
+	})
+	before, newest := c.Stats().Traffic.BytesReceived, components.Tick(0)
+	for range 300 {
+		m.Step(1)
+		for e := range dial.All(c.World) {
+			got := *valueOf[Gauges](c.World, e)
+			require.Equal(t, read(got.Tick), got)
+			secret, owned := ecs.Get[Secret](c.World, e)
+			require.Equal(t, replica.OwnerOf(c.World, e) == components.OwnedBy(c.ID()), owned)
+			require.True(t, !owned || secret.Ammo == 3*uint32(got.Tick))
+			newest = max(newest, got.Tick)
+		}
+	}
+	require.Greater(t, newest, components.Tick(280))
+	bytes := c.Stats().Traffic.BytesReceived - before
+	require.True(t, m.Finish())
+	return bytes
+}
+
+func TestNumbersThatChangeEvenlyComeExactlyInAFractionOfTheBytes(t *testing.T) {
+	for _, link := range []netsys.Conditions{
+		{Latency: 50 * time.Millisecond},
+		{Latency: 50 * time.Millisecond, Jitter: 80 * time.Millisecond, Loss: 0.05, Duplicate: 0.05},
+	} {
+		plain, coded := playGauges(t, 1, link, gaugesAt), playGauges(t, 2, link, gaugesAt)
+		t.Log(plain, coded)
+		assert.Less(t, coded, plain*6/10)
+	}
+}
+
+func TestNumbersThatAreNoiseCostNoMoreThanInPlainRecords(t *testing.T) {
+	noise := func(tick components.Tick) Gauges {
+		r := rand.New(rand.NewPCG(uint64(tick), 1))
+		return Gauges{Tick: tick, Spin: components.Vec3{X: r.Float32(), Y: r.Float32(), Z: r.Float32()}, Heat: r.Float32(), Odometer: r.Int64()}
+	}
+	link := netsys.Conditions{Latency: 50 * time.Millisecond}
+	assert.LessOrEqual(t, playGauges(t, 2, link, noise), playGauges(t, 1, link, noise)*105/100)
+}
