@@ -40,9 +40,8 @@ type history struct {
 	tick  components.Tick
 	known uint32
 
-	// code is the newest pose's for the last peer that needed one, if coded. Most peers can share it.
-	code  motion.Code
-	coded bool
+	// coded lists the newest pose's codes so far, which peers with the same baselines share.
+	coded *sharedCode
 	// lead is how many bits steady codes have lately saved, and codes counts towards the next trial.
 	lead  int8
 	codes uint8
@@ -86,7 +85,7 @@ func (s *Server) remember(e *entity) *history {
 
 func (h *history) add(tick components.Tick, pose motion.Pose) {
 	h.ring[tick%historyTicks] = pose
-	h.tick, h.known, h.smoothBits, h.coded = tick, h.known<<(tick-h.tick)|1, 0, false
+	h.tick, h.known, h.smoothBits, h.coded = tick, h.known<<(tick-h.tick)|1, 0, nil
 }
 
 func (h *history) at(age uint8) motion.Pose {
@@ -109,30 +108,48 @@ func (h *history) promises(plainBits int) bool {
 	return 4*int(h.smoothBits) <= 3*plainBits
 }
 
-// encode returns the newest pose's code for a peer that has acknowledged the poses of some ages.
-func (h *history) encode(ages uint32) *motion.Code {
-	near, far := chooseBaselines(ages, 1), chooseBaselines(ages, baselineGap)
-	if h.coded && (h.code.Ages == near && h.lead <= 0 || h.code.Ages == far && h.lead > 0) {
-		return &h.code
+// sharedCode lies in storage that the next tick reuses.
+type sharedCode struct {
+	motion.Code
+	next *sharedCode
+}
+
+// code returns the newest pose's code for a peer that has acknowledged the poses of some ages.
+func (s *Server) code(h *history, ages uint32) *motion.Code {
+	gap := 1
+	if h.lead > 0 {
+		gap = baselineGap
 	}
-	h.coded = true
+	wanted := chooseBaselines(ages, gap)
+	for c := h.coded; c != nil; c = c.next {
+		if c.Ages == wanted {
+			return &c.Code
+		}
+	}
+	s.sender.codes = append(s.sender.codes, sharedCode{h.encode(ages), h.coded})
+	h.coded = &s.sender.codes[len(s.sender.codes)-1]
+	return &h.coded.Code
+}
+
+func (h *history) encode(ages uint32) motion.Code {
+	near, far := chooseBaselines(ages, 1), chooseBaselines(ages, baselineGap)
 	h.codes++
 	switch pose := h.at(0); {
 	case near.Newer == 0:
-		h.code = motion.Absolute(pose)
+		return motion.Absolute(pose)
 	case h.codes%trialCodes == 0 && far != near:
 		steady, steering := motion.Steady(pose, new(h.baselines(far))), motion.Steering(pose, new(h.baselines(near)))
 		saved := min(max(steering.Bits-steady.Bits-steadyHandicap, -maxLead/2), maxLead/2)
-		h.lead, h.code = min(max(h.lead+int8(saved), -maxLead), maxLead), steering
+		h.lead = min(max(h.lead+int8(saved), -maxLead), maxLead)
 		if h.lead > 0 {
-			h.code = steady
+			return steady
 		}
+		return steering
 	case h.lead > 0:
-		h.code = motion.Steady(pose, new(h.baselines(far)))
+		return motion.Steady(pose, new(h.baselines(far)))
 	default:
-		h.code = motion.Steering(pose, new(h.baselines(near)))
+		return motion.Steering(pose, new(h.baselines(near)))
 	}
-	return &h.code
 }
 
 // chooseBaselines picks from a bit for each age: the newest, and the first that lies a gap before it, or else the oldest.

@@ -10,13 +10,16 @@ import (
 // an entity's motion, and then once in probeTicks, in case no acknowledgement comes in time.
 const probeTicks = 32
 
-// item is what stands for a record's Transform and numbers in the Motion section. It has no bits if there is none.
+// item is what stands for a record's Transform and numbers in the Motion section. Its code is nil if there is none.
 type item struct {
-	code    motion.Code
+	code    *motion.Code
 	numbers []motion.Code
 }
 
 func (it *item) bits() int {
+	if it.code == nil {
+		return 0
+	}
 	bits := it.code.Bits
 	for i := range it.numbers {
 		bits += it.numbers[i].Bits
@@ -35,7 +38,12 @@ func (s *Server) codeMotion(p *peer, r *record) {
 	if ages == 0 && (r.Needs != 0 || !s.probes(r)) {
 		return
 	}
-	code := h.encode(ages)
+	code := s.code(h, ages)
+	// The usual record has only the Transform, and a code that is shorter.
+	if r.Body[0] <= wire.TransformParts && !e.delta.patched && len(e.series) == 0 && ages != 0 && int(code.Bits) <= 8*len(r.Body) && code.Fits() {
+		r.Body, r.code = nil, code
+		return
+	}
 	numbers, remainder := len(out.numbers), len(out.remainders)
 	young := false
 	if len(e.series) > 0 {
@@ -43,7 +51,7 @@ func (s *Server) codeMotion(p *peer, r *record) {
 	} else {
 		out.remainders = appendWithoutTransform(out.remainders, r.Body, e.Values[0])
 	}
-	coded := item{*code, out.numbers[numbers:]}
+	coded := item{code, out.numbers[numbers:]}
 	body := out.remainders[remainder:]
 	plainBits := 8 * (len(r.Body) - len(body))
 	if len(body) == 0 {

@@ -18,7 +18,7 @@ const (
 
 // cost returns what the budget reckons for a record. A code alone has next to no head.
 func (r *record) cost() int {
-	if len(r.Body) == 0 && r.code.Bits > 0 {
+	if len(r.Body) == 0 && r.code != nil {
 		return r.size()
 	}
 	return r.size() + usualRecordHead

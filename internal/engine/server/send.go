@@ -19,6 +19,8 @@ type sender struct {
 	motion         motion.Writer
 	// remainders backs the records that have lost their Transform to a code.
 	remainders []byte
+	// codes backs the histories' codes for a whole tick.
+	codes []sharedCode
 	// numbers backs the items' numbers, and mask is that of one remainder.
 	numbers []motion.Code
 	mask    []byte

@@ -94,7 +94,7 @@ func (s *sender) hasRoomFor(r *record) bool {
 	if len(s.exact) > 0 {
 		size += len(s.exact) + wire.SectionOverhead
 	}
-	if s.motion.Len() > 0 || r.code.Bits > 0 {
+	if s.motion.Len() > 0 || r.code != nil {
 		size += s.motion.Len() + motion.MaxItemHead + wire.SectionOverhead
 	}
 	return size <= wire.DatagramRoom
@@ -103,11 +103,11 @@ func (s *sender) hasRoomFor(r *record) bool {
 // add writes a record for the open datagram.
 func (s *sender) add(r *record, now components.Tick) {
 	slot := int32(r.entity.Slot)
-	if r.code.Bits > 0 {
-		s.motion.Add(r.ID, &r.code, r.numbers)
+	if r.code != nil {
+		s.motion.Add(r.ID, r.code, r.numbers)
 		slot = view.WithPose(slot)
 	}
-	if r.code.Bits == 0 || len(r.Body) > 0 {
+	if r.code == nil || len(r.Body) > 0 {
 		s.state.Add(r.Record, now)
 	}
 	s.exact, s.slots = append(s.exact, r.exact...), append(s.slots, slot)

@@ -146,6 +146,7 @@ func (s *Server) Send() {
 		p.whole.Clear()
 		p.confirm.Clear()
 	}
+	s.sender.codes = s.sender.codes[:0]
 	s.countSentCalls()
 	s.keepWaitingCalls()
 	clear(s.carried)

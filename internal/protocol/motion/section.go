@@ -49,7 +49,13 @@ func (w *Writer) Len() int { return len(w.bytes) + (w.pendingBits+7)/8 }
 func (w *Writer) Add(id components.NetID, code *Code, numbers []Code) {
 	style := code.Style
 	style.numbered = len(numbers) > 0
-	if id == w.last+1 && style == w.style {
+	usual := id == w.last+1 && style == w.style
+	if usual && code.Bits < 32 && !style.numbered {
+		w.put(code.words[0]<<1, int(code.Bits)+1)
+		w.last = id
+		return
+	}
+	if usual {
 		w.put(0, 1)
 	} else {
 		var head Code
