@@ -32,7 +32,7 @@ func (c *Client) restart(e *entity, tick, upTo components.Tick) {
 func (c *Client) replay(e *entity, after, upTo components.Tick) {
 	wasReplaying := c.replaying()
 	c.Outbox.Muted = true
-	c.doubtSpawns(e, after)
+	c.doubtSpawns(e)
 	oldest := upTo - min(upTo, components.Tick(timeline.History(c.World.TickRate())-1))
 	for tick := max(after, oldest) + 1; tick <= upTo && !e.Dead; tick++ {
 		c.simulate(e, tick, upTo)

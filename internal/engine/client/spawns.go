@@ -9,12 +9,13 @@ import (
 	"github.com/tickwire/tickwire/internal/engine/core"
 	"github.com/tickwire/tickwire/internal/engine/timeline"
 	"github.com/tickwire/tickwire/internal/protocol/registry"
-	"github.com/tickwire/tickwire/internal/protocol/wire"
 )
 
 // spawns is the entities that the client's steps have spawned ahead of the server.
 type spawns struct {
 	unconfirmed []*spawn
+	// forgone is the recent spawns of presses that have no entity, since they were withdrawn or came too late to predict.
+	forgone []forgoneSpawn
 	// launching is those that the running step has made.
 	launching []*spawn
 	// completeTick is the newest tick for which the client has every spawn of the server's.
@@ -29,10 +30,12 @@ type spawn struct {
 	ordinal   uint32
 	// tick is that of the step, which for a late press is after inputTick.
 	tick components.Tick
-	// press is what the step acted on, if pressed has its input.
-	press   timeline.Press
+	// presses is what the step acted on, and pressed has their input.
+	presses []timeline.Press
 	pressed *core.InputBuffer
-	// judgedAt is the first tick, from its own on, for which the server has given the state of its maker.
+	// dueAt is its tick or, if the client's clock was behind, the first for which it had no state of the maker.
+	dueAt components.Tick
+	// judgedAt is the first tick, from dueAt on, for which the server has given the state of its maker.
 	judgedAt components.Tick
 	// doubted is set from the start of a replay until the replay makes the spawn again.
 	doubted bool
@@ -52,10 +55,12 @@ func (c *Client) Spawn(kind *registry.Kind, owner components.Owner, values ...ec
 	step := &c.Stepping
 	key := spawn{
 		by: c.record(step.Entity), inputTick: step.InputTick, ordinal: step.NextOrdinal(kind),
-		tick: step.Tick, press: step.Press, pressed: step.Pressed,
+		tick: step.Tick, presses: actingPresses(step), pressed: step.Pressed,
 	}
-	s := c.findDoubted(kind, &key)
+	key.dueAt = max(key.tick, key.by.Tick+1)
+	s := c.findRepeated(kind, &key)
 	if s == nil && key.tick <= c.completeTick || c.revision < 2 {
+		c.forgo(kind, &key)
 		return ecs.Entity{}
 	}
 	if s == nil {
@@ -66,9 +71,11 @@ func (c *Client) Spawn(kind *registry.Kind, owner components.Owner, values ...ec
 		c.unconfirmed = append(c.unconfirmed, s)
 		c.Create(&s.Entity, values...)
 	} else {
+		if s.tick == key.tick && key.pressed == nil {
+			c.trustEarlier(s)
+		}
 		key.entity, key.announced = s.entity, s.announced
 		*s = key
-		c.doubtSpawns(s.entity, 0) // it starts its life again, perhaps in another tick
 		c.noteJump(s.entity)
 		c.rewind(s.entity)
 		c.Detach(&s.Entity)
@@ -80,28 +87,6 @@ func (c *Client) Spawn(kind *registry.Kind, owner components.Owner, values ...ec
 	s.fromRider = s.by.Attached() || s.by.fromRider
 	c.launching = append(c.launching, s)
 	return s.Handle
-}
-
-// findDoubted returns the spawn that a replay is making again. If none has its key, the step has
-// moved to another tick, and the oldest will do that no press has made.
-func (c *Client) findDoubted(kind *registry.Kind, key *spawn) (oldest *spawn) {
-	for _, s := range c.unconfirmed {
-		if !s.doubted || s.Dead || s.by != key.by || s.Kind != kind {
-			continue
-		}
-		if s.inputTick == key.inputTick && s.ordinal == key.ordinal {
-			return s
-		}
-		if s.pressed == nil && key.tick > c.completeTick {
-			oldest = cmp.Or(oldest, s)
-		}
-	}
-	return oldest
-}
-
-// awaitsPress reports whether the press that made a spawn is now thought to act in a later tick.
-func (s *spawn) awaitsPress() bool {
-	return s.pressed != nil && slices.Contains(s.by.Inputs, s.pressed) && s.pressed.Owes(s.press)
 }
 
 // launchSpawns takes the entities that a step has spawned as it left them, and predicts them up to a later tick.
@@ -147,42 +132,6 @@ func (c *Client) takeOwnValues(e *entity) {
 	}
 }
 
-// doubtSpawns starts a replay of an entity's ticks after one. It may reuse the spawns of those
-// ticks, those that the server is known not to have made, and those whose press has yet to act.
-func (c *Client) doubtSpawns(by *entity, after components.Tick) {
-	for _, s := range c.unconfirmed {
-		if s.by == by && (s.tick > after || s.tick <= c.completeTick || s.awaitsPress()) {
-			s.doubted = true
-		}
-	}
-}
-
-// adoptSpawn returns the predicted entity whose place one of the server's takes, or nil.
-func (c *Client) adoptSpawn(r *wire.Entity, kind *registry.Kind, tick components.Tick) *entity {
-	component := c.Registry.Builtin.SpawnKey
-	if len(c.unconfirmed) == 0 || r.Owner != c.Self {
-		return nil
-	}
-	at := slices.IndexFunc(r.Components, func(listed wire.Component) bool { return int(listed.Index) == component.Index })
-	if at < 0 {
-		return nil
-	}
-	key := registry.Decode[registry.SpawnKey](component.Codec, r.Components[at].Bytes)
-	fits := func(s *spawn) bool { return !s.Dead && s.Kind == kind && s.by.ID == key.By }
-	at = slices.IndexFunc(c.unconfirmed, func(s *spawn) bool { return fits(s) && s.inputTick == key.Tick && s.ordinal == key.Ordinal })
-	if at < 0 {
-		// The server has passed the tick of an earlier one without making it, so it was made late.
-		at = slices.IndexFunc(c.unconfirmed, func(s *spawn) bool { return fits(s) && s.inputTick < key.Tick })
-	}
-	if at < 0 {
-		return nil
-	}
-	e := c.unconfirmed[at].entity
-	c.unconfirmed = slices.Delete(c.unconfirmed, at, at+1)
-	c.Identify(&e.Entity, r.ID, r.Creator, tick)
-	return e
-}
-
 // withdrawUnconfirmed takes back the spawns that a replay or the server has not made.
 func (c *Client) withdrawUnconfirmed() {
 	c.withdraw(func(s *spawn) bool {
@@ -195,7 +144,7 @@ func (c *Client) withdrawUnconfirmed() {
 		case s.awaitsPress():
 			s.judgedAt = 0
 			return false
-		case maker.checked < s.tick:
+		case maker.checked < s.dueAt:
 			return s.doubted
 		}
 		// The server may have made it late, in any tick up to that of its word on the maker.
@@ -213,6 +162,7 @@ func (c *Client) withdraw(chosen func(*spawn) bool) {
 	c.runCallbacks(0) // a game hears of a spawn before it hears of its end
 	for _, s := range slices.Clone(c.unconfirmed) {
 		if chosen(s) {
+			c.forgo(s.Kind, s)
 			c.despawn(&s.Entity, core.Withdrawn)
 		}
 	}

@@ -25,8 +25,8 @@ type Stepping struct {
 
 	// InputTick is that of the running input: for a late press, the one in which it was made.
 	InputTick components.Tick
-	// Press is the one that acts in the running step function, if Pressed has its input.
-	Press   timeline.Press
+	// Buttons has a bit for each press that acts in the running step function, if Pressed has its input.
+	Buttons uint8
 	Pressed *InputBuffer
 
 	driver Driver
@@ -113,12 +113,12 @@ func (s *State) takePresses(b *InputBuffer, entry *timeline.Entry) (buttons uint
 	case !entry.Counted:
 		return b.buttonsDown(entry.Bytes), entry
 	}
-	buttons, s.Stepping.Press = b.Act(entry)
+	buttons, first := b.Act(entry)
 	if buttons == 0 {
 		return 0, entry
 	}
-	s.Stepping.Pressed = b
-	return buttons, b.Source(s.Stepping.Press, entry)
+	s.Stepping.Pressed, s.Stepping.Buttons = b, buttons
+	return buttons, b.Source(first, entry)
 }
 
 // InStep returns an entity's Transform as the owner of the running step sees it, after what the step has moved so far.

@@ -46,10 +46,10 @@ func (c *rider) checkLives() {
 		l, id, origin := c.lives[e], replica.IDOf(w, e), valueOf[Origin](w, e)
 		r.check(l != nil, "one spawn: peer %d has entity %d with no OnSpawn", c.ID(), id)
 		if id == 0 {
-			// The server's entity must have taken this one's place, and not come beside it.
+			// The server's entity must have taken this one's place, and a replay must have used this one again.
 			for _, other := range all {
-				r.check(replica.IDOf(w, other) == 0 || valueOf[Origin](w, other) != origin || replica.OwnerOf(w, other) != replica.OwnerOf(w, e),
-					"one spawn: peer %d has %+v both predicted and as entity %d", c.ID(), origin, replica.IDOf(w, other))
+				r.check(other == e || valueOf[Origin](w, other) != origin || replica.OwnerOf(w, other) != replica.OwnerOf(w, e),
+					"one spawn: peer %d has %+v both predicted and as entity %d (0 is a second prediction)", c.ID(), origin, replica.IDOf(w, other))
 			}
 			continue
 		}
