@@ -190,7 +190,7 @@ func (b *bazaar) edit(e ecs.Entity) {
 	case n < 60:
 		delete(stall.Wares, key)
 	case n < 80:
-		tags := append(stall.Wares[key].Tags, 1, 2, 3)
+		tags := slices.Concat(stall.Wares[key].Tags, []uint16{1, 2, 3})
 		stall.Wares[key] = Ware{b.below(2), splice(b, tags, func() uint16 { return uint16(b.below(9)) })}
 	default:
 		held[components.Transform](b.world, e).Position.X++
