@@ -11,8 +11,8 @@ import (
 // These bound the history of one struct, array, slice or map. Past any of them its oldest changes
 // are forgotten, and a receiver whose baseline is older than those gets the value whole.
 const (
-	// maxAge, in ticks, is two seconds at the highest tick rate, which is more than a usable round trip.
-	maxAge = 256
+	// maxAge is four seconds at the highest tick rate, which covers the slowest update rate and a round trip.
+	maxAge = 1024
 	// maxSplices also bounds the receiver's work on an edit.
 	maxSplices = 256
 	maxStamps  = 4096

@@ -191,7 +191,7 @@ func TestPastItsLimitsAHistoryGivesNoPatchForOlderBaselines(t *testing.T) {
 		ticks int
 		edit  func(tick int, n *numbers)
 	}{
-		"age":     {256, func(tick int, n *numbers) { n.List[tick]-- }},
+		"age":     {1024, func(tick int, n *numbers) { n.List[tick]-- }},
 		"splices": {128, func(_ int, n *numbers) { scroll(n) }},
 		"stamps": {4, func(tick int, n *numbers) {
 			for i := range 1024 {
