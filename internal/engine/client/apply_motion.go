@@ -130,7 +130,8 @@ func (c *Client) takeMove(m *move, others []byte, tick components.Tick) error {
 		return nil
 	}
 	mask, parts := wire.SplitMask(others)
-	body := append(c.moves.body[:0], mask...)
+	body := c.moves.body[:0]
+	body = append(body, mask...)
 	if len(mask) == 0 {
 		body = append(body, 0)
 	}
