@@ -22,6 +22,9 @@ func (s *Server) capture(e *entity) {
 		if changed && !v.SpawnOnly {
 			e.Tick = s.now
 			s.changed.Add(e.Slot)
+			if !v.IsTransform() {
+				e.othersAt = s.now
+			}
 		}
 		// A change that is not the client's own write overrules the client that writes the value.
 		if v.written != nil && !bytes.Equal(v.written, v.Bytes) || v.written == nil && changed && e.Writer(&v.Value) != 0 {

@@ -39,6 +39,9 @@ type entity struct {
 	core.Entity
 	// values has the server's record for each of Values, at the same place.
 	values []*value
+	// othersAt is the last tick in which something other than the Transform changed.
+	othersAt components.Tick
+	poses
 
 	// removed is the components that it has lost in this tick, in order.
 	removed []removal
@@ -67,7 +70,6 @@ type entity struct {
 	delta   deltaCache
 	// streamed is set once it has had a streamed component, and is the cache for those.
 	streamed *deltaCache
-	poses
 }
 
 // value is the server's record of one replicated component of one entity.

@@ -33,6 +33,9 @@ func (s *Server) gatherState(p *peer) []record {
 	for slot := range s.due(p).All() {
 		e, track := s.slots.All[slot], p.view.Track(slot)
 		owned := e.OwnedBy(p.id)
+		if p.revision >= 2 && !owned && e.onlyMovedSince(track.Base) && !p.commitNeeds(e) && s.addMove(e, track) {
+			continue
+		}
 		r := record{Record: wire.Record{ID: e.ID, Body: s.delta(e, track.Base, owned, p.contents())}, entity: e, track: track}
 		if track.Needs > seen {
 			r.Needs = track.Needs

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/tickwire/tickwire/components"
+	"github.com/tickwire/tickwire/internal/engine/server/view"
 	"github.com/tickwire/tickwire/internal/protocol/motion"
 )
 
@@ -68,6 +69,13 @@ func (s *Server) noteWhole(p *peer) {
 
 // remember returns an entity's history, with this tick's pose in it.
 func (s *Server) remember(e *entity) *history {
+	if e.history == nil || e.history.tick != s.now {
+		s.extendHistory(e)
+	}
+	return e.history
+}
+
+func (s *Server) extendHistory(e *entity) {
 	if e.history == nil {
 		e.history = &history{}
 		if e.wholeAt != 0 {
@@ -80,7 +88,11 @@ func (s *Server) remember(e *entity) *history {
 			s.rememberNumbers(e)
 		}
 	}
-	return e.history
+}
+
+// baselineAges returns a bit for each age at which both the server and a peer have the pose.
+func (h *history) baselineAges(track *view.Track) uint32 {
+	return track.Poses.Ages(h.tick) & h.known & (1<<historyTicks - 2)
 }
 
 func (h *history) add(tick components.Tick, pose motion.Pose) {

@@ -1,7 +1,11 @@
 package server
 
 import (
+	"slices"
+
+	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/internal/engine/core"
+	"github.com/tickwire/tickwire/internal/engine/server/view"
 	"github.com/tickwire/tickwire/internal/protocol/motion"
 	"github.com/tickwire/tickwire/internal/protocol/wire"
 )
@@ -10,40 +14,61 @@ import (
 // an entity's motion, and then once in probeTicks, in case no acknowledgement comes in time.
 const probeTicks = 32
 
+// alwaysWorthBits is about the least that a plain record with a Transform takes.
+const alwaysWorthBits = 40
+
 // item is what stands for a record's Transform and numbers in the Motion section. Its code is nil if there is none.
 type item struct {
 	code    *motion.Code
 	numbers []motion.Code
+	bits    int32
 }
 
-func (it *item) bits() int {
-	if it.code == nil {
-		return 0
+func newItem(code *motion.Code, numbers []motion.Code) item {
+	it := item{code, numbers, code.Bits}
+	for i := range numbers {
+		it.bits += numbers[i].Bits
 	}
-	bits := it.code.Bits
-	for i := range it.numbers {
-		bits += it.numbers[i].Bits
+	return it
+}
+
+// onlyMovedSince reports whether an entity's record from a baseline would be its Transform and nothing else.
+func (e *entity) onlyMovedSince(base components.Tick) bool {
+	return e.othersAt <= base && e.Tick > base && len(e.series) == 0 && e.streamed == nil
+}
+
+// addMove is the short way for such an entity, which builds no record's body. It reports false
+// unless the peer has a baseline and the code is surely worth it.
+func (s *Server) addMove(e *entity, track *view.Track) bool {
+	h := s.remember(e)
+	ages := h.baselineAges(track)
+	if ages == 0 {
+		return false
 	}
-	return int(bits)
+	code := s.code(h, ages)
+	if code.Bits > alwaysWorthBits {
+		return false
+	}
+	records := slices.Grow(s.sender.records, 1)[:len(s.sender.records)+1]
+	r := &records[len(records)-1]
+	*r = record{}
+	r.ID, r.entity, r.track, r.code, r.bits = e.ID, e, track, code, code.Bits
+	s.sender.records = records
+	return true
 }
 
 // codeMotion moves a record's Transform and its numbers into codes for the Motion section, if that is worth it.
 func (s *Server) codeMotion(p *peer, r *record) {
 	out, e := &s.sender, r.entity
-	if len(r.Body) == 0 || r.Body[0]&wire.TransformParts == 0 && !s.hasNumbers(e) {
+	if r.Body[0]&wire.TransformParts == 0 && !s.hasNumbers(e) {
 		return
 	}
 	h := s.remember(e)
-	ages := r.track.Poses.Ages(s.now) & h.known & (1<<historyTicks - 2)
+	ages := h.baselineAges(r.track)
 	if ages == 0 && (r.Needs != 0 || !s.probes(r)) {
 		return
 	}
 	code := s.code(h, ages)
-	// The usual record has only the Transform, and a code that is shorter.
-	if r.Body[0] <= wire.TransformParts && !e.delta.patched && len(e.series) == 0 && ages != 0 && int(code.Bits) <= 8*len(r.Body) && code.Fits() {
-		r.Body, r.code = nil, code
-		return
-	}
 	numbers, remainder := len(out.numbers), len(out.remainders)
 	young := false
 	if len(e.series) > 0 {
@@ -51,14 +76,14 @@ func (s *Server) codeMotion(p *peer, r *record) {
 	} else {
 		out.remainders = appendWithoutTransform(out.remainders, r.Body, e.Values[0])
 	}
-	coded := item{code, out.numbers[numbers:]}
+	coded := newItem(code, out.numbers[numbers:])
 	body := out.remainders[remainder:]
 	plainBits := 8 * (len(r.Body) - len(body))
 	if len(body) == 0 {
 		plainBits += 8 // the record's head goes too
 	}
 	// With fewer than two baselines the code may be long, but it earns the next.
-	if code.Fits() && r.size()+coded.bits()/8 <= maxRecordBody-motionRoom && (ages != 0 && coded.bits() <= plainBits || young ||
+	if code.Fits() && r.size()+int(coded.bits)/8 <= maxRecordBody-motionRoom && (ages != 0 && int(coded.bits) <= plainBits || young ||
 		code.Older == 0 && h.promises(plainBits)) {
 		r.Body, r.item = body, coded
 	}

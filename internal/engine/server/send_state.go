@@ -28,7 +28,7 @@ type record struct {
 
 // size returns the room that the record needs beyond its head.
 func (r *record) size() int {
-	size := len(r.Body) + (r.bits()+7)/8
+	size := len(r.Body) + int(r.bits+7)>>3
 	if len(r.exact) > 0 {
 		size += len(r.exact) + wire.SectionOverhead
 	}
@@ -46,7 +46,9 @@ func (s *Server) sendState(p *peer, records []record) {
 	if p.revision >= 2 {
 		s.noteWhole(p)
 		for i := range records {
-			s.codeMotion(p, &records[i])
+			if len(records[i].Body) > 0 {
+				s.codeMotion(p, &records[i])
+			}
 		}
 	}
 	if len(records) == 0 {
@@ -66,7 +68,11 @@ func (s *Server) sendState(p *peer, records []record) {
 		start = int(s.now) * session.MaxDatagramsPerTick / 2 % len(records)
 	}
 	for i := range records {
-		r := &records[(start+i)%len(records)]
+		at := start + i
+		if at >= len(records) {
+			at -= len(records)
+		}
+		r := &records[at]
 		if !out.hasRoomFor(r) {
 			datagrams--
 			if datagrams == 0 {
@@ -110,7 +116,10 @@ func (s *sender) add(r *record, now components.Tick) {
 	if r.code == nil || len(r.Body) > 0 {
 		s.state.Add(r.Record, now)
 	}
-	s.exact, s.slots = append(s.exact, r.exact...), append(s.slots, slot)
+	if len(r.exact) > 0 {
+		s.exact = append(s.exact, r.exact...)
+	}
+	s.slots = append(s.slots, slot)
 }
 
 // addState puts the records written so far in the open datagram, whose acknowledgement will advance their baselines.
