@@ -80,10 +80,12 @@ func (c *Client) findRepeated(kind *registry.Kind, key *spawn) *spawn {
 		case !s.doubted || s.Dead || s.by != key.by || s.Kind != kind:
 		case s.ordinal == key.ordinal && s.inputTick == key.inputTick:
 			return s
+		case key.tick <= c.completeTick:
+			// The server has made this one or not, and it must not take the entity of a later one.
 		case s.ordinal == key.ordinal && s.sharesPress(key):
 			// Late presses of several buttons act together, with the input of one of them.
 			samePress = cmp.Or(samePress, s)
-		case s.pressed == nil && key.tick > c.completeTick:
+		case s.pressed == nil:
 			moved = cmp.Or(moved, s)
 		}
 	}
