@@ -48,7 +48,7 @@ func (c *rider) checkLives() {
 		if id == 0 {
 			// The server's entity must have taken this one's place, and a replay must have used this one again.
 			for _, other := range all {
-				r.check(other == e || valueOf[Origin](w, other) != origin || replica.OwnerOf(w, other) != replica.OwnerOf(w, e),
+				r.check(other == e || r.sharedShots[origin.Shot] || valueOf[Origin](w, other) != origin || replica.OwnerOf(w, other) != replica.OwnerOf(w, e),
 					"one spawn: peer %d has %+v both predicted and as entity %d (0 is a second prediction)", c.ID(), origin, replica.IDOf(w, other))
 			}
 			continue

@@ -19,8 +19,12 @@ type tenure struct {
 	n     uint32
 }
 
-// pressCounts is by button.
-type pressCounts struct{ made, acted [3]int }
+type pressCounts struct {
+	// made and acted are by button.
+	made, acted [3]int
+	// shots numbers each press of Fire that was made.
+	shots []uint16
+}
 
 func addPresses(counts *[3]int, in Pad) (pressed bool) {
 	for i, down := range []replica.Press{in.Fire, in.Guard, in.Board} {
@@ -50,6 +54,8 @@ func (c *rider) press(e ecs.Entity, in Pad) {
 	if in.Fire {
 		r.shots++
 		l.shot = r.shots
+		p := r.pressesOf(c.World, e)
+		p.shots = append(p.shots, l.shot)
 	}
 	in.Shot = l.shot
 	r.must(pad.Set(c.World, e, in))
@@ -74,6 +80,9 @@ func (r *rally) noteActs(s replica.Step, in Pad) {
 	}
 	for i := range p.made {
 		r.check(p.acted[i] <= p.made[i], "one press, one act: entity %d has acted on %v, and its owner has pressed %v", r.id(s.Entity), p.acted, p.made)
+	}
+	if bool(in.Fire) && p.shots[p.acted[0]-1] != in.Shot {
+		r.sharedShots[in.Shot] = true
 	}
 }
 

@@ -45,6 +45,9 @@ type rally struct {
 	presses map[tenure]*pressCounts
 	// shots counts the presses of Fire by all riders.
 	shots uint16
+	// sharedShots has the numbers that label two presses on the server. A client repeats only its oldest
+	// unacknowledged presses, so after a long outage a press can act with the input of a later one.
+	sharedShots map[uint16]bool
 	// poses is each attachable entity's parent and local pose at the end of its first tick.
 	poses map[ecs.Entity]pose
 	// everOn is all the parents that an entity has had, on the server or in a prediction.
@@ -60,7 +63,7 @@ func playRally(t *testing.T, seed uint64, y *tally) {
 	r := &rally{
 		trial: newTrial(t, seed, y.counts), large: seed%largeRallyEvery == 0,
 		presses: map[tenure]*pressCounts{}, poses: map[ecs.Entity]pose{}, lastBang: map[components.NetID]uint32{},
-		everOn: map[components.NetID][]components.NetID{},
+		everOn: map[components.NetID][]components.NetID{}, sharedShots: map[uint16]bool{},
 	}
 	var log bytes.Buffer
 	r.match = matchtest.NewWith(t, r.game(), matchtest.Config{Server: tickwire.ServerConfig{
