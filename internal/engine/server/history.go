@@ -18,7 +18,7 @@ const (
 	trialCodes = 8
 	maxLead    = 16
 	// steadyHandicap is about what it costs, in bits, to differ from the neighbouring items' style.
-	steadyHandicap = 3
+	steadyHandicap = 2
 
 	historyTicks = motion.MaxAge + 1
 )

@@ -89,7 +89,7 @@ type Item struct {
 
 // Pose returns what an item codes. It reports false for numbers that no pose can hold.
 func (it *Item) Pose(b *Baselines) (pose Pose, ok bool) {
-	for i, n := range it.position {
+	for i, n := range &it.position {
 		steps := varint.Unzigzag(n)
 		if it.Newer != 0 {
 			steps = b.predictAxis(i).ranked(n)

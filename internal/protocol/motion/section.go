@@ -16,6 +16,8 @@ import (
 //	      | 1 rank(zigzag(id − last − 1)) (0 | 1 ages form) code [numbers]
 //	ages  = 0 | 1 newer:5 rank(gap)
 //	form  = 0 | 1 numbered steering [level:2 hinge:2]
+//
+// A style that changes neither its ages nor its form goes back to the one before the last change.
 
 const (
 	ageBits = 5
@@ -36,7 +38,8 @@ type Writer struct {
 	pending     uint64
 	pendingBits int
 	last        components.NetID
-	style       Style
+	// earlier is the style before the last change of style.
+	style, earlier Style
 }
 
 // Reset starts a new section in the same storage.
@@ -62,7 +65,8 @@ func (w *Writer) Add(id components.NetID, code *Code, numbers []Code) {
 		head.put(1, 1)
 		head.putRank(varint.Zigzag(int64(id) - int64(w.last) - 1))
 		if head.mark(style != w.style) {
-			head.putStyle(style, w.style)
+			head.putStyle(style, w.style, w.earlier)
+			w.earlier = w.style
 		}
 		w.putCode(&head)
 	}
@@ -76,7 +80,11 @@ func (w *Writer) Add(id components.NetID, code *Code, numbers []Code) {
 	w.last, w.style = id, style
 }
 
-func (c *Code) putStyle(s, last Style) {
+func (c *Code) putStyle(s, last, earlier Style) {
+	if s == earlier {
+		c.put(0, 2)
+		return
+	}
 	if c.mark(s.Ages != last.Ages) {
 		c.put(uint64(s.Newer), ageBits)
 		c.putRank(uint64(max(s.Older, s.Newer) - s.Newer))
@@ -120,11 +128,11 @@ var (
 type Reader struct {
 	bits []byte
 	// at counts the bits that have been read. Tail is the last bytes, from the bit tailAt.
-	at, tailAt uint
-	tail       uint64
-	last       components.NetID
-	style      Style
-	err        error
+	at, tailAt     uint
+	tail           uint64
+	last           components.NetID
+	style, earlier Style
+	err            error
 }
 
 // Read starts reading a Motion section.
@@ -154,7 +162,8 @@ func (r *Reader) Next(it *Item) bool {
 	if int64(r.last) != id {
 		r.err = errRange
 	}
-	*it = Item{ID: r.last, Style: r.style, Numbers: it.Numbers[:0]}
+	// Copying a whole Item here would take a third of the time.
+	it.ID, it.Style, it.Numbers, it.turned, it.wordSent = r.last, r.style, it.Numbers[:0], false, false
 	switch {
 	case it.Newer == 0:
 		r.readAbsolute(it)
@@ -173,6 +182,12 @@ func (r *Reader) Next(it *Item) bool {
 }
 
 func (r *Reader) readStyle() {
+	r.earlier, r.style = r.style, r.earlier
+	if r.peek()&0b11 == 0 {
+		r.at += 2
+		return
+	}
+	r.style = r.earlier
 	if r.take(1) == 1 {
 		newer, gap := r.take(ageBits), r.rank()
 		r.style.Ages = Ages{Newer: uint8(newer)}

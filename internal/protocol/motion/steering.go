@@ -110,6 +110,7 @@ func (r *Reader) readWide(ranks []uint64, level int) {
 		width += uint(r.take(widthBits))
 	}
 	for i := range ranks {
+		ranks[i] = 0
 		if i != level {
 			ranks[i] = r.take(width)
 		}
