@@ -132,8 +132,8 @@ func (c *Client) unacknowledged(e *core.Entity, b *core.InputBuffer) *wire.Input
 			out.addInput(b, entry)
 		}
 	}
-	// If the game has stopped giving inputs, the last one has to bring the count of presses.
-	if last := b.Newest(); len(out.track.Inputs) == 0 && last != nil && last.Made != (timeline.Presses{}) {
+	// If the game has stopped giving inputs, the last one has to start the server's steps and bring the count of presses.
+	if last := b.Newest(); len(out.track.Inputs) == 0 && last != nil && c.revision >= 2 {
 		out.addInput(b, last)
 	}
 	return &out.track
