@@ -12,10 +12,6 @@ import (
 	"github.com/tickwire/tickwire/internal/protocol/motion"
 )
 
-// maxSeries leaves room for an item's parts beside others that have stopped, since late items may
-// still name those. Past it the series that has been idle longest is replaced.
-const maxSeries = 4 * motion.MaxNumbers
-
 // series is the values that one part of an entity has had in its items.
 type series struct {
 	part   uint32
@@ -35,19 +31,14 @@ type number struct {
 	codec.Numbers
 }
 
+// seriesOf returns a part's series. A new one takes the place of those that no item can name any more.
 func (e *entity) seriesOf(part uint32) *series {
-	idlest := 0
-	for i, s := range e.series {
+	for _, s := range e.series {
 		if s.part == part {
 			return s
 		}
-		if s.newest < e.series[idlest].newest {
-			idlest = i
-		}
 	}
-	if len(e.series) == maxSeries {
-		e.series = slices.Delete(e.series, idlest, idlest+1)
-	}
+	e.series = slices.DeleteFunc(e.series, func(s *series) bool { return s.newest+historyTicks < e.newest })
 	e.series = append(e.series, &series{part: part})
 	return e.series[len(e.series)-1]
 }

@@ -82,9 +82,10 @@ func (s *Server) codeMotion(p *peer, r *record) {
 	if len(body) == 0 {
 		plainBits += 8 // the record's head goes too
 	}
-	// With fewer than two baselines the code may be long, but it earns the next.
-	if code.Fits() && r.size()+int(coded.bits)/8 <= maxRecordBody-motionRoom && (ages != 0 && int(coded.bits) <= plainBits || young ||
-		code.Older == 0 && h.promises(plainBits)) {
+	// With fewer than two baselines the code may be long, but it earns the next, unless updates are too far apart for two.
+	earns := 2*s.rates.schedule.Interval(e.Kind.Index) <= motion.MaxAge && (young || code.Older == 0 && h.promises(plainBits))
+	fits := code.Fits() && r.size()+int(coded.bits)/8 <= maxRecordBody-motionRoom
+	if fits && (earns || ages != 0 && int(coded.bits) <= plainBits) {
 		r.Body, r.item = body, coded
 	}
 }

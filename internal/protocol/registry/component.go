@@ -97,6 +97,9 @@ func (r *Registry) AddComponent(c *Component) {
 	if c.OwnerWrites && (c.SpawnOnly || c.Audience == manifest.AllButOwner) {
 		Panicf("component %q: its owner can write it only if it keeps receiving it, so drop one of the options", c.Name)
 	}
+	if c.Streamed && c.SpawnOnly {
+		Panicf("component %q: a spawn-only component has no changes to stream, so drop one of the options", c.Name)
+	}
 	if isCore(c.GoType) {
 		Panicf("component %q: every networked entity already has a %v, so declare a type of your own", c.Name, c.GoType)
 	}

@@ -3,6 +3,7 @@ package behaviour_test
 import (
 	"math"
 	"math/rand/v2"
+	"reflect"
 	"testing"
 	"time"
 
@@ -96,4 +97,58 @@ func TestNumbersThatAreNoiseCostNoMoreThanInPlainRecords(t *testing.T) {
 	}
 	link := netsys.Conditions{Latency: 50 * time.Millisecond}
 	assert.LessOrEqual(t, playGauges(t, 2, link, noise), playGauges(t, 1, link, noise)*105/100)
+}
+
+func TestNumbersCostNoMoreWhenUpdatesAreTooFarApartForBaselines(t *testing.T) {
+	bytesWith := func(ammo func(components.Tick) uint32) uint64 {
+		s := schema.New("slow")
+		replica.Declare[Secret](s, "Secret")
+		dial := replica.DeclareKind(s, "Dial", replica.UpdateRate(1))
+		m := matchtest.NewWith(t, tickwire.Game{Schema: s}, matchtest.Config{})
+		c, w := m.Join(), m.Server.World
+		for range 50 {
+			dial.Spawn(w, components.Nobody(), ecs.With(Secret{}))
+		}
+		w.AddSystem("count", func(*ecs.World) error {
+			for e := range dial.All(w) {
+				valueOf[Secret](w, e).Ammo = ammo(w.Tick())
+			}
+			return nil
+		})
+		m.Step(600)
+		return c.Stats().Traffic.BytesReceived
+	}
+	even := func(tick components.Tick) uint32 { return uint32(tick) }
+	noise := func(tick components.Tick) uint32 { return rand.New(rand.NewPCG(uint64(tick), 1)).Uint32() }
+	assert.LessOrEqual(t, bytesWith(even), bytesWith(noise))
+}
+
+// Lamps has far more numbers than one item can carry.
+type Lamps struct {
+	A0, A1, A2, A3, A4, A5, A6, A7, B0, B1, B2, B3, B4, B5, B6, B7, C0, C1, C2, C3, C4, C5, C6, C7, D0, D1, D2, D3, D4, D5, D6, D7 int64
+	E0, E1, E2, E3, E4, E5, E6, E7, F0, F1, F2, F3, F4, F5, F6, F7, G0, G1, G2, G3, G4, G5, G6, G7, H0, H1, H2, H3, H4, H5, H6, H7 int64
+}
+
+func TestALateItemFindsItsBaselinesAfterManyOtherNumbersHaveTakenTurns(t *testing.T) {
+	s := schema.New("lamps")
+	replica.Declare[Lamps](s, "Lamps")
+	board := replica.DeclareKind(s, "Board")
+	for late := 170 * time.Millisecond; late < 200*time.Millisecond; late += 5 * time.Millisecond {
+		m := matchtest.NewWith(t, tickwire.Game{Schema: s}, matchtest.Config{Server: tickwire.ServerConfig{TickRate: 120}})
+		c, w := m.Join(), m.Server.World
+		e := board.Spawn(w, components.Nobody(), ecs.With(Lamps{}))
+		for tick := range 1500 {
+			// Every six ticks, the next eight lamps brighten.
+			for i := 0; i < 8 && tick%6 < 4; i++ {
+				reflect.ValueOf(valueOf[Lamps](w, e)).Elem().Field((tick/6*8 + i) % 64).SetInt(int64(tick%6 + 1))
+			}
+			valueOf[components.Transform](w, e).Position.X += 0.1
+			c.Link.Set(netsys.Conditions{})
+			if tick%101 == 60 {
+				c.Link.Set(netsys.Conditions{Latency: late})
+			}
+			m.Step(1)
+		}
+		require.Nil(t, c.Disconnected())
+	}
 }
