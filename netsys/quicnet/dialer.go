@@ -84,6 +84,7 @@ func (d *dialer) try(ctx context.Context, remote *net.UDPAddr) attempt {
 			return a
 		}
 		transport = d.newTransport(socket)
+		transport.ConnectionIDGenerator = emptyIDs{}
 		a.transport = transport
 	}
 	a.conn, a.err = transport.Dial(ctx, remote, d.tls, newQUICConfig(-1))
@@ -97,6 +98,13 @@ func (d *dialer) newTransport(socket net.PacketConn) *quic.Transport {
 	}
 	return &quic.Transport{Conn: withOffload(socket, offload.ForClient)}
 }
+
+// emptyIDs suits a socket with one connection, and saves four bytes in each of the server's packets.
+type emptyIDs struct{}
+
+func (emptyIDs) GenerateConnectionID() (quic.ConnectionID, error) { return quic.ConnectionID{}, nil }
+
+func (emptyIDs) ConnectionIDLen() int { return 0 }
 
 // discard closes, in the background, the n attempts that are still running.
 func (d *dialer) discard(results <-chan attempt, n int) {

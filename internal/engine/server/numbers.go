@@ -53,7 +53,7 @@ func (r *series) add(now components.Tick) {
 		residuals |= varint.Zigzag(int64(n - 2*r.last[0][i] + r.last[1][i]))
 	}
 	// Real baselines are some ticks old, which costs a few bits more than these adjacent ones.
-	even := numbers != r.last[0] && axes*(bits.Len64(residuals)+2)+numberHeadBits <= 8*len(b)+8
+	even := numbers != r.last[0] && axes*(bits.Len64(residuals)+2)+numberHeadBits <= 8*max(len(b), 2)
 	r.last = [2]codec.Numbers{numbers, r.last[0]}
 	switch {
 	case !fits:

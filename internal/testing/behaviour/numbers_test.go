@@ -103,8 +103,8 @@ func TestNumbersCostNoMoreWhenUpdatesAreTooFarApartForBaselines(t *testing.T) {
 	bytesWith := func(ammo func(components.Tick) uint32) uint64 {
 		s := schema.New("slow")
 		replica.Declare[Secret](s, "Secret")
-		dial := replica.DeclareKind(s, "Dial", replica.UpdateRate(1))
-		m := matchtest.NewWith(t, tickwire.Game{Schema: s}, matchtest.Config{})
+		dial := replica.DeclareKind(s, "Dial")
+		m := matchtest.NewWith(t, tickwire.Game{Schema: s}, matchtest.Config{Server: tickwire.ServerConfig{SendRate: 1}})
 		c, w := m.Join(), m.Server.World
 		for range 50 {
 			dial.Spawn(w, components.Nobody(), ecs.With(Secret{}))
@@ -118,9 +118,8 @@ func TestNumbersCostNoMoreWhenUpdatesAreTooFarApartForBaselines(t *testing.T) {
 		m.Step(600)
 		return c.Stats().Traffic.BytesReceived
 	}
-	even := func(tick components.Tick) uint32 { return uint32(tick) }
-	noise := func(tick components.Tick) uint32 { return rand.New(rand.NewPCG(uint64(tick), 1)).Uint32() }
-	assert.LessOrEqual(t, bytesWith(even), bytesWith(noise))
+	const updates, plainRecord = 50 * 20, 6
+	assert.Less(t, bytesWith(func(tick components.Tick) uint32 { return uint32(tick) }), uint64(updates*plainRecord*3/2), "with the spawns and the headers")
 }
 
 // Lamps has far more numbers than one item can carry.
