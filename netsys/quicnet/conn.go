@@ -13,8 +13,6 @@ import (
 )
 
 const (
-	// closeWait is how long a closing connection waits for its peer. What is undelivered then is lost.
-	closeWait = 3 * time.Second
 	// maxUnread bounds the stream bytes that wait for ReadStream. At the limit the connection stops
 	// reading, and flow control makes the peer wait.
 	maxUnread = 256 << 10
@@ -155,15 +153,15 @@ func (c *Conn) finalErr() error {
 	return c.err
 }
 
-// beginClose flushes and finishes the stream, and gives the peer closeWait to answer. The caller
+// beginClose flushes and finishes the stream, and gives the peer contract.CloseWait to answer. The caller
 // holds c.mu.
 func (c *Conn) beginClose() {
 	if c.closing {
 		return
 	}
 	c.closing = true
-	why := cmp.Or(c.goodbye, "the stream was not finished within "+closeWait.String()+" of closing")
-	c.deadline = time.AfterFunc(closeWait, func() { c.session.end(codeTimedOut, why) })
+	why := cmp.Or(c.goodbye, "the stream was not finished within "+contract.CloseWait.String()+" of closing")
+	c.deadline = time.AfterFunc(contract.CloseWait, func() { c.session.end(codeTimedOut, why) })
 	c.startFlush()
 }
 

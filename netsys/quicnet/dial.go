@@ -10,6 +10,8 @@ import (
 	"github.com/quic-go/quic-go"
 
 	"github.com/tickwire/tickwire/internal/base/defaults"
+	"github.com/tickwire/tickwire/internal/transport/contract"
+	"github.com/tickwire/tickwire/internal/transport/trust"
 	"github.com/tickwire/tickwire/netsys"
 )
 
@@ -41,17 +43,17 @@ func Dial(ctx context.Context, addr string, c ClientConfig) (_ *Conn, err error)
 		}
 	}()
 	if err := c.Conditions.Validate(); err != nil {
-		return nil, disconnect(netsys.LinkFailed, "simulated conditions: %v", err)
+		return nil, contract.Disconnectf(netsys.LinkFailed, "simulated conditions: %v", err)
 	}
-	d.tls, err = clientTLS(c)
+	d.tls, err = trust.ClientTLS(c.Fingerprint, c.RootCAs)
 	if err != nil {
 		return nil, err
 	}
 	host, remotes, err := resolve(ctx, addr)
 	if err != nil {
-		return nil, disconnect(netsys.LinkFailed, "cannot find %q: %v; give a host and a port, as in localhost:4433", addr, err)
+		return nil, contract.Disconnectf(netsys.LinkFailed, "cannot find %q: %v; give a host and a port, as in localhost:4433", addr, err)
 	}
-	d.tls.ServerName = host
+	d.tls.ServerName, d.tls.NextProtos = host, []string{alpn}
 	raw, err := d.race(ctx, addr, remotes)
 	if err != nil {
 		return nil, err
@@ -68,7 +70,7 @@ func Dial(ctx context.Context, addr string, c ClientConfig) (_ *Conn, err error)
 func openSession(raw *quic.Conn) (session, error) {
 	if !raw.ConnectionState().SupportsDatagrams.Remote {
 		closeQUIC(raw, codeProtocol, "QUIC datagrams are required")
-		return nil, disconnect(netsys.LinkFailed, "the server does not support QUIC datagrams")
+		return nil, contract.Disconnectf(netsys.LinkFailed, "the server does not support QUIC datagrams")
 	}
 	stream, err := raw.OpenStream()
 	if err != nil {

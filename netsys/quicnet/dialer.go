@@ -12,6 +12,8 @@ import (
 
 	"github.com/quic-go/quic-go"
 
+	"github.com/tickwire/tickwire/internal/transport/contract"
+	"github.com/tickwire/tickwire/internal/transport/impair"
 	"github.com/tickwire/tickwire/internal/transport/offload"
 	"github.com/tickwire/tickwire/netsys"
 )
@@ -94,7 +96,7 @@ func (d *dialer) try(ctx context.Context, remote *net.UDPAddr) attempt {
 func (d *dialer) newTransport(socket net.PacketConn) *quic.Transport {
 	socket = muteBufferWarning(socket)
 	if c := d.config; c.Conditions != (netsys.Conditions{}) {
-		socket = muteBufferWarning(newImpairedSocket(socket, c.Conditions, c.Seed))
+		socket = muteBufferWarning(impair.NewSocket(socket, c.Conditions, c.Seed))
 	}
 	return &quic.Transport{Conn: withOffload(socket, offload.ForClient)}
 }
@@ -147,7 +149,7 @@ func (a attempt) disconnect() error {
 		return nil
 	}
 	why, _ := errors.AsType[*netsys.Disconnect](toDisconnect(a.err))
-	return disconnect(why.Reason, "%s (at %s)", why.Detail, a.remote)
+	return contract.Disconnectf(why.Reason, "%s (at %s)", why.Detail, a.remote)
 }
 
 // nameAddresses returns addr, and what it stands for unless that is plain.
@@ -165,7 +167,7 @@ func nameAddresses(addr string, remotes []*net.UDPAddr) string {
 // explainNoAnswer reports a time-out if any address was silent, and adds why the others could not be reached.
 func explainNoAnswer(ctx context.Context, server string, failed []attempt) error {
 	if errors.Is(ctx.Err(), context.Canceled) {
-		return disconnect(netsys.LinkFailed, "connecting to %s was cancelled", server)
+		return contract.Disconnectf(netsys.LinkFailed, "connecting to %s was cancelled", server)
 	}
 	reason, summary, causes := netsys.LinkFailed, "cannot reach "+server, ""
 	for _, a := range failed {
@@ -175,5 +177,5 @@ func explainNoAnswer(ctx context.Context, server string, failed []attempt) error
 			causes += fmt.Sprintf("; %s: %.300q", a.remote, a.err)
 		}
 	}
-	return disconnect(reason, "%s%s", summary, causes)
+	return contract.Disconnectf(reason, "%s%s", summary, causes)
 }

@@ -1,15 +1,14 @@
 package quicnet
 
 import (
-	"crypto/tls"
 	"errors"
-	"fmt"
 	"io"
 	"net"
 
 	"github.com/quic-go/quic-go"
 
 	"github.com/tickwire/tickwire/internal/transport/contract"
+	"github.com/tickwire/tickwire/internal/transport/trust"
 	"github.com/tickwire/tickwire/netsys"
 )
 
@@ -25,25 +24,24 @@ func toDisconnect(err error) error {
 	if e, ok := errors.AsType[*quic.ApplicationError](err); ok {
 		return closeToDisconnect(e)
 	}
-	if e, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return disconnect(netsys.Untrusted, "the server's certificate was refused: %.300q; "+
-			"pin the fingerprint that the server reports, or trust its authority", e.Err)
+	if why, ok := trust.Untrusted(err); ok {
+		return why
 	}
 	if e, ok := errors.AsType[*quic.TransportError](err); ok {
 		switch e.ErrorCode {
 		case quic.ConnectionRefused:
-			return disconnect(netsys.Full, "the server refused the connection: it is full or closing, or has too many from this address; try again later")
+			return contract.Disconnectf(netsys.Full, "the server refused the connection: it is full or closing, or has too many from this address; try again later")
 		case noCommonProtocol:
-			return disconnect(netsys.WrongVersion, "the server speaks QUIC but not %s: check the address and the version", alpn)
+			return contract.Disconnectf(netsys.WrongVersion, "the server speaks QUIC but not %s: check the address and the version", alpn)
 		}
 	}
 	if _, ok := errors.AsType[*quic.StatelessResetError](err); ok {
-		return disconnect(netsys.LinkFailed, "the server no longer knows this connection: it has restarted, or has given the connection up")
+		return contract.Disconnectf(netsys.LinkFailed, "the server no longer knows this connection: it has restarted, or has given the connection up")
 	}
 	if isTimeout(err) {
-		return disconnect(netsys.TimedOut, "nothing arrived from the peer for %v", idleTimeout)
+		return contract.Disconnectf(netsys.TimedOut, "nothing arrived from the peer for %v", idleTimeout)
 	}
-	return disconnect(netsys.LinkFailed, "%.300q", err)
+	return contract.Disconnectf(netsys.LinkFailed, "%.300q", err)
 }
 
 func closeToDisconnect(e *quic.ApplicationError) error {
@@ -53,19 +51,15 @@ func closeToDisconnect(e *quic.ApplicationError) error {
 	case e.ErrorCode == quic.ApplicationErrorCode(codePageClosed):
 		return contract.ErrPageClosed
 	case e.ErrorCode != quic.ApplicationErrorCode(codeTimedOut):
-		return disconnect(netsys.LinkFailed, "closed with code %d: %.300q", e.ErrorCode, e.ErrorMessage)
+		return contract.Disconnectf(netsys.LinkFailed, "closed with code %d: %.300q", e.ErrorCode, e.ErrorMessage)
 	case e.Remote:
-		return disconnect(netsys.TimedOut, "the peer stopped waiting: %.300q", e.ErrorMessage)
+		return contract.Disconnectf(netsys.TimedOut, "the peer stopped waiting: %.300q", e.ErrorMessage)
 	default:
-		return disconnect(netsys.Left, "the connection was closed, and the peer did not answer within %v", closeWait)
+		return contract.Disconnectf(netsys.Left, "the connection was closed, and the peer did not answer within %v", contract.CloseWait)
 	}
 }
 
 func isTimeout(err error) bool {
 	e, ok := errors.AsType[net.Error](err)
 	return ok && e.Timeout()
-}
-
-func disconnect(reason netsys.Reason, format string, args ...any) error {
-	return &netsys.Disconnect{Reason: reason, Detail: fmt.Sprintf(format, args...)}
 }

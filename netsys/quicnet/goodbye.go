@@ -2,21 +2,11 @@ package quicnet
 
 import (
 	"errors"
-	"strings"
 
 	"github.com/quic-go/quic-go"
 
-	"github.com/tickwire/tickwire/internal/base/text"
 	"github.com/tickwire/tickwire/internal/transport/contract"
 	"github.com/tickwire/tickwire/netsys"
-)
-
-const (
-	// A goodbye that travels apart from the stream is the text "goodbye REASON: DETAIL". A peer that
-	// does not know the form shows the text as the detail of a time-out.
-	goodbyePrefix, goodbyeSeparator = "goodbye ", ": "
-	// maxCloseText fits one packet, without which quic-go sends no close at all. The rest is cut off.
-	maxCloseText = 1000
 )
 
 var _ contract.GoodbyeConn = (*Conn)(nil)
@@ -28,7 +18,7 @@ func (c *Conn) CloseWithGoodbye(message []byte, why netsys.Disconnect) {
 	defer c.mu.Unlock()
 	if !c.closing {
 		c.stream.queue.Push(message...)
-		goodbye := text.Printable(goodbyePrefix+string(why.Reason)+goodbyeSeparator+why.Detail, maxCloseText)
+		goodbye := contract.GoodbyeText(why)
 		c.goodbye = goodbye
 		c.workers.Go(func() { c.session.announceGoodbye(goodbye) })
 	}
@@ -41,12 +31,10 @@ func (c *Conn) CloseWithGoodbye(message []byte, why netsys.Disconnect) {
 func (c *Conn) PeerGoodbye() (why netsys.Disconnect, ok bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	rest, ok := strings.CutPrefix(c.peerGoodbye, goodbyePrefix)
-	if !ok || c.finalErr() == nil {
+	if c.finalErr() == nil {
 		return why, false
 	}
-	reason, detail, ok := strings.Cut(rest, goodbyeSeparator)
-	return netsys.Disconnect{Reason: netsys.Reason(reason), Detail: detail}, ok
+	return contract.ParseGoodbye(c.peerGoodbye)
 }
 
 // goodbyeIn returns the text with which the peer closed the connection at its deadline, if it did.

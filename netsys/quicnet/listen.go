@@ -1,19 +1,19 @@
 package quicnet
 
 import (
-	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
 	"fmt"
 	"net"
-	"syscall"
 
 	"github.com/quic-go/quic-go"
 	"github.com/quic-go/quic-go/http3"
 
-	"github.com/tickwire/tickwire/internal/base/defaults"
+	"github.com/tickwire/tickwire/internal/transport/admission"
+	"github.com/tickwire/tickwire/internal/transport/contract"
 	"github.com/tickwire/tickwire/internal/transport/offload"
+	"github.com/tickwire/tickwire/internal/transport/trust"
 )
 
 // ServerConfig configures [Listen]. A zero field takes its default.
@@ -53,6 +53,13 @@ type ServerConfig struct {
 // Listen starts a server on addr, a UDP address such as ":4433".
 func Listen(addr string, c ServerConfig) (*Listener, error) {
 	secret := c.resetSecret()
+	limits := admission.Limits{
+		MaxConns: c.MaxConns, MaxHandshakes: c.MaxHandshakes, MaxBacklog: c.MaxBacklog,
+		MaxAddressPending: c.MaxAddressPending, MaxAddressDials: c.MaxAddressDials,
+	}
+	if err := limits.ApplyDefaults(); err != nil {
+		return nil, err
+	}
 	if err := c.applyDefaults(); err != nil {
 		return nil, err
 	}
@@ -61,18 +68,17 @@ func Listen(addr string, c ServerConfig) (*Listener, error) {
 		return nil, err
 	}
 	l := &Listener{
-		fingerprint: fingerprint(c.Certificate.Certificate[0]),
-		pinnedUntil: pinnedUntil(c.Certificate.Certificate[0]),
+		fingerprint: trust.Fingerprint(c.Certificate.Certificate[0]),
+		pinnedUntil: trust.PinnedUntil(c.Certificate.Certificate[0]),
 		webOrigins:  c.WebOrigins,
-		maxBacklog:  c.MaxBacklog,
+		maxBacklog:  limits.MaxBacklog,
 		writer:      newSharedWriter(),
-		admission: admission{
-			maxConns: c.MaxConns, maxHandshakes: c.MaxHandshakes,
-			addresses: addressLimits{maxPending: c.MaxAddressPending, dialsPerMinute: c.MaxAddressDials, uses: map[string]*addressUse{}},
-		},
+		gate:        admission.New(limits),
 	}
 	l.transport = &quic.Transport{
-		Conn: withOffload(muteBufferWarning(socket), offload.ForServer), ConnContext: l.admit, VerifySourceAddress: l.admission.requireRetry,
+		Conn: withOffload(muteBufferWarning(socket), offload.ForServer), ConnContext: l.admit,
+		// A Retry is asked for early, so that forged addresses can fill only a quarter of any limit.
+		VerifySourceAddress: l.gate.PastQuarter,
 	}
 	if err := enableResets(l.transport, secret); err != nil {
 		return nil, errors.Join(err, l.transport.Conn.Close())
@@ -93,31 +99,18 @@ func Listen(addr string, c ServerConfig) (*Listener, error) {
 	return l, nil
 }
 
-// applyDefaults checks the configuration and replaces its zero fields.
+// applyDefaults checks the fields other than the limits, and replaces those that are zero.
 func (c *ServerConfig) applyDefaults() error {
-	if min(c.MaxConns, c.MaxHandshakes, c.MaxBacklog) < 0 {
-		return fmt.Errorf("a limit is negative (MaxConns %d, MaxHandshakes %d, MaxBacklog %d): use 0 for the default",
-			c.MaxConns, c.MaxHandshakes, c.MaxBacklog)
-	}
-	if min(c.MaxAddressPending, c.MaxAddressDials) < 0 {
-		return fmt.Errorf("a limit is negative (MaxAddressPending %d, MaxAddressDials %d): use 0 for the default",
-			c.MaxAddressPending, c.MaxAddressDials)
-	}
 	if n := len(c.ResetSecret); n > 0 && n < minResetSecret {
 		return fmt.Errorf("ResetSecret has %d bytes and needs at least %d: make one with openssl rand -hex 32", n, minResetSecret)
 	}
-	c.MaxAddressPending = cmp.Or(c.MaxAddressPending, defaults.MaxAddressPending)
-	c.MaxAddressDials = cmp.Or(c.MaxAddressDials, defaults.MaxAddressDials)
-	c.MaxConns = cmp.Or(c.MaxConns, defaults.MaxConns)
-	c.MaxHandshakes = cmp.Or(c.MaxHandshakes, defaults.MaxHandshakes)
-	c.MaxBacklog = cmp.Or(c.MaxBacklog, defaults.MaxBacklog)
-	origins, err := cleanOrigins(c.WebOrigins)
+	origins, err := trust.CleanOrigins(c.WebOrigins)
 	if err != nil {
 		return err
 	}
 	c.WebOrigins = origins
 	if c.Certificate == nil {
-		c.Certificate, err = selfSigned()
+		c.Certificate, err = trust.SelfSigned()
 		if err != nil {
 			return fmt.Errorf("cannot make a certificate: %w", err)
 		}
@@ -145,23 +138,7 @@ func (c *ServerConfig) socket(addr string) (net.PacketConn, error) {
 	}
 	socket, err := net.ListenPacket("udp", addr)
 	if err != nil {
-		return nil, explainListenError(addr, err)
+		return nil, contract.ListenError("udp", addr, err)
 	}
 	return socket, nil
-}
-
-// Windows's sockets have error numbers of their own, which match none of package syscall's names.
-const wsaeacces, wsaeaddrinuse syscall.Errno = 10013, 10048
-
-func explainListenError(addr string, err error) error {
-	switch errno, _ := errors.AsType[syscall.Errno](err); errno {
-	case syscall.EADDRINUSE, wsaeaddrinuse:
-		return fmt.Errorf("cannot listen on %s: %w; stop what uses that UDP port, or choose another", addr, errno)
-	case syscall.EACCES, wsaeacces:
-		return fmt.Errorf("cannot listen on %s: %w; that UDP port is reserved or needs privileges, so choose another", addr, errno)
-	}
-	if e, ok := errors.AsType[*net.OpError](err); ok {
-		return fmt.Errorf("cannot listen on %q: %w; give a local address and a port, as in :4433", addr, e.Err)
-	}
-	return err
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/quic-go/quic-go"
 
+	"github.com/tickwire/tickwire/internal/transport/admission"
 	"github.com/tickwire/tickwire/netsys"
 )
 
@@ -20,7 +21,7 @@ type Listener struct {
 	pinnedUntil time.Time
 	webOrigins  []string
 	maxBacklog  int
-	admission   admission
+	gate        *admission.Gate
 	writer      *sharedWriter
 	// open is cancelled when the listener starts to close.
 	open      context.Context
@@ -44,11 +45,7 @@ func (l *Listener) Fingerprint() string { return l.fingerprint }
 func (l *Listener) PinnedUntil() time.Time { return l.pinnedUntil }
 
 // Refusals returns the numbers of connections turned away so far.
-func (l *Listener) Refusals() Refusals {
-	l.admission.mu.Lock()
-	defer l.admission.mu.Unlock()
-	return l.admission.refusals
-}
+func (l *Listener) Refusals() Refusals { return Refusals(l.gate.Refusals()) }
 
 // Accept returns the next connection whose client has begun its stream, if there is one.
 func (l *Listener) Accept() (netsys.Conn, bool) {
@@ -78,15 +75,17 @@ func (l *Listener) Close() error {
 func (l *Listener) admit(ctx context.Context, client *quic.ClientInfo) (context.Context, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	ctx, err := l.admission.admit(ctx, client.RemoteAddr, len(l.waiting))
+	ticket, err := l.gate.Admit(client.RemoteAddr, len(l.waiting))
+	if err != nil {
+		return nil, err
+	}
+	ctx = holdTicket(ctx, l.gate, ticket)
 	// quic-go refuses a finished handshake if 32 others wait in its accept queue, which happens when a
 	// crowd joins a busy server. So each handshake starts a goroutine that accepts one connection, and
 	// the queue stays empty. That goroutine may accept any connection, and gives up when the connection
 	// that started it ends. acceptAll picks up the connections that are then left over.
-	if err == nil {
-		l.workers.Go(func() { l.acceptOne(ctx) })
-	}
-	return ctx, err
+	l.workers.Go(func() { l.acceptOne(ctx) })
+	return ctx, nil
 }
 
 func (l *Listener) acceptAll() {
@@ -99,10 +98,10 @@ func (l *Listener) acceptOne(ctx context.Context) (accepted bool) {
 	if err != nil {
 		return false
 	}
-	slotsOf(raw).endHandshake()
+	ticketOf(raw).EndHandshake()
 	l.workers.Go(func() {
 		if s := l.acceptSession(raw); s != nil {
-			l.serve(s, slotsOf(raw).endPending)
+			l.serve(s, ticketOf(raw).EndPending)
 		}
 	})
 	return true
@@ -111,7 +110,7 @@ func (l *Listener) acceptOne(ctx context.Context) (accepted bool) {
 // acceptSession waits for the client's stream. If none comes, it closes the connection and returns nil.
 func (l *Listener) acceptSession(raw *quic.Conn) session {
 	if !raw.ConnectionState().SupportsDatagrams.Remote {
-		l.admission.countUnfit()
+		l.gate.CountUnfit()
 		closeQUIC(raw, codeProtocol, "QUIC datagrams are required")
 		return nil
 	}
@@ -122,7 +121,7 @@ func (l *Listener) acceptSession(raw *quic.Conn) session {
 		return s
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
-		l.admission.countUnfit()
+		l.gate.CountUnfit()
 		closeQUIC(raw, codeTimedOut, "the client sent nothing on its stream within "+handshakeTimeout.String())
 	} else {
 		closeQUIC(raw, codeFinished, "")

@@ -52,25 +52,14 @@ func (s *mutedUDP) SyscallConn() (syscall.RawConn, error) {
 }
 
 func (s *mutedUDP) SetReadBuffer(size int) error {
-	growBuffer(size, s.UDPConn.SetReadBuffer)
-	forceBuffers(s.UDPConn, size)
+	offload.GrowBuffers(s.UDPConn, size)
 	return nil
 }
 
 func (s *mutedUDP) SetWriteBuffer(size int) error {
-	growBuffer(size, s.UDPConn.SetWriteBuffer)
-	forceBuffers(s.UDPConn, size)
+	offload.GrowBuffers(s.UDPConn, size)
 	s.sized.Store(true)
 	return nil
-}
-
-// growBuffer halves the size until the system accepts it. Linux trims a size that is too large,
-// but the BSDs refuse it.
-func growBuffer(size int, set func(int) error) {
-	const usualDefault = 256 << 10
-	for size > usualDefault && set(size) != nil {
-		size /= 2
-	}
 }
 
 // bufferlessSocket is a socket with no buffers to size.

@@ -2,22 +2,19 @@ package quicnet
 
 import (
 	"context"
-	"fmt"
 	"net/http"
-	"net/url"
-	"slices"
-	"strings"
 	"sync/atomic"
 
 	"github.com/quic-go/quic-go"
 	"github.com/quic-go/quic-go/http3"
 	"github.com/quic-go/webtransport-go"
+
+	"github.com/tickwire/tickwire/internal/transport/trust"
 )
 
 const (
 	// webPath is where a WebTransport session is asked for. Like the ALPN, it names the version.
-	webPath   = "/" + alpn
-	anyOrigin = "*"
+	webPath = "/" + alpn
 	// webStreams allows two bidirectional streams: the session's request and the engine's stream.
 	// A peer that opens more has to wait.
 	webStreams = 2
@@ -59,8 +56,7 @@ func (u *webUpgrader) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "this is a game server: ask for a WebTransport session at "+webPath, http.StatusNotFound)
 		return
 	}
-	// Only browsers must send an origin, so a request without one is admitted like any QUIC client.
-	if origin := r.Header.Get("Origin"); origin != "" && !slices.Contains(u.origins, origin) && !slices.Contains(u.origins, anyOrigin) {
+	if !trust.AllowsOrigin(u.origins, r.Header.Get("Origin")) {
 		http.Error(w, "pages of this origin may not join", http.StatusForbidden)
 		return
 	}
@@ -95,22 +91,4 @@ func (u *webUpgrader) accept(ctx context.Context) (session, error) {
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-}
-
-// cleanOrigins returns the origins as browsers write them.
-func cleanOrigins(origins []string) ([]string, error) {
-	clean := slices.Clone(origins)
-	for i, origin := range origins {
-		if origin == anyOrigin {
-			continue
-		}
-		parsed, err := url.Parse(strings.ToLower(strings.TrimSuffix(origin, "/")))
-		if err != nil || parsed.Hostname() == "" || strings.Contains(parsed.Host, "*") || parsed.Scheme != "http" && parsed.Scheme != "https" ||
-			parsed.String() != parsed.Scheme+"://"+parsed.Host {
-			return nil, fmt.Errorf("%q is not a web origin: give a scheme and a host, as in https://play.example.com, or * for any", origin)
-		}
-		usualPort := map[string]string{"http": ":80", "https": ":443"}[parsed.Scheme]
-		clean[i] = strings.TrimSuffix(parsed.String(), usualPort)
-	}
-	return clean, nil
 }

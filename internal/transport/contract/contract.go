@@ -34,17 +34,12 @@ func CheckSend(stream []byte, datagrams [][]byte, backlog, limit int) error {
 	return nil
 }
 
+// Disconnectf returns a [*netsys.Disconnect] with a formatted detail.
+func Disconnectf(reason netsys.Reason, format string, args ...any) error {
+	return &netsys.Disconnect{Reason: reason, Detail: fmt.Sprintf(format, args...)}
+}
+
 // Closed returns the error of a connection that was closed in good order.
 func Closed() error {
 	return &netsys.Disconnect{Reason: netsys.Left, Detail: "the connection was closed"}
-}
-
-// GoodbyeConn is a [netsys.Conn] on which a backlog cannot hide why the connection was closed.
-type GoodbyeConn interface {
-	// CloseWithGoodbye queues a last message, whatever the backlog, and closes. If the peer has not
-	// taken the stream by the transport's deadline, the rest is lost and the peer is given why instead.
-	CloseWithGoodbye(message []byte, why netsys.Disconnect)
-	// PeerGoodbye returns the reason that the peer gave in place of the rest of its stream, once Err
-	// is not nil. It is the peer's own text, unchecked, and the detail may have been cut short.
-	PeerGoodbye() (why netsys.Disconnect, ok bool)
 }

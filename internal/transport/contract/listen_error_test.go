@@ -1,4 +1,4 @@
-package quicnet
+package contract
 
 import (
 	"net"
@@ -15,7 +15,7 @@ func TestABusyOrReservedPortGetsItsAdviceOnEverySystem(t *testing.T) {
 		syscall.EADDRINUSE: "stop what uses that UDP port", 10048: "stop what uses that UDP port",
 		syscall.EACCES: "needs privileges", 10013: "needs privileges",
 	} {
-		err := explainListenError(":443", &net.OpError{Op: "listen", Net: "udp", Err: os.NewSyscallError("bind", errno)})
+		err := ListenError("udp", ":443", &net.OpError{Op: "listen", Net: "udp", Err: os.NewSyscallError("bind", errno)})
 		assert.ErrorContains(t, err, want)
 		assert.ErrorIs(t, err, errno)
 	}

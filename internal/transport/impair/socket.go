@@ -1,4 +1,4 @@
-package quicnet
+package impair
 
 import (
 	"bytes"
@@ -6,12 +6,11 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tickwire/tickwire/internal/transport/impair"
 	"github.com/tickwire/tickwire/netsys"
 )
 
 const (
-	// maxPacket is larger than any packet that quic-go sends. A longer one would be cut short.
+	// maxPacket is larger than any packet that a transport sends. A longer one would be cut short.
 	maxPacket = 1500
 	// maxLinger is how long a closed socket goes on sending its delayed packets. Later ones are lost.
 	maxLinger = time.Second
@@ -22,15 +21,15 @@ type packet struct {
 	addr net.Addr
 }
 
-// impairedSocket passes the packets of both directions through a model of a bad link.
-// Read deadlines are not supported: Close ends a read.
 type impairedSocket struct {
 	net.PacketConn
 	out, in *delayLine
 	workers sync.WaitGroup
 }
 
-func newImpairedSocket(socket net.PacketConn, c netsys.Conditions, seed uint64) *impairedSocket {
+// NewSocket passes the packets of both directions through a model of a bad link, on the real clock.
+// Read deadlines are not supported: Close ends a read, and closes socket.
+func NewSocket(socket net.PacketConn, c netsys.Conditions, seed uint64) net.PacketConn {
 	s := &impairedSocket{PacketConn: socket, out: newDelayLine(c, seed, 0), in: newDelayLine(c, seed, 1)}
 	s.workers.Go(func() {
 		for p, ok := s.out.take(); ok; p, ok = s.out.take() {
@@ -78,14 +77,14 @@ type delayLine struct {
 	changed chan struct{}
 
 	mu       sync.Mutex
-	model    *impair.Model
-	inFlight impair.DelayQueue[packet]
+	model    *Model
+	inFlight DelayQueue[packet]
 	closed   bool
 	endAt    time.Duration
 }
 
 func newDelayLine(c netsys.Conditions, seed, stream uint64) *delayLine {
-	return &delayLine{start: time.Now(), changed: make(chan struct{}, 1), model: impair.New(c, seed, stream)}
+	return &delayLine{start: time.Now(), changed: make(chan struct{}, 1), model: New(c, seed, stream)}
 }
 
 func (l *delayLine) put(data []byte, addr net.Addr) {
@@ -95,7 +94,7 @@ func (l *delayLine) put(data []byte, addr net.Addr) {
 	for _, at := range outcome.At[:outcome.Copies] {
 		l.inFlight.Add(at, packet{bytes.Clone(data), addr})
 	}
-	signal(l.changed)
+	l.wake()
 }
 
 // close ends the line. Packets that are due within linger are still delivered.
@@ -103,7 +102,15 @@ func (l *delayLine) close(linger time.Duration) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.closed, l.endAt = true, time.Since(l.start)+linger
-	signal(l.changed)
+	l.wake()
+}
+
+// wake makes take look again, without waiting for it.
+func (l *delayLine) wake() {
+	select {
+	case l.changed <- struct{}{}:
+	default:
+	}
 }
 
 // take waits for the next packet. It reports false once the line is closed and drained.

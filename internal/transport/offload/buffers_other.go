@@ -1,6 +1,6 @@
 //go:build !linux
 
-package quicnet
+package offload
 
 import "net"
 

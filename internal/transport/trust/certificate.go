@@ -1,4 +1,5 @@
-package quicnet
+// Package trust holds what the transports share of TLS: certificates, pins, and the origins of pages.
+package trust
 
 import (
 	"crypto/ecdsa"
@@ -9,12 +10,8 @@ import (
 	"crypto/x509"
 	"crypto/x509/pkix"
 	"encoding/hex"
-	"fmt"
 	"net"
-	"strings"
 	"time"
-
-	"github.com/tickwire/tickwire/netsys"
 )
 
 const (
@@ -26,7 +23,8 @@ const (
 	clockSkew = time.Hour
 )
 
-func selfSigned() (*tls.Certificate, error) {
+// SelfSigned makes a certificate for localhost, which browsers accept by its hash for 13 days.
+func SelfSigned() (*tls.Certificate, error) {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	if err != nil {
 		return nil, err
@@ -48,37 +46,17 @@ func selfSigned() (*tls.Certificate, error) {
 	return &tls.Certificate{Certificate: [][]byte{der}, PrivateKey: key}, nil
 }
 
-func fingerprint(der []byte) string {
+// Fingerprint returns the SHA-256 hash of a certificate, in hexadecimal.
+func Fingerprint(der []byte) string {
 	sum := sha256.Sum256(der)
 	return hex.EncodeToString(sum[:])
 }
 
-// pinnedUntil returns the expiry of a certificate that browsers accept by its hash, or else the zero time.
-func pinnedUntil(der []byte) time.Time {
+// PinnedUntil returns the expiry of a certificate that browsers accept by its hash, or else the zero time.
+func PinnedUntil(der []byte) time.Time {
 	c, err := x509.ParseCertificate(der)
 	if err != nil || c.PublicKeyAlgorithm != x509.ECDSA || c.NotAfter.Sub(c.NotBefore) > maxPinnedLife {
 		return time.Time{}
 	}
 	return c.NotAfter
-}
-
-// clientTLS verifies the server by the pin if there is one, and by its chain and name otherwise.
-func clientTLS(c ClientConfig) (*tls.Config, error) {
-	config := &tls.Config{NextProtos: []string{alpn}, RootCAs: c.RootCAs, MinVersion: tls.VersionTLS13}
-	if c.Fingerprint == "" {
-		return config, nil
-	}
-	pin := strings.ToLower(strings.ReplaceAll(strings.TrimSpace(c.Fingerprint), ":", ""))
-	if sum, err := hex.DecodeString(pin); err != nil || len(sum) != sha256.Size {
-		return nil, disconnect(netsys.Untrusted,
-			"the fingerprint %.100q is not 64 hexadecimal digits: copy the one that the server reports", c.Fingerprint)
-	}
-	config.InsecureSkipVerify = true // the pin takes the place of the chain, the name and the dates
-	config.VerifyConnection = func(s tls.ConnectionState) error {
-		if got := fingerprint(s.PeerCertificates[0].Raw); got != pin {
-			return &tls.CertificateVerificationError{Err: fmt.Errorf("its fingerprint is %s, not %s", got, pin)}
-		}
-		return nil
-	}
-	return config, nil
 }

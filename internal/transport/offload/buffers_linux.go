@@ -1,4 +1,4 @@
-package quicnet
+package offload
 
 import (
 	"net"

@@ -1,4 +1,4 @@
-package quicnet
+package admission
 
 import (
 	"maps"
@@ -18,7 +18,7 @@ const (
 	ipv6SiteBits = 64
 )
 
-// addressLimits keeps one address from using up a listener's limits. The admission's lock guards it.
+// addressLimits keeps one address from using up a listener's limits. The gate's lock guards it.
 type addressLimits struct {
 	maxPending, dialsPerMinute int
 
@@ -35,15 +35,19 @@ type addressUse struct {
 
 // addressKey leaves out the port, and the part of an IPv6 address that its holder chooses.
 func addressKey(addr net.Addr) string {
-	udp, ok := addr.(*net.UDPAddr)
-	switch {
-	case !ok:
-		return addr.String()
-	case udp.IP.To4() != nil:
-		return string(udp.IP.To4())
+	var ip net.IP
+	switch a := addr.(type) {
+	case *net.UDPAddr:
+		ip = a.IP
+	case *net.TCPAddr:
+		ip = a.IP
 	default:
-		return string(udp.IP.Mask(net.CIDRMask(ipv6SiteBits, 8*net.IPv6len)))
+		return addr.String()
 	}
+	if v4 := ip.To4(); v4 != nil {
+		return string(v4)
+	}
+	return string(ip.Mask(net.CIDRMask(ipv6SiteBits, 8*net.IPv6len)))
 }
 
 // pastQuarter reports whether one more connection would take an address past a quarter of either limit.

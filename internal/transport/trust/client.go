@@ -1,0 +1,45 @@
+package trust
+
+import (
+	"crypto/sha256"
+	"crypto/tls"
+	"crypto/x509"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/tickwire/tickwire/internal/transport/contract"
+	"github.com/tickwire/tickwire/netsys"
+)
+
+// ClientTLS verifies the server by the pin if there is one, and by its chain and name otherwise.
+// It sets no ALPN. An error is a [*netsys.Disconnect].
+func ClientTLS(fingerprint string, roots *x509.CertPool) (*tls.Config, error) {
+	config := &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS13}
+	if fingerprint == "" {
+		return config, nil
+	}
+	pin := strings.ToLower(strings.ReplaceAll(strings.TrimSpace(fingerprint), ":", ""))
+	if sum, err := hex.DecodeString(pin); err != nil || len(sum) != sha256.Size {
+		return nil, contract.Disconnectf(netsys.Untrusted,
+			"the fingerprint %.100q is not 64 hexadecimal digits: copy the one that the server reports", fingerprint)
+	}
+	config.InsecureSkipVerify = true // the pin takes the place of the chain, the name and the dates
+	config.VerifyConnection = func(s tls.ConnectionState) error {
+		if got := Fingerprint(s.PeerCertificates[0].Raw); got != pin {
+			return &tls.CertificateVerificationError{Err: fmt.Errorf("its fingerprint is %s, not %s", got, pin)}
+		}
+		return nil
+	}
+	return config, nil
+}
+
+// Untrusted returns the disconnect for a handshake that failed because the client refused the certificate.
+func Untrusted(err error) (error, bool) { //nolint:revive,staticcheck // the error is the result, as with errors.AsType
+	if e, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return contract.Disconnectf(netsys.Untrusted, "the server's certificate was refused: %.300q; "+
+			"pin the fingerprint that the server reports, or trust its authority", e.Err), true
+	}
+	return nil, false
+}
