@@ -8,6 +8,8 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/url"
+	"strings"
 	"time"
 
 	"github.com/tickwire/tickwire/match/internal/topdown"
@@ -27,9 +29,33 @@ type Server struct {
 	// Fingerprint and PinnedUntil are empty for a certificate that browsers verify by its authority.
 	Fingerprint string    `json:"fingerprint,omitempty"`
 	PinnedUntil time.Time `json:"pinned_until,omitzero"`
-	Spectators  bool      `json:"spectators"`
-	NeedsToken  bool      `json:"needs_token"`
-	Controls    []Control `json:"controls,omitempty"`
+	// WebSocket is the URL to fall back on, as in wss://play.example.com:7778. It is empty if there is none.
+	WebSocket  string    `json:"websocket,omitempty"`
+	Spectators bool      `json:"spectators"`
+	NeedsToken bool      `json:"needs_token"`
+	Controls   []Control `json:"controls,omitempty"`
+
+	// Complete, if set, fills in for each request what changes with the certificate, or depends on
+	// the host name by which the page was asked for.
+	Complete func(s *Server, pageHost string) `json:"-"`
+}
+
+// forRequest returns the description to answer a request with.
+func (s Server) forRequest(r *http.Request) Server {
+	if s.Complete != nil {
+		s.Complete(&s, (&url.URL{Host: r.Host}).Hostname())
+	}
+	return s
+}
+
+// policy returns the page's Content-Security-Policy. It names ports and no hosts, as a policy cannot name an IPv6 address.
+func (s Server) policy() string {
+	connect := fmt.Sprintf("'self' https://*:%d", s.Port)
+	if u, err := url.Parse(s.WebSocket); err == nil && u.Host != "" {
+		connect += " " + u.Scheme + "://" + strings.TrimSuffix("*:"+u.Port(), ":")
+	}
+	return "default-src 'none'; script-src 'self'; style-src 'self'; img-src data:; connect-src " + connect +
+		"; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
 }
 
 // Origins returns the page's origins on this machine. Only those may use WebTransport without https.
@@ -47,14 +73,11 @@ func Origins(page *net.TCPAddr) []string {
 // Route adds the page, at /, and its files. Their paths are such that the scripts' relative imports
 // resolve both here and in the source tree.
 func Route(mux *http.ServeMux, s Server) {
-	policy := "default-src 'none'; script-src 'self'; style-src 'self'; img-src data:; " +
-		fmt.Sprintf("connect-src 'self' https://*:%d; ", s.Port) +
-		"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
 	handle := func(pattern string, h http.Handler) {
 		mux.HandleFunc("GET "+pattern, func(w http.ResponseWriter, r *http.Request) {
-			w.Header().Set("Content-Security-Policy", policy)
+			w.Header().Set("Content-Security-Policy", s.forRequest(r).policy())
 			w.Header().Set("X-Content-Type-Options", "nosniff")
-			w.Header().Set("Cache-Control", "no-store") // a restart changes the fingerprint
+			w.Header().Set("Cache-Control", "no-store") // a restart or a renewal changes the fingerprint
 			h.ServeHTTP(w, r)
 		})
 	}
@@ -66,9 +89,9 @@ func Route(mux *http.ServeMux, s Server) {
 		handle(path+".js", text("text/javascript", topdown.Script))
 		handle(path+".css", text("text/css", topdown.Style))
 	}
-	handle("/server.json", http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+	handle("/server.json", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
-		_ = json.NewEncoder(w).Encode(s) // the reader has gone
+		_ = json.NewEncoder(w).Encode(s.forRequest(r)) // the reader has gone
 	}))
 }
 
