@@ -21,6 +21,10 @@ type ServerConfig struct {
 	// Certificate is the server's. The default is a fresh self-signed one, which clients pin by
 	// [Listener.Fingerprint]. Browsers accept it by that hash for 13 days.
 	Certificate *tls.Certificate
+	// GetCertificate, if set, is asked at each handshake, so the certificate can change while connections
+	// go on. It must be quick, and safe for any goroutine. If it returns nil, the last certificate
+	// stays in use, which at first is Certificate.
+	GetCertificate func() *tls.Certificate
 	// MaxConns bounds the connections, including those in a handshake. Past it, clients are refused with
 	// the reason Full. The default is 4,096.
 	MaxConns int
@@ -44,7 +48,8 @@ type ServerConfig struct {
 	WebOrigins []string
 	// ResetSecret is at least 32 secret bytes that outlive the process. With them, a server that restarts
 	// on the same host and address ends its old clients' connections at once, with the reason LinkFailed.
-	// The default is the private key of Certificate. With neither, the clients time out.
+	// The default is the private key of Certificate, whatever GetCertificate returns. With neither, the
+	// clients time out.
 	ResetSecret []byte
 	// Socket, if set, is used instead of the address. It is closed with the listener.
 	Socket net.PacketConn
@@ -52,7 +57,6 @@ type ServerConfig struct {
 
 // Listen starts a server on addr, a UDP address such as ":4433".
 func Listen(addr string, c ServerConfig) (*Listener, error) {
-	secret := c.resetSecret()
 	limits := admission.Limits{
 		MaxConns: c.MaxConns, MaxHandshakes: c.MaxHandshakes, MaxBacklog: c.MaxBacklog,
 		MaxAddressPending: c.MaxAddressPending, MaxAddressDials: c.MaxAddressDials,
@@ -60,7 +64,11 @@ func Listen(addr string, c ServerConfig) (*Listener, error) {
 	if err := limits.ApplyDefaults(); err != nil {
 		return nil, err
 	}
-	if err := c.applyDefaults(); err != nil {
+	if err := c.clean(); err != nil {
+		return nil, err
+	}
+	certificates, err := trust.NewSource(c.Certificate, c.GetCertificate)
+	if err != nil {
 		return nil, err
 	}
 	socket, err := c.socket(addr)
@@ -68,28 +76,23 @@ func Listen(addr string, c ServerConfig) (*Listener, error) {
 		return nil, err
 	}
 	l := &Listener{
-		fingerprint: trust.Fingerprint(c.Certificate.Certificate[0]),
-		pinnedUntil: trust.PinnedUntil(c.Certificate.Certificate[0]),
-		webOrigins:  c.WebOrigins,
-		maxBacklog:  limits.MaxBacklog,
-		writer:      newSharedWriter(),
-		gate:        admission.New(limits),
+		certificates: certificates,
+		webOrigins:   c.WebOrigins,
+		maxBacklog:   limits.MaxBacklog,
+		writer:       newSharedWriter(),
+		gate:         admission.New(limits),
 	}
 	l.transport = &quic.Transport{
 		Conn: withOffload(muteBufferWarning(socket), offload.ForServer), ConnContext: l.admit,
 		// A Retry is asked for early, so that forged addresses can fill only a quarter of any limit.
 		VerifySourceAddress: l.gate.PastQuarter,
 	}
-	if err := enableResets(l.transport, secret); err != nil {
+	if err := enableResets(l.transport, c.resetSecret()); err != nil {
 		return nil, errors.Join(err, l.transport.Conn.Close())
 	}
 	protocols, config := c.protocols()
 	l.mu.Lock() // admit may run at once, and must wait until l.quic and l.open are set
-	l.quic, err = l.transport.Listen(&tls.Config{
-		Certificates: []tls.Certificate{*c.Certificate},
-		NextProtos:   protocols,
-		MinVersion:   tls.VersionTLS13,
-	}, config)
+	l.quic, err = l.transport.Listen(certificates.ServerTLS(protocols...), config)
 	l.open, l.stop = context.WithCancel(context.Background())
 	l.mu.Unlock()
 	if err != nil {
@@ -99,8 +102,8 @@ func Listen(addr string, c ServerConfig) (*Listener, error) {
 	return l, nil
 }
 
-// applyDefaults checks the fields other than the limits, and replaces those that are zero.
-func (c *ServerConfig) applyDefaults() error {
+// clean checks the secret, and puts the origins as browsers write them.
+func (c *ServerConfig) clean() error {
 	if n := len(c.ResetSecret); n > 0 && n < minResetSecret {
 		return fmt.Errorf("ResetSecret has %d bytes and needs at least %d: make one with openssl rand -hex 32", n, minResetSecret)
 	}
@@ -109,15 +112,6 @@ func (c *ServerConfig) applyDefaults() error {
 		return err
 	}
 	c.WebOrigins = origins
-	if c.Certificate == nil {
-		c.Certificate, err = trust.SelfSigned()
-		if err != nil {
-			return fmt.Errorf("cannot make a certificate: %w", err)
-		}
-	}
-	if len(c.Certificate.Certificate) == 0 || c.Certificate.PrivateKey == nil {
-		return errors.New("the certificate lacks its chain or its key: load both with tls.LoadX509KeyPair")
-	}
 	return nil
 }
 

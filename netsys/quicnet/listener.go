@@ -2,6 +2,7 @@ package quicnet
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"net"
 	"sync"
@@ -10,19 +11,19 @@ import (
 	"github.com/quic-go/quic-go"
 
 	"github.com/tickwire/tickwire/internal/transport/admission"
+	"github.com/tickwire/tickwire/internal/transport/trust"
 	"github.com/tickwire/tickwire/netsys"
 )
 
 // Listener is a QUIC server, and a [netsys.Transport]. Any goroutine may call its methods.
 type Listener struct {
-	transport   *quic.Transport
-	quic        *quic.Listener
-	fingerprint string
-	pinnedUntil time.Time
-	webOrigins  []string
-	maxBacklog  int
-	gate        *admission.Gate
-	writer      *sharedWriter
+	transport    *quic.Transport
+	quic         *quic.Listener
+	certificates *trust.Source
+	webOrigins   []string
+	maxBacklog   int
+	gate         *admission.Gate
+	writer       *sharedWriter
 	// open is cancelled when the listener starts to close.
 	open      context.Context
 	stop      context.CancelFunc
@@ -37,12 +38,15 @@ type Listener struct {
 // Addr returns the address that the listener is bound to.
 func (l *Listener) Addr() net.Addr { return l.quic.Addr() }
 
-// Fingerprint returns the SHA-256 hash of the leaf certificate in hexadecimal, for clients to pin.
-func (l *Listener) Fingerprint() string { return l.fingerprint }
+// Certificate returns the certificate that a handshake would use now. The caller must not change it.
+func (l *Listener) Certificate() *tls.Certificate { return l.certificates.Certificate() }
+
+// Fingerprint returns the SHA-256 hash of the present leaf certificate in hexadecimal, for clients to pin.
+func (l *Listener) Fingerprint() string { return l.certificates.Fingerprint() }
 
 // PinnedUntil returns when browsers stop accepting the certificate by its fingerprint. It is the zero
 // time for a certificate that browsers never accept that way, and verify by its authority instead.
-func (l *Listener) PinnedUntil() time.Time { return l.pinnedUntil }
+func (l *Listener) PinnedUntil() time.Time { return trust.PinnedUntil(l.Certificate().Certificate[0]) }
 
 // Refusals returns the numbers of connections turned away so far.
 func (l *Listener) Refusals() Refusals { return Refusals(l.gate.Refusals()) }

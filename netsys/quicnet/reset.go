@@ -19,8 +19,8 @@ const (
 	resettableIDLength = 17
 )
 
-// resetSecret returns a secret that outlives the process, or nil. It must run before the certificate
-// takes its default.
+// resetSecret returns a secret that outlives the process, or nil. quic-go takes one key for a
+// transport's life, so the secret cannot follow GetCertificate.
 func (c *ServerConfig) resetSecret() []byte {
 	if len(c.ResetSecret) > 0 || c.Certificate == nil {
 		return c.ResetSecret

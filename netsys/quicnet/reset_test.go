@@ -2,6 +2,7 @@ package quicnet_test
 
 import (
 	"bytes"
+	"crypto/tls"
 	"net"
 	"testing"
 
@@ -36,12 +37,15 @@ func TestClientsLearnOfARestartAtOnceWhereASecretOutlivesIt(t *testing.T) {
 	certificate, _ := certificateFor(t, net.IPv4(127, 0, 0, 1))
 	withKey := quicnet.ServerConfig{Certificate: certificate}
 	withSecret := quicnet.ServerConfig{ResetSecret: bytes.Repeat([]byte{1}, 32)}
+	later, _ := certificateFor(t, net.IPv4(127, 0, 0, 1))
+	reloaded := quicnet.ServerConfig{Certificate: certificate, GetCertificate: func() *tls.Certificate { return later }}
 	for name, c := range map[string]struct {
 		before, after quicnet.ServerConfig
 		port          int
 		reset         bool
 	}{
 		"the certificate's key":          {withKey, withKey, 1, true},
+		"the key that it started with":   {reloaded, withKey, 1, true},
 		"a secret":                       {withSecret, withSecret, 1, true},
 		"not another secret":             {withSecret, withKey, 1, false},
 		"not another server that has it": {withSecret, withSecret, 9, false},

@@ -2,6 +2,7 @@
 package trust
 
 import (
+	"crypto"
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
@@ -10,7 +11,9 @@ import (
 	"crypto/x509"
 	"crypto/x509/pkix"
 	"encoding/hex"
+	"errors"
 	"net"
+	"slices"
 	"time"
 )
 
@@ -21,6 +24,10 @@ const (
 	selfSignedLife = 13 * 24 * time.Hour
 	// clockSkew backdates a certificate for clients whose clocks are behind.
 	clockSkew = time.Hour
+	// maxReplaced bounds the earlier certificates in a renewed one's chain, so that a handshake stays
+	// within what QUIC may send to an unproven address. The first and the latest are kept; a pin of
+	// any other is refused.
+	maxReplaced = 4
 )
 
 // SelfSigned makes a certificate for localhost, which browsers accept by its hash for 13 days.
@@ -29,6 +36,29 @@ func SelfSigned() (*tls.Certificate, error) {
 	if err != nil {
 		return nil, err
 	}
+	return sign(key)
+}
+
+// Renew returns a self-signed certificate with the key of old and new dates. Its chain carries the
+// certificates that it replaces, by which a client that pinned one of them still knows the server.
+func Renew(old *tls.Certificate) (*tls.Certificate, error) {
+	key, ok := old.PrivateKey.(crypto.Signer)
+	if !ok {
+		return nil, errors.New("the certificate's key cannot sign")
+	}
+	renewed, err := sign(key)
+	if err != nil {
+		return nil, err
+	}
+	replaced := old.Certificate
+	if n := len(replaced); n > maxReplaced {
+		replaced = slices.Concat(replaced[:maxReplaced-1], replaced[n-1:])
+	}
+	renewed.Certificate = append(renewed.Certificate, replaced...)
+	return renewed, nil
+}
+
+func sign(key crypto.Signer) (*tls.Certificate, error) {
 	now := time.Now()
 	template := &x509.Certificate{
 		Subject:     pkix.Name{CommonName: "tickwire"},

@@ -1,12 +1,14 @@
 package trust
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tickwire/tickwire/internal/transport/contract"
@@ -27,12 +29,21 @@ func ClientTLS(fingerprint string, roots *x509.CertPool) (*tls.Config, error) {
 	}
 	config.InsecureSkipVerify = true // the pin takes the place of the chain, the name and the dates
 	config.VerifyConnection = func(s tls.ConnectionState) error {
-		if got := Fingerprint(s.PeerCertificates[0].Raw); got != pin {
+		if !matchesPin(s.PeerCertificates, pin) {
+			got := Fingerprint(s.PeerCertificates[0].Raw)
 			return &tls.CertificateVerificationError{Err: fmt.Errorf("its fingerprint is %s, not %s", got, pin)}
 		}
 		return nil
 	}
 	return config, nil
+}
+
+// matchesPin reports whether the server has the key of the pinned certificate. The handshake proves
+// only the leaf's key, so a certificate further down the chain counts only if it has that same key.
+func matchesPin(chain []*x509.Certificate, pin string) bool {
+	return slices.ContainsFunc(chain, func(c *x509.Certificate) bool {
+		return Fingerprint(c.Raw) == pin && bytes.Equal(c.RawSubjectPublicKeyInfo, chain[0].RawSubjectPublicKeyInfo)
+	})
 }
 
 // Untrusted returns the disconnect for a handshake that failed because the client refused the certificate.
