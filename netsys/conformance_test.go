@@ -13,10 +13,12 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
+	"github.com/tickwire/tickwire/internal/testing/wstest"
 	"github.com/tickwire/tickwire/internal/transport/pipe"
 	"github.com/tickwire/tickwire/netsys"
 	"github.com/tickwire/tickwire/netsys/quicnet"
 	"github.com/tickwire/tickwire/netsys/simnet"
+	"github.com/tickwire/tickwire/netsys/wsnet"
 )
 
 const tick = 10 * time.Millisecond
@@ -67,9 +69,23 @@ func overQUIC(t *testing.T) pair {
 	return pair{client, server, step}
 }
 
+func overWebSocket(udp bool) func(*testing.T) pair {
+	return func(t *testing.T) pair {
+		n := wstest.New(t, wsnet.ServerConfig{NoUDP: !udp})
+		client, server := n.Connect(wsnet.ClientConfig{})
+		if udp {
+			n.Until(func() bool { return client.OnUDP() && server.OnUDP() }, client, server)
+		}
+		return pair{client, server, func() { time.Sleep(tick); synctest.Wait() }}
+	}
+}
+
 // conform runs a test on every transport, from each end.
 func conform(t *testing.T, test func(*testing.T, pair)) {
-	for name, connect := range map[string]func(*testing.T) pair{"pipe": overPipe, "simnet": overSimnet, "quicnet": overQUIC} {
+	for name, connect := range map[string]func(*testing.T) pair{
+		"pipe": overPipe, "simnet": overSimnet, "quicnet": overQUIC,
+		"wsnet": overWebSocket(false), "wsnet with UDP": overWebSocket(true),
+	} {
 		t.Run(name+"/from the client", func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) { test(t, connect(t)) })
 		})

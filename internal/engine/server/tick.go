@@ -146,6 +146,11 @@ func (s *Server) Send() {
 		p.whole.Clear()
 		p.confirm.Clear()
 	}
+	for _, p := range s.peers {
+		if p.session != nil {
+			p.session.EndTick()
+		}
+	}
 	s.sender.codes = s.sender.codes[:0]
 	s.countSentCalls()
 	s.keepWaitingCalls()

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/internal/protocol/wire"
+	"github.com/tickwire/tickwire/internal/transport/contract"
 	"github.com/tickwire/tickwire/internal/transport/queue"
 	"github.com/tickwire/tickwire/netsys"
 )
@@ -177,6 +178,13 @@ func (s *Session) Flush() {
 	}
 	if out.seen < out.committed && s.now-out.progressAt > s.Config.StallTimeout {
 		s.Closef(netsys.TooSlow, "no commit was applied for %s", s.seconds(s.Config.StallTimeout))
+	}
+}
+
+// EndTick tells a transport that batches that every session has been flushed.
+func (s *Session) EndTick() {
+	if conn, ok := s.conn.(contract.BatchedConn); ok {
+		conn.EndTick()
 	}
 }
 

@@ -43,3 +43,9 @@ func Disconnectf(reason netsys.Reason, format string, args ...any) error {
 func Closed() error {
 	return &netsys.Disconnect{Reason: netsys.Left, Detail: "the connection was closed"}
 }
+
+// BatchedConn is a [netsys.Conn] that holds its packets back, so that a whole tick's leave in a few system calls.
+type BatchedConn interface {
+	// EndTick says that every connection has been sent this tick's output.
+	EndTick()
+}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"net"
+	"os"
 	"slices"
 	"sync"
 	"time"
@@ -49,6 +50,7 @@ type batch struct {
 // batchWriter collects packets and sends them in batches.
 type batchWriter struct {
 	writeBatch batchCall
+	linger     time.Duration
 
 	mu      sync.Mutex
 	filling *batch
@@ -64,7 +66,7 @@ type batchWriter struct {
 }
 
 func newBatchWriter(writeBatch batchCall) *batchWriter {
-	w := &batchWriter{writeBatch: writeBatch, filling: new(batch), spare: new(batch)}
+	w := &batchWriter{writeBatch: writeBatch, linger: linger, filling: new(batch), spare: new(batch)}
 	w.timer = time.AfterFunc(time.Hour, w.flush)
 	w.timer.Stop()
 	return w
@@ -100,7 +102,7 @@ func (w *batchWriter) add(packet, control []byte, to *net.UDPAddr) bool {
 	}
 	if g == nil {
 		if len(b.groups) == 0 {
-			w.timer.Reset(linger)
+			w.timer.Reset(w.linger)
 		}
 		b.groups = slices.Grow(b.groups, 1)[:len(b.groups)+1]
 		g = &b.groups[len(b.groups)-1]
@@ -124,6 +126,19 @@ func (b *batch) groupFor(packet, control []byte, to *net.UDPAddr) *gsoGroup {
 		}
 	}
 	return nil
+}
+
+// flushIfAny sends the batch at once, in place of its timer.
+func (w *batchWriter) flushIfAny() {
+	w.mu.Lock()
+	waiting := len(w.filling.groups) > 0
+	if waiting {
+		w.timer.Stop()
+	}
+	w.mu.Unlock()
+	if waiting {
+		w.flush()
+	}
 }
 
 func (w *batchWriter) flush() {
@@ -161,7 +176,7 @@ func (w *batchWriter) send(messages []ipv4.Message) {
 			messages = messages[n:]
 			continue
 		}
-		if errors.Is(err, net.ErrClosed) {
+		if errors.Is(err, net.ErrClosed) || errors.Is(err, os.ErrDeadlineExceeded) {
 			return
 		}
 		if failed := messages[0]; len(failed.Buffers) > 1 {

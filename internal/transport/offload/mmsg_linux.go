@@ -62,6 +62,18 @@ func (m *mmsg) read(into []ipv4.Message) (int, error) {
 	return n, err
 }
 
+// poll returns the messages that have arrived, if any, and leaves their addresses in m.names.
+func (m *mmsg) poll(into []ipv4.Message) int {
+	m.describe(into)
+	if m.conn.Read(m.try) != nil || m.errno != 0 {
+		return 0
+	}
+	for i := range m.done {
+		into[i].N, into[i].NN = int(m.headers[i].length), int(m.headers[i].Controllen)
+	}
+	return m.done
+}
+
 // describe builds the system call's headers for messages.
 func (m *mmsg) describe(messages []ipv4.Message) {
 	m.vectors = m.vectors[:0]

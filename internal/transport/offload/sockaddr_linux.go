@@ -3,6 +3,7 @@ package offload
 import (
 	"encoding/binary"
 	"net"
+	"net/netip"
 	"strconv"
 
 	"golang.org/x/sys/unix"
@@ -47,4 +48,16 @@ func (s *sockaddr) get() *net.UDPAddr {
 		}
 	}
 	return &a.UDPAddr
+}
+
+// addrPort is get for a caller that must not allocate. An IPv4 address is unmapped.
+func (s *sockaddr) addrPort() netip.AddrPort {
+	ip := netip.AddrFrom4([4]byte(s[4:]))
+	if binary.NativeEndian.Uint16(s[:]) == unix.AF_INET6 {
+		ip = netip.AddrFrom16([16]byte(s[8:])).Unmap()
+		if index := binary.NativeEndian.Uint32(s[24:]); index != 0 {
+			ip = ip.WithZone(strconv.FormatUint(uint64(index), 10))
+		}
+	}
+	return netip.AddrPortFrom(ip, binary.BigEndian.Uint16(s[2:]))
 }
