@@ -3,7 +3,6 @@ package cli
 import (
 	"bytes"
 	"crypto/sha256"
-	"crypto/tls"
 	"crypto/x509"
 	"encoding/hex"
 	"os"
@@ -54,29 +53,6 @@ func (a *app) tokenKey(file string) (*token.Key, error) {
 		a.onTokenSecret(secret)
 	}
 	return key, nil
-}
-
-// loadCertificate returns nil if neither file was given.
-func loadCertificate(certFile, keyFile string) (*tls.Certificate, error) {
-	if certFile == "" && keyFile == "" {
-		return nil, nil
-	}
-	if certFile == "" || keyFile == "" {
-		return nil, usagef("--cert and --key go together: give both PEM files, or neither for a self-signed certificate")
-	}
-	chain, err := readText("cert", certFile)
-	if err != nil {
-		return nil, err
-	}
-	key, err := readText("key", keyFile)
-	if err != nil {
-		return nil, err
-	}
-	certificate, err := tls.X509KeyPair(chain, key)
-	if err != nil {
-		return nil, usagef("--cert and --key take a certificate and its private key, in PEM: %w", err)
-	}
-	return &certificate, nil
 }
 
 // loadAuthorities returns nil, for the system's, if no file was given.

@@ -20,8 +20,9 @@ type serveOptions struct {
 	host     hosting.Config
 	settings *settingFlags
 
-	record, certFile, keyFile, secretFile, readyFile string
-	requireRole, asJSON                              bool
+	certificate                   certificateFiles
+	record, secretFile, readyFile string
+	requireRole, asJSON           bool
 }
 
 func (a *app) serveCommand() *cobra.Command {
@@ -41,8 +42,8 @@ func (a *app) serveCommand() *cobra.Command {
 	seedFlag(f, &c.host.Server.Seed)
 	pathFlag(f, &c.readyFile, "ready-file", "write the addresses and the fingerprint here as JSON, once listening")
 	recordFlag(f, &c.record)
-	pathFlag(f, &c.certFile, "cert", "the certificate chain, in PEM (default a fresh self-signed one)")
-	pathFlag(f, &c.keyFile, "key", "the certificate's private key, in PEM")
+	pathFlag(f, &c.certificate.chain, "cert", "the certificate chain, in PEM; read again when it changes (default a fresh self-signed one)")
+	pathFlag(f, &c.certificate.key, "key", "the certificate's private key, in PEM")
 	secretFlag(f, &c.secretFile, "admit only holders of join tokens signed with the secret in this file")
 	f.BoolVar(&c.host.Server.Spectators, "spectators", false, "admit spectators, who see the whole world")
 	timeFlag(f, &c.host.Server.ResumeGrace, "resume-grace", "how long a peer that lost its link keeps its place; 0s for not at all")
@@ -105,10 +106,11 @@ func (a *app) prepareServe(c *serveOptions) (err error) {
 	if c.host.Profiles && c.host.HTTPAddr == "" {
 		return usagef("--pprof needs --http, with an address such as 127.0.0.1:9090")
 	}
-	c.host.QUIC.Certificate, err = loadCertificate(c.certFile, c.keyFile)
+	c.host.Certificate, err = c.certificate.load()
 	if err != nil {
 		return err
 	}
+	c.host.OnCertificate = func(host *hosting.Host) { a.announceCertificate(c.readyFile, host) }
 	c.host.Controls = a.controls
 	c.host.Server.Settings, c.host.Server.Logger = c.settings.overrides(), a.log
 	return a.chooseAuth(c)
@@ -171,6 +173,7 @@ func (a *app) serve(ctx context.Context, c *serveOptions) error {
 	if err := a.prepareServe(c); err != nil {
 		return err
 	}
+	defer c.reloadAtHangup()()
 	host, err := a.startHost(ctx, c)
 	if err != nil {
 		return err

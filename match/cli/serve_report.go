@@ -14,12 +14,8 @@ import (
 func (a *app) announce(c *serveOptions, host *hosting.Host) error {
 	where := host.Addresses()
 	if c.readyFile != "" {
-		text, err := json.Marshal(where)
-		if err == nil {
-			err = writeWhole(c.readyFile, append(text, '\n'))
-		}
-		if err != nil {
-			return fmt.Errorf("cannot write --ready-file %s: %w", c.readyFile, err)
+		if err := writeReadyFile(c.readyFile, where); err != nil {
+			return err
 		}
 	}
 	admits := "anyone"
@@ -38,8 +34,17 @@ func (a *app) announce(c *serveOptions, host *hosting.Host) error {
 	if c.host.Server.WaitFor > 0 {
 		printFact(a.stderr, "waiting for", "%d to join", c.host.Server.WaitFor)
 	}
-	if until, expires := host.BrowsersUntil(); expires {
-		printFact(a.stderr, "browsers", "accept this certificate until %s", until.UTC().Format("2006-01-02 15:04 MST"))
+	a.announceExpiry(host)
+	return nil
+}
+
+func writeReadyFile(path string, where hosting.Addresses) error {
+	text, err := json.Marshal(where)
+	if err == nil {
+		err = writeWhole(path, append(text, '\n'))
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write --ready-file %s: %w", path, err)
 	}
 	return nil
 }

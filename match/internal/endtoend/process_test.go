@@ -3,7 +3,6 @@
 package endtoend_test
 
 import (
-	"bytes"
 	"encoding/json"
 	"io"
 	"net/http"
@@ -12,6 +11,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -27,8 +27,26 @@ const patience = 45 * time.Second
 type process struct {
 	t              *testing.T
 	cmd            *exec.Cmd
-	stdout, stderr bytes.Buffer
+	stdout, stderr output
 	done           chan struct{}
+}
+
+// output can be read while its process writes.
+type output struct {
+	mu   sync.Mutex
+	text strings.Builder
+}
+
+func (o *output) Write(p []byte) (int, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.text.Write(p)
+}
+
+func (o *output) String() string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.text.String()
 }
 
 // start takes a command line, split at its spaces, and then arguments that may hold some.
@@ -84,7 +102,7 @@ type counts = map[string]int
 func (p *process) report(status int) (r report) {
 	p.t.Helper()
 	require.Equal(p.t, status, p.status())
-	require.NoError(p.t, json.Unmarshal(p.stdout.Bytes(), &r))
+	require.NoError(p.t, json.Unmarshal([]byte(p.stdout.String()), &r))
 	return r
 }
 
@@ -102,17 +120,26 @@ type server struct {
 	*process
 	Addr, Fingerprint string
 	HTTPAddr          string `json:"http_addr"`
+	readyFile         string
 }
 
 func serve(t *testing.T, as role, flags string, more ...string) *server {
 	t.Helper()
 	ready := filepath.Join(t.TempDir(), "ready.json")
 	s := &server{process: start(t, as, "serve --json --listen 127.0.0.1:0 --http 127.0.0.1:0 "+flags, append(more, "--ready-file", ready)...)}
-	until(t, "the ready file", func() bool {
-		text, err := os.ReadFile(ready)
-		return err == nil && assert.NoError(t, json.Unmarshal(text, s))
-	})
+	s.readyFile = ready
+	until(t, "the ready file", s.readReadyFile)
 	return s
+}
+
+func (s *server) readReadyFile() bool {
+	text, err := os.ReadFile(s.readyFile)
+	return err == nil && assert.NoError(s.t, json.Unmarshal(text, s))
+}
+
+func (s *server) awaitLog(words string) {
+	s.t.Helper()
+	until(s.t, words, func() bool { return strings.Contains(s.stderr.String(), words) })
 }
 
 // bots starts walkers, unless the flags name other kinds.

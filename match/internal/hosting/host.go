@@ -10,10 +10,12 @@ import (
 	"io"
 	"log/slog"
 	"net"
+	"os"
 	"time"
 
 	"github.com/tickwire/tickwire"
 	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/match/internal/certs"
 	"github.com/tickwire/tickwire/match/internal/live"
 	"github.com/tickwire/tickwire/match/replay"
 	"github.com/tickwire/tickwire/netsys/quicnet"
@@ -22,9 +24,18 @@ import (
 // Config sets up a [Host].
 type Config struct {
 	// Addr is the UDP address to serve the game on.
-	Addr   string
+	Addr string
+	// QUIC's certificate is replaced by Certificate.
 	QUIC   quicnet.ServerConfig
 	Server tickwire.ServerConfig
+
+	// Certificate is required. The host keeps it current while the match runs.
+	Certificate *certs.Keeper
+	// Reload, if set, makes the host read the certificate's files at once.
+	Reload <-chan os.Signal
+	// OnCertificate, if set, is called off the tick when the certificate has changed. It may call
+	// [Host.Addresses] and [Host.BrowsersUntil].
+	OnCertificate func(*Host)
 
 	// HTTPAddr, if set, is the TCP address of the live page, the metrics and the health checks.
 	HTTPAddr string
@@ -40,6 +51,8 @@ type Host struct {
 	log      *slog.Logger
 	listener *quicnet.Listener
 	server   *tickwire.Server
+	// warnedOf is the last expiry that was logged.
+	warnedOf time.Time
 
 	// httpListener and stopHTTP are nil without Config.HTTPAddr.
 	httpListener net.Listener
@@ -62,6 +75,10 @@ func (h *Host) start(ctx context.Context, game tickwire.Game) (err error) {
 	// HTTP comes first, since the QUIC listener must know the origin of the live page.
 	if err := h.listenHTTP(); err != nil {
 		return err
+	}
+	h.config.QUIC.GetCertificate = h.config.Certificate.Certificate
+	if !h.config.Certificate.IsSelfSigned() {
+		h.config.QUIC.Certificate = h.config.Certificate.Certificate() // its key outlives the process, so resets can use it
 	}
 	h.listener, err = quicnet.Listen(h.config.Addr, h.config.QUIC)
 	if err != nil {
@@ -114,7 +131,7 @@ type Result struct {
 // Run plays the match until it or ctx ends, and calls progress in each tick with the number played.
 // It returns a result even with an error, so that a failure does not lose the scores.
 func (h *Host) Run(ctx context.Context, progress func(ticks int)) (Result, error) {
-	defer h.warnOfExpiry()()
+	defer h.keepCertificate()()
 	var played int
 	var first, last time.Time
 	// The system's name is a label in the metrics, so it cannot follow this package's.

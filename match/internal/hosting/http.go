@@ -2,11 +2,13 @@ package hosting
 
 import (
 	"context"
+	"crypto/tls"
 	"net"
 	"slices"
 
 	"github.com/tickwire/tickwire"
 	"github.com/tickwire/tickwire/internal/protocol/manifest"
+	"github.com/tickwire/tickwire/internal/transport/trust"
 	"github.com/tickwire/tickwire/match/internal/live"
 	"github.com/tickwire/tickwire/match/internal/monitor"
 )
@@ -49,18 +51,27 @@ func (h *Host) serveHTTP(ctx context.Context, game tickwire.Game) error {
 
 // describeForPage returns what the live page must know to join.
 func (h *Host) describeForPage(m *manifest.Manifest) live.Server {
-	addr := h.listener.Addr().(*net.UDPAddr)
-	s := live.Server{
-		Game: m.Game, Version: m.Version, Port: addr.Port, PinnedUntil: h.listener.PinnedUntil(),
+	return live.Server{
+		Game: m.Game, Version: m.Version, Port: h.listener.Addr().(*net.UDPAddr).Port, Complete: h.completeForPage,
 		Spectators: h.config.Server.Spectators, NeedsToken: h.config.Server.Auth != nil, Controls: h.config.Controls,
 	}
-	if !addr.IP.IsUnspecified() {
-		s.Host = addr.IP.String()
-	}
+}
+
+// completeForPage adds what follows from the present certificate.
+func (h *Host) completeForPage(s *live.Server, pageHost string) {
+	certificate := h.config.Certificate.Certificate()
+	s.PinnedUntil = trust.PinnedUntil(certificate.Certificate[0])
 	if !s.PinnedUntil.IsZero() {
-		s.Fingerprint = h.listener.Fingerprint()
-	} else if leaf := h.config.QUIC.Certificate.Leaf; leaf != nil && leaf.VerifyHostname(s.Host) != nil {
-		s.Host = "" // a browser must ask by the name on the certificate, as it did for the page
+		s.Fingerprint = trust.Fingerprint(certificate.Certificate[0])
 	}
-	return s
+	s.Host = hostToDial(h.listener.Addr().(*net.UDPAddr).IP, certificate, s.Fingerprint == "")
+}
+
+// hostToDial returns a listener's IP address, or "" if a browser must use the name by which it asked
+// for the page: the listener is on every address, or the browser checks a name that the certificate lacks.
+func hostToDial(ip net.IP, certificate *tls.Certificate, checksName bool) string {
+	if ip.IsUnspecified() || checksName && certificate.Leaf != nil && certificate.Leaf.VerifyHostname(ip.String()) != nil {
+		return ""
+	}
+	return ip.String()
 }
