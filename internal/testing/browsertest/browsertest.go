@@ -3,9 +3,14 @@ package browsertest
 
 import (
 	"context"
+	"crypto/sha256"
+	"crypto/x509"
+	"encoding/base64"
+	"fmt"
 	"os"
 	"os/exec"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -25,6 +30,9 @@ const (
 	patience = 2 * time.Minute
 )
 
+// InsecureHost is a name for 127.0.0.1 that the browser takes for another machine's. A page from it over http is no secure context.
+const InsecureHost = "insecure.test"
+
 // Page is a tab in a browser of its own, which ends with the test.
 type Page struct {
 	// Context is for chromedp's functions.
@@ -35,14 +43,16 @@ type Page struct {
 	problems, requests []string
 }
 
-// New starts a browser. It skips the test under -short, or if there is none.
-func New(t testing.TB) *Page {
+// New starts a browser that trusts the given certificates, and refuses other self-signed ones.
+// It skips the test under -short, or if there is no browser.
+func New(t testing.TB, trusted ...*x509.Certificate) *Page {
 	t.Helper()
 	options := append(slices.Clone(chromedp.DefaultExecAllocatorOptions[:]), chromedp.ExecPath(find(t)),
 		chromedp.DisableGPU, chromedp.WindowSize(1280, 900), chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.Flag("no-proxy-server", true),
-		// No name resolves, so neither the browser nor a page can reach beyond this machine.
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"))
+		chromedp.Flag("ignore-certificate-errors-spki-list", keyHashes(trusted)),
+		// No other name resolves, so neither the browser nor a page can reach beyond this machine.
+		chromedp.Flag("host-resolver-rules", "MAP "+InsecureHost+" 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"))
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	t.Cleanup(cancel)
 	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
@@ -52,6 +62,16 @@ func New(t testing.TB) *Page {
 	t.Cleanup(cancel)
 	p.Do(chromedp.Navigate("about:blank"))
 	return p
+}
+
+// keyHashes lists the certificates' public keys as Chromium's flag wants them.
+func keyHashes(certificates []*x509.Certificate) string {
+	var hashes []string
+	for _, c := range certificates {
+		hash := sha256.Sum256(c.RawSubjectPublicKeyInfo)
+		hashes = append(hashes, base64.StdEncoding.EncodeToString(hash[:]))
+	}
+	return strings.Join(hashes, ",")
 }
 
 func find(t testing.TB) string {
@@ -129,6 +149,18 @@ func (p *Page) Await(expression string) {
 		return true;
 	})()`, chromedp.EvalAwaitPromise))
 	require.NoError(p.t, err, "waiting for %s; the page's problems: %q", expression, p.Problems())
+}
+
+// Text returns the text of the element with that id.
+func (p *Page) Text(id string) string {
+	p.t.Helper()
+	return Eval[string](p, fmt.Sprintf(`document.getElementById(%q).innerText`, id))
+}
+
+// AwaitText waits until the element with that id contains the text.
+func (p *Page) AwaitText(id, text string) {
+	p.t.Helper()
+	p.Await(fmt.Sprintf(`document.getElementById(%q).innerText.includes(%q)`, id, text))
 }
 
 // Eval returns the value of a JavaScript expression, once it has one if it is a promise.
