@@ -151,6 +151,7 @@ export class Replica {
       w.varint(entity.holder, live.length);
       for (const c of live) w.varint(2 * c.index).sized(joined(c));
     }
+    if (!crypto.subtle) throw new Error("browsers compute a digest only on a page from https or from localhost");
     return toHex(new Uint8Array(await crypto.subtle.digest("SHA-256", w.finish()), 0, 16));
   }
 }
