@@ -2,7 +2,6 @@ package live_test
 
 import (
 	"context"
-	"fmt"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -69,20 +68,17 @@ func TestThePageFollowsAnyGameThroughAChangeOfScene(t *testing.T) {
 	defer running.Wait()
 	defer stop()
 
-	awaitText := func(id, text string) {
-		p.Await(fmt.Sprintf(`document.getElementById(%q).innerText.includes(%q)`, id, text))
-	}
 	p.Do(chromedp.Navigate(site.URL))
-	awaitText("facts", " 3 entities")
-	awaitText("game", "<b>pond</b>")
-	awaitText("rules", "declares no controls")
+	p.AwaitText("facts", " 3 entities")
+	p.AwaitText("game", "<b>pond</b>")
+	p.AwaitText("rules", "declares no controls")
 	require.NoError(t, server.Do(ctx, func(*ecs.World) error {
 		server.ChangeScene("lake", func() error { hatch(2); return nil })
 		return nil
 	}))
-	awaitText("facts", " 2 entities")
+	p.AwaitText("facts", " 2 entities")
 	stop()
-	awaitText("banner", "The server was stopped")
+	p.AwaitText("banner", "The server was stopped")
 
 	about.PinnedUntil = time.Now().Add(-time.Hour)
 	mux = http.NewServeMux()
@@ -90,6 +86,6 @@ func TestThePageFollowsAnyGameThroughAChangeOfScene(t *testing.T) {
 	stale := httptest.NewServer(mux)
 	defer stale.Close()
 	p.Do(chromedp.Navigate(stale.URL))
-	awaitText("banner", "certificate has expired")
+	p.AwaitText("banner", "certificate has expired")
 	assert.Empty(t, p.Problems())
 }

@@ -11,6 +11,7 @@ import { Visit } from "./visit.js";
  * @property {number} port
  * @property {string} [fingerprint]
  * @property {string} [pinned_until]
+ * @property {string} [websocket] the URL to fall back on
  * @property {boolean} spectators
  * @property {boolean} needs_token
  * @property {import("./controls.js").Control[]} [controls]
@@ -30,7 +31,8 @@ async function findServer() {
     return banner("The server is not running", "Start it, and try again.");
   }
   describeServer(server);
-  if (Date.parse(server.pinned_until ?? "") < Date.now()) {
+  // A WebSocket behind a TLS proxy does not depend on the server's own certificate.
+  if (!server.websocket && Date.parse(server.pinned_until ?? "") < Date.now()) {
     return banner("The server's certificate has expired",
       "Browsers accept a self-signed one for two weeks at most. Restart the server, or give it a certificate with --cert.");
   }

@@ -18,6 +18,8 @@ const HEADLINES = {
   kicked: "The server sent you away", link_failed: "No connection", timed_out: "The server stopped answering",
 };
 
+const TRANSPORTS = { webtransport: "WebTransport", websocket: "WebSocket" };
+
 export class Visit {
   /** @type {Stage | undefined} */
   stage;
@@ -40,7 +42,7 @@ export class Visit {
     this.client.on("goodbye", (goodbye) => this.#explain(goodbye));
     const host = server.host?.includes(":") ? `[${server.host}]` : server.host ?? location.hostname;
     banner("Connecting", `${host}:${server.port}`);
-    this.#connection = connect(this.client, `${host}:${server.port}`, server.fingerprint);
+    this.#connection = connect(this.client, `${host}:${server.port}`, server.fingerprint, { websocket: server.websocket });
   }
 
   /** Leaves, and gives up the page to another visit. */
@@ -71,25 +73,27 @@ export class Visit {
       say("notice", /** @type {Error} */ (error).message);
     });
     byId("keys").replaceChildren(...(this.spectator ? ["Click an entity to see its components."] : describe(this.#controls)));
-    showRole(this.spectator ? "watching" : "playing", true);
+    showRole(this.spectator ? "watching" : "playing", this.#connection.transport);
     banner("Waiting for the match to start");
     canvas.focus();
   }
 
   /** @param {Goodbye} goodbye */
   async #explain({ reason, detail, digest }) {
-    showRole("not connected", false);
+    showRole("not connected");
     byId("keys").replaceChildren();
     const lines = [detail ? `${detail} (${reason}).` : `The reason given is ${reason}.`];
-    if (digest) lines.push(await this.client.converged() ? "This page's state equals the server's." : "This page's state differs from the server's.");
+    // Only a secure page can compute a digest.
+    if (digest && isSecureContext) lines.push(await this.client.converged() ? "This page's state equals the server's." : "This page's state differs from the server's.");
     else await Promise.resolve(); // so that a visit that is being abandoned says nothing
     const headline = Object.hasOwn(HEADLINES, reason) ? HEADLINES[reason] : this.client.welcome ? "Disconnected" : "The server refused to let you in";
     if (this.#current) banner(headline, reason === "left" ? "" : lines.join("\n").replace(/^./, (first) => first.toUpperCase()));
   }
 }
 
-/** @param {string} role @param {boolean} connected */
-function showRole(role, connected) {
+/** @param {string} role @param {keyof typeof TRANSPORTS} [transport] if the page is connected */
+function showRole(role, transport) {
   byId("role").textContent = role;
-  byId("role").classList.toggle("good", connected);
+  byId("role").classList.toggle("good", transport !== undefined);
+  say("transport", transport ? TRANSPORTS[transport] : "");
 }
