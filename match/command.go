@@ -23,7 +23,7 @@ type CommandConfig struct {
 // Command returns a bot in any language. Each player of this kind runs the program argv[0], with no
 // shell, and talks to it in the JSON lines that docs/bots.md describes.
 //
-// On [Sim], and on a client that is stepped by hand, each tick waits for the answer. On [QUIC] a slow
+// On [Sim], and on a client that is stepped by hand, each tick waits for the answer. On a real network a slow
 // program misses ticks. One that fails leaves the match with a [*Forfeit] as its [Player.Err].
 // The program and its children end when the player does.
 func Command(name string, argv []string, c CommandConfig) Bot {

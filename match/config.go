@@ -8,6 +8,7 @@ import (
 	"io"
 	"log/slog"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/tickwire/tickwire/netsys"
@@ -19,6 +20,11 @@ type Net string
 const (
 	// QUIC is real QUIC on loopback, in real time.
 	QUIC Net = "quic"
+	// WebSocket is a real WebSocket over TLS on loopback, in real time. It carries the datagrams too, so
+	// a [Link] can have no conditions.
+	WebSocket Net = "ws"
+	// WebSocketUDP is WebSocket with its UDP lane. A [Link]'s conditions act on that lane alone.
+	WebSocketUDP Net = "ws+udp"
 	// Sim is the simulated network. The match runs on one goroutine as fast as it can, and its seed
 	// fixes every byte. Without a [Config.TimeLimit], that goroutine is the caller's.
 	Sim Net = "sim"
@@ -86,8 +92,8 @@ func (c *Config) applyDefaults() error {
 		return fmt.Errorf("match: Players is %d and Ticks is %d: neither may be negative", c.Players, c.Ticks)
 	case c.TimeLimit < 0:
 		return fmt.Errorf("match: TimeLimit is %v: it may not be negative", c.TimeLimit)
-	case c.Net != QUIC && c.Net != Sim:
-		return fmt.Errorf("match: there is no net %q: use %s or %s", c.Net, QUIC, Sim)
+	case !slices.Contains([]Net{QUIC, WebSocket, WebSocketUDP, Sim}, c.Net):
+		return fmt.Errorf("match: there is no net %q: use %s, %s, %s or %s", c.Net, QUIC, WebSocket, WebSocketUDP, Sim)
 	}
 	for i, link := range c.Links {
 		if err := link.check(c.Net); err != nil {
@@ -105,6 +111,8 @@ func (l Link) check(net Net) error {
 		return fmt.Errorf("drift is %v: it must be from %v to %v", l.Drift, -MaxDrift, MaxDrift)
 	case net != Sim && (l.Outage != 0 || l.Drift != 0):
 		return fmt.Errorf("an outage or drift needs the net %s", Sim)
+	case net == WebSocket && l.Conditions != (netsys.Conditions{}):
+		return fmt.Errorf("its conditions act on UDP packets, and the net %s sends none: use %s", WebSocket, WebSocketUDP)
 	}
 	return l.Validate()
 }

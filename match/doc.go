@@ -1,4 +1,4 @@
-// Package match plays a game between bots, over real QUIC or a simulated network.
+// Package match plays a game between bots, over real QUIC or WebSocket, or a simulated network.
 //
 //	result, err := match.Run(ctx, game, match.Config{Bots: kinds, Players: 16, Ticks: 300, Net: match.Sim})
 //

@@ -28,7 +28,7 @@ func Run(ctx context.Context, game tickwire.Game, c Config) (Result, error) {
 		return Result{}, err
 	}
 	m, start := newMatch(game, c), time.Now()
-	play := m.playQUIC
+	play := m.playLoopback
 	if c.Net == Sim {
 		play = m.playSim
 	}
@@ -45,7 +45,7 @@ func Run(ctx context.Context, game tickwire.Game, c Config) (Result, error) {
 	return result, nil
 }
 
-// match is the state of one [Run], on either network.
+// match is the state of one [Run], on any network.
 type match struct {
 	game   tickwire.Game
 	config Config

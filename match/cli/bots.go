@@ -35,31 +35,47 @@ func (a *app) botsCommand() *cobra.Command {
 		RunE:  func(cmd *cobra.Command, _ []string) error { return a.runBots(cmd.Context(), c) },
 	}
 	f := cmd.Flags()
-	addressFlag(f, &c.swarm.Route.Addr, "connect", "the server's address")
-	fingerprintFlag(f, &c.swarm.Route.QUIC.Fingerprint)
+	connectFlag(f, &c.swarm.Route.Addr)
+	f.BoolVar(&c.swarm.Route.NoUDP, "no-udp", false, "keep a WebSocket's datagrams on TCP, as a browser does")
+	fingerprintFlag(f, &c.swarm.Route.Fingerprint)
 	pathFlag(f, &c.caFile, "ca", "trust the authorities in this PEM file (default the system's)")
 	f.StringVar(&c.swarm.Client.Token, "token", "", "the join `TOKEN` (default $"+tokenVariable+")")
 	a.botFlags(f, &c.swarm.Players, &c.kinds)
 	seedFlag(f, &c.swarm.Client.Seed)
 	spanFlag(f, &c.swarm.Client.Timeout, "timeout", time.Millisecond, time.Hour, "take the link for lost when the server is silent for longer")
 	timeFlag(f, &c.swarm.Route.ResumeFor, "resume-for", "then try this long to resume, if the server allows it")
-	linkFlags(f, &c.swarm.Route.QUIC.Conditions)
+	linkFlags(f, &c.swarm.Route.Conditions)
 	jsonFlag(f, &c.asJSON)
 	return cmd
 }
 
-func (a *app) runBots(ctx context.Context, c *botsOptions) (err error) {
+// checkRoute checks the flags that say how to connect against each other.
+func (c *botsOptions) checkRoute() error {
+	r := c.swarm.Route
 	switch {
-	case c.swarm.Route.Addr == "":
+	case r.Addr == "":
 		return usagef("--connect is required: it takes the server's address, such as 127.0.0.1:7777")
-	case c.swarm.Route.QUIC.Fingerprint != "" && c.caFile != "":
+	case r.Fingerprint != "" && c.caFile != "":
 		return usagef("--fingerprint and --ca are two ways to trust the server: give one")
+	case strings.HasPrefix(r.Addr, "ws://") && (r.Fingerprint != "" || c.caFile != ""):
+		return usagef("ws:// has no TLS, so --fingerprint or --ca would verify nothing: connect to wss://, or leave the flag out")
+	case r.NoUDP && !r.IsWebSocket():
+		return usagef("--no-udp works only with --connect wss://HOST:PORT")
+	case r.NoUDP:
+		return refuseLinkFlags(r.Conditions, "--no-udp", "leave one out")
+	}
+	return nil
+}
+
+func (a *app) runBots(ctx context.Context, c *botsOptions) (err error) {
+	if err := c.checkRoute(); err != nil {
+		return err
 	}
 	c.swarm.Kinds, err = a.chooseBots(c.kinds)
 	if err != nil {
 		return err
 	}
-	c.swarm.Route.QUIC.RootCAs, err = loadAuthorities(c.caFile)
+	c.swarm.Route.RootCAs, err = loadAuthorities(c.caFile)
 	if err != nil {
 		return err
 	}

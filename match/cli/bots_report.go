@@ -19,6 +19,7 @@ type botsReport struct {
 	WallSeconds float64                  `json:"wall_seconds"`
 	Disconnects map[netsys.Reason]uint64 `json:"disconnects"`
 	Resumes     int                      `json:"resumes"`
+	Lanes       map[player.Lane]uint64   `json:"lanes"`
 
 	PredictedTicks uint64 `json:"predicted_ticks"`
 	Corrections    uint64 `json:"corrections"`
@@ -29,6 +30,7 @@ func newBotsReport(players []*player.Player, wall time.Duration, interrupted boo
 	r := botsReport{
 		Bots: len(players), Converged: true, Interrupted: interrupted,
 		WallSeconds: rounded(wall.Seconds(), 4), Disconnects: map[netsys.Reason]uint64{},
+		Lanes: map[player.Lane]uint64{player.LaneQUIC: 0, player.LaneUDP: 0, player.LaneTCP: 0},
 	}
 	for _, p := range players {
 		r.Converged = r.Converged && p.Converged()
@@ -40,6 +42,7 @@ func newBotsReport(players []*player.Player, wall time.Duration, interrupted boo
 			continue
 		}
 		r.Joined++
+		r.Lanes[p.Lane]++
 		if p.Client == nil { // it hangs
 			continue
 		}
@@ -60,6 +63,9 @@ func (r botsReport) print(w io.Writer) {
 		printFact(w, "ended", "%s", r.Reason)
 	}
 	printFact(w, "disconnects", "%s", byReason(r.Disconnects))
+	if r.Lanes[player.LaneQUIC] == 0 {
+		printFact(w, "lanes", "%s", byReason(r.Lanes))
+	}
 	if r.Resumes > 0 {
 		printFact(w, "resumes", "%s", text.Grouped(r.Resumes))
 	}

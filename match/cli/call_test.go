@@ -69,7 +69,7 @@ func TestAWrongCallGetsOneLineThatSaysWhatIsAccepted(t *testing.T) {
 		"match --bots 0":                               "--bots takes a whole number from 1 to 4096",
 		"match --bots":                                 "--bots needs a value: a whole number",
 		"match --bot sniper":                           `--bot takes walker, shouter or spoiler, not "sniper"`,
-		"match --net tcp":                              "--net takes quic or sim",
+		"match --net tcp":                              "--net takes quic, ws, ws+udp or sim",
 		"match --seed -1":                              "--seed takes a whole number from 0",
 		"match --loss 5":                               "--loss takes a rate from 0 to 1, such as 0.05 or 5%",
 		"match --loss NaN":                             "--loss takes a rate",

@@ -106,12 +106,16 @@ func parseSize(s string) (int, bool) {
 // addressFlag takes a host, which may be left out, and a port.
 func addressFlag(f *pflag.FlagSet, p *string, name, usage string) {
 	f.Var(checked[string]{p, "ADDR", "a host and a port, such as 127.0.0.1:7777 or :7777", func(s string) (string, bool) {
-		_, port, err := net.SplitHostPort(s)
-		if err == nil {
-			_, err = strconv.ParseUint(port, 10, 16)
-		}
-		return s, err == nil
+		return s, isAddress(s)
 	}}, name, usage)
+}
+
+func isAddress(s string) bool {
+	_, port, err := net.SplitHostPort(s)
+	if err == nil {
+		_, err = strconv.ParseUint(port, 10, 16)
+	}
+	return err == nil
 }
 
 // pathFlag refuses an empty path, which is a script's unset variable and must not pass for no flag.

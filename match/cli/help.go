@@ -29,6 +29,7 @@ func (a *app) examples() map[string][]example {
 		"serve": {
 			{"One match, once 16 clients are in", "serve --wait-for 16 --ticks 900 --ready-file ready.json"},
 			{"For other machines, with metrics for this one", "serve --listen :7777 --http 127.0.0.1:9090"},
+			{"Also for clients that have no QUIC, or no UDP", "serve --listen :7777 --ws :7778"},
 		},
 		"bots":   {{"With the fingerprint that serve printed", `bots --connect 127.0.0.1:7777 --fingerprint "$FINGERPRINT" --bots 64`}},
 		"replay": {{"Make a page from what --record wrote", "replay match.twr --report match.html"}},

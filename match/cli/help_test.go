@@ -49,7 +49,7 @@ func TestEveryCommandHasExamplesThatItAccepts(t *testing.T) {
 func TestAShellIsOfferedAFlagsValues(t *testing.T) {
 	const files, noFiles, folders = ":0", ":4", ":16"
 	for line, want := range map[string]string{
-		"match --net":       "quic sim" + noFiles,
+		"match --net":       "quic ws ws+udp sim" + noFiles,
 		"match --bot":       "walker shouter spoiler" + noFiles,
 		"tournament --bot":  "walker shouter spoiler" + noFiles,
 		"fanout --pattern":  "distinct same scene" + noFiles,

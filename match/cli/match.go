@@ -34,7 +34,8 @@ func (a *app) matchCommand() *cobra.Command {
 	countFlag(f, &c.config.Ticks, "ticks", 1, math.MaxInt32, "how many ticks to play")
 	tickRateFlag(f, &c.config.TickRate)
 	seedFlag(f, &c.config.Seed)
-	choiceFlag(f, &c.config.Net, "net", "real QUIC on loopback in real time, or a simulation at full speed", match.QUIC, match.Sim)
+	choiceFlag(f, &c.config.Net, "net", "a real network on loopback in real time, or a simulation at full speed",
+		match.QUIC, match.WebSocket, match.WebSocketUDP, match.Sim)
 	linkFlags(f, &c.link.Conditions)
 	timeFlag(f, &c.link.Outage, "outage", "cut every link for this long, a third into the match (sim only)")
 	driftFlag(f, &c.link.Drift)
@@ -93,6 +94,11 @@ func (c *matchOptions) links() ([]match.Link, error) {
 		return nil, usagef("--outage works only with --net sim")
 	case c.link.Drift != 0:
 		return nil, usagef("--drift works only with --net sim")
+	}
+	if c.config.Net == match.WebSocket {
+		if err := refuseLinkFlags(c.link.Conditions, "--net ws", "use --net ws+udp"); err != nil {
+			return nil, err
+		}
 	}
 	c.link.OutageAt = c.config.Ticks / 3
 	opposite := c.link

@@ -63,6 +63,7 @@ func (a *app) serveCommand() *cobra.Command {
 func (c *serveOptions) yieldingFlags() *pflag.FlagSet {
 	f := &pflag.FlagSet{}
 	sendRateFlag(f, &c.host.Server.SendRate)
+	webSocketFlags(f, &c.host.WebSocket)
 	f.BoolVar(&c.requireRole, "require-role", false, "let only a spectator's token watch, and keep it from playing")
 	f.BoolVar(&c.host.Server.OneSeatPerIdentity, "one-seat-per-identity", false, "let a token's holder take the place of the peer with its identity")
 	l := &c.host.Server.Limits
@@ -97,7 +98,11 @@ func (c *serveOptions) limitFlags(f *pflag.FlagSet) {
 
 // prepareServe checks the flags against each other, and reads the files that they name.
 func (a *app) prepareServe(c *serveOptions) (err error) {
-	if room := min(c.host.Server.Limits.Peers, c.host.QUIC.MaxConns); c.host.Server.WaitFor > room {
+	conns := c.host.QUIC.MaxConns
+	if c.host.WebSocket.Addr != "" {
+		conns += min(conns, math.MaxInt32-conns) // each listener admits as many
+	}
+	if room := min(c.host.Server.Limits.Peers, conns); c.host.Server.WaitFor > room {
 		return usagef("--wait-for takes at most the %d that --max-peers and --max-conns admit, not %d", room, c.host.Server.WaitFor)
 	}
 	if err := checkSendRate(c.host.Server.SendRate, c.host.Server.TickRate); err != nil {
@@ -105,6 +110,9 @@ func (a *app) prepareServe(c *serveOptions) (err error) {
 	}
 	if c.host.Profiles && c.host.HTTPAddr == "" {
 		return usagef("--pprof needs --http, with an address such as 127.0.0.1:9090")
+	}
+	if err := checkWebSocket(c.host); err != nil {
+		return err
 	}
 	c.host.Certificate, err = c.certificate.load()
 	if err != nil {
@@ -156,6 +164,8 @@ func (a *app) startHost(ctx context.Context, c *serveOptions) (*hosting.Host, er
 	host, err := hosting.Start(ctx, a.game, c.host)
 	if cause, ok := errors.AsType[hosting.HTTPListenError](err); ok {
 		return nil, fmt.Errorf("cannot serve --http: %w; choose another address", cause)
+	} else if _, ok := errors.AsType[hosting.WebSocketListenError](err); ok {
+		return nil, fmt.Errorf("--ws: %w", err)
 	} else if err != nil {
 		return nil, err
 	}

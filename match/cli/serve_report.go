@@ -23,6 +23,9 @@ func (a *app) announce(c *serveOptions, host *hosting.Host) error {
 		admits = "holders of a join token"
 	}
 	printFact(a.stderr, "serving", "%s on %s (UDP), to %s", a.game.Schema.Game(), where.Addr, admits)
+	if w := c.host.WebSocket; w.Addr != "" {
+		printFact(a.stderr, "websocket", "%s", describeWebSocket(w, where.WebSocketAddr))
+	}
 	printFact(a.stderr, "fingerprint", "%s", where.Fingerprint)
 	if c.host.Server.Spectators && c.host.Server.Auth != nil && !c.requireRole {
 		printFact(a.stderr, "spectators", "a player's token can watch the whole world; --require-role prevents that")
@@ -36,6 +39,17 @@ func (a *app) announce(c *serveOptions, host *hosting.Host) error {
 	}
 	a.announceExpiry(host)
 	return nil
+}
+
+func describeWebSocket(c hosting.WebSocketConfig, addr string) string {
+	line := c.URL(addr) + " (TCP and UDP)"
+	if c.NoUDP {
+		line = c.URL(addr) + " (TCP)"
+	}
+	if c.Plain {
+		line += ", without TLS: let only the proxy reach this TCP port"
+	}
+	return line
 }
 
 func writeReadyFile(path string, where hosting.Addresses) error {
@@ -60,22 +74,23 @@ type serveReport struct {
 	Scores       scores    `json:"scores"`
 	RPCs         rpcs      `json:"rpcs"`
 
-	Joined        uint64                   `json:"joined"`
-	Disconnects   map[netsys.Reason]uint64 `json:"disconnects"`
-	Refusals      map[string]uint64        `json:"refusals"`
-	DatagramsSent uint64                   `json:"datagrams_sent"`
-	BytesSent     uint64                   `json:"bytes_sent"`
-	Faults        uint64                   `json:"faults"`
+	Joined         uint64                   `json:"joined"`
+	Disconnects    map[netsys.Reason]uint64 `json:"disconnects"`
+	Refusals       map[string]uint64        `json:"refusals"`
+	IgnoredPackets map[string]uint64        `json:"ignored_packets,omitempty"`
+	DatagramsSent  uint64                   `json:"datagrams_sent"`
+	BytesSent      uint64                   `json:"bytes_sent"`
+	Faults         uint64                   `json:"faults"`
 }
 
 func (a *app) newServeReport(result hosting.Result) serveReport {
-	o, s, refused := result.Outcome, result.Stats, result.Refusals
+	o, s := result.Outcome, result.Stats
 	r := serveReport{
 		Game: a.game.Schema.Game(), Ticks: o.Ticks, SkippedTicks: s.SkippedTicks, WallSeconds: rounded(result.Wall.Seconds(), 4),
 		Reason: o.Reason, StateHash: o.StateHash, TickTimes: newTickTimes(s.TickTime),
 		Scores: newScores(o.Standings, nil), RPCs: newRPCs(s.Calls),
 		Joined: s.Joined, Disconnects: s.Disconnects,
-		Refusals:      map[string]uint64{"full": refused.Full, "busy": refused.Busy, "unfit": refused.Unfit, "address": refused.Address},
+		Refusals: result.Rejects.Refusals, IgnoredPackets: result.Rejects.IgnoredPackets,
 		DatagramsSent: s.Traffic.DatagramsSent, BytesSent: s.Traffic.BytesSent, Faults: s.Faults,
 	}
 	// A server knows a bot's kind only from the name that the bots command gives it.
@@ -99,5 +114,8 @@ func (r serveReport) print(w io.Writer) {
 	printFact(w, "joined", "%s", text.Grouped(r.Joined))
 	printFact(w, "disconnects", "%s", byReason(r.Disconnects))
 	printFact(w, "turned away", "%s", byReason(r.Refusals))
+	if r.IgnoredPackets != nil {
+		printFact(w, "UDP ignored", "%s", byReason(r.IgnoredPackets))
+	}
 	printFaults(w, r.Faults)
 }

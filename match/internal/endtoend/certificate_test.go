@@ -36,10 +36,10 @@ func TestAMatchGoesOnWhileItsCertificateIsReplaced(t *testing.T) {
 	files := newCertificateFiles(t)
 	first, old := certstest.New(t)
 	files.write(t, first)
-	s := serve(t, ordinary, "", files.flags()...)
+	s := serve(t, ordinary, withWebSocket, files.flags()...)
 	var swarms []*process
 	join := func() {
-		swarms = append(swarms, s.bots(ordinary, "--bots 1"))
+		swarms = append(swarms, s.bots(ordinary, "--bots 1"), s.webSocketBots("--bots 1"))
 		s.await("tickwire_joins_total", float64(len(swarms)))
 	}
 	join()
@@ -52,6 +52,7 @@ func TestAMatchGoesOnWhileItsCertificateIsReplaced(t *testing.T) {
 	files.write(t, next)
 	s.awaitLog(fingerprint)
 	s.bots(ordinary, "--bots 1").failsWith("untrusted", "its fingerprint is "+fingerprint, "not "+old)
+	s.webSocketBots("--bots 1").failsWith("untrusted", "its fingerprint is "+fingerprint, "not "+old)
 	require.True(t, s.readReadyFile())
 	assert.Equal(t, fingerprint, s.Fingerprint)
 	_, page := s.get("/server.json")

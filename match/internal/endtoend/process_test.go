@@ -92,7 +92,8 @@ type report struct {
 	WallSeconds                  float64 `json:"wall_seconds"`
 	Converged                    bool
 	Reason                       string
-	Disconnects, Refusals        counts
+	Disconnects, Refusals, Lanes counts
+	IgnoredPackets               counts `json:"ignored_packets"`
 	RPCs                         map[string]struct{ Executed int }
 	Scores                       []struct{ Bot, Kind string }
 }
@@ -120,6 +121,7 @@ type server struct {
 	*process
 	Addr, Fingerprint string
 	HTTPAddr          string `json:"http_addr"`
+	WSAddr            string `json:"ws_addr"`
 	readyFile         string
 }
 

@@ -19,7 +19,6 @@ import (
 	"github.com/tickwire/tickwire"
 	"github.com/tickwire/tickwire/match/internal/player"
 	"github.com/tickwire/tickwire/match/internal/testgame"
-	"github.com/tickwire/tickwire/netsys/quicnet"
 )
 
 var soakTime = flag.Duration("soak", 5*time.Second, "how long bots come and go in the soak test")
@@ -60,7 +59,7 @@ func (s *server) churn(length time.Duration) {
 	defer seats.Wait()
 	defer cancel()
 	g, log := testgame.New(), slog.New(slog.DiscardHandler)
-	route := player.Route{Addr: s.Addr, QUIC: quicnet.ClientConfig{Fingerprint: s.Fingerprint}}
+	route := player.Route{Addr: s.Addr, Fingerprint: s.Fingerprint}
 	for seat := range soakBots {
 		seats.Go(func() {
 			kind, random := g.Bots()[0], rand.New(rand.NewPCG(uint64(length), uint64(seat)))

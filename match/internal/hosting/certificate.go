@@ -12,7 +12,7 @@ const pollEvery = time.Second
 // BrowsersUntil returns when browsers will stop accepting the present certificate by its fingerprint.
 // It reports false if no page may join, or if browsers verify the certificate by its authority.
 func (h *Host) BrowsersUntil() (time.Time, bool) {
-	until := h.listener.PinnedUntil()
+	until := h.listeners.QUIC.PinnedUntil()
 	return until, len(h.config.QUIC.WebOrigins) > 0 && !until.IsZero()
 }
 

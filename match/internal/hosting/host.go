@@ -1,4 +1,4 @@
-// Package hosting runs a dedicated server: its QUIC listener, its HTTP routes and its recording.
+// Package hosting runs a dedicated server: its listeners, its HTTP routes and its recording.
 // It reads no flags and prints nothing.
 package hosting
 
@@ -13,6 +13,9 @@ import (
 	"os"
 	"time"
 
+	"github.com/tickwire/tickwire/match/internal/monitor"
+	"github.com/tickwire/tickwire/netsys"
+
 	"github.com/tickwire/tickwire"
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/match/internal/certs"
@@ -26,8 +29,9 @@ type Config struct {
 	// Addr is the UDP address to serve the game on.
 	Addr string
 	// QUIC's certificate is replaced by Certificate.
-	QUIC   quicnet.ServerConfig
-	Server tickwire.ServerConfig
+	QUIC      quicnet.ServerConfig
+	WebSocket WebSocketConfig
+	Server    tickwire.ServerConfig
 
 	// Certificate is required. The host keeps it current while the match runs.
 	Certificate *certs.Keeper
@@ -47,10 +51,10 @@ type Config struct {
 
 // Host is one match's server with its listeners. One goroutine uses it at a time.
 type Host struct {
-	config   Config
-	log      *slog.Logger
-	listener *quicnet.Listener
-	server   *tickwire.Server
+	config    Config
+	log       *slog.Logger
+	listeners monitor.Listeners
+	server    *tickwire.Server
 	// warnedOf is the last expiry that was logged.
 	warnedOf time.Time
 
@@ -71,24 +75,39 @@ func Start(ctx context.Context, game tickwire.Game, c Config) (*Host, error) {
 	return h, nil
 }
 
-func (h *Host) start(ctx context.Context, game tickwire.Game) (err error) {
-	// HTTP comes first, since the QUIC listener must know the origin of the live page.
+func (h *Host) start(ctx context.Context, game tickwire.Game) error {
+	// HTTP comes first, since the game's listeners must know the origin of the live page.
 	if err := h.listenHTTP(); err != nil {
 		return err
 	}
+	transport, err := h.listen()
+	if err != nil {
+		return err
+	}
+	h.server, err = tickwire.NewServer(game, transport, h.config.Server)
+	if err != nil {
+		return errors.Join(err, transport.Close())
+	}
+	return h.serveHTTP(ctx, game)
+}
+
+// listen opens the game's listeners, and returns them as one transport.
+func (h *Host) listen() (_ netsys.Transport, err error) {
 	h.config.QUIC.GetCertificate = h.config.Certificate.Certificate
 	if !h.config.Certificate.IsSelfSigned() {
 		h.config.QUIC.Certificate = h.config.Certificate.Certificate() // its key outlives the process, so resets can use it
 	}
-	h.listener, err = quicnet.Listen(h.config.Addr, h.config.QUIC)
+	h.listeners.QUIC, err = quicnet.Listen(h.config.Addr, h.config.QUIC)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	h.server, err = tickwire.NewServer(game, h.listener, h.config.Server)
-	if err != nil {
-		return errors.Join(err, h.listener.Close())
+	if h.config.WebSocket.Addr == "" {
+		return h.listeners.QUIC, nil
 	}
-	return h.serveHTTP(ctx, game)
+	if err := h.listenWebSocket(); err != nil {
+		return nil, errors.Join(err, h.listeners.QUIC.Close())
+	}
+	return netsys.Combine(h.listeners.QUIC, h.listeners.WebSocket), nil
 }
 
 // Addresses says how to reach a host.
@@ -97,13 +116,18 @@ type Addresses struct {
 	Fingerprint string `json:"fingerprint"`
 	// HTTPAddr is empty if the host serves no HTTP.
 	HTTPAddr string `json:"http_addr"`
+	// WebSocketAddr is empty if the host has no WebSocket listener.
+	WebSocketAddr string `json:"ws_addr,omitempty"`
 }
 
 // Addresses returns the addresses that were bound, so with a real port in place of 0.
 func (h *Host) Addresses() Addresses {
-	a := Addresses{Addr: h.listener.Addr().String(), Fingerprint: h.listener.Fingerprint()}
+	a := Addresses{Addr: h.listeners.QUIC.Addr().String(), Fingerprint: h.listeners.QUIC.Fingerprint()}
 	if h.httpListener != nil {
 		a.HTTPAddr = h.httpListener.Addr().String()
+	}
+	if l := h.listeners.WebSocket; l != nil {
+		a.WebSocketAddr = l.Addr().String()
 	}
 	return a
 }
@@ -121,9 +145,9 @@ func (h *Host) Record(file io.WriteCloser, about replay.About) error {
 
 // Result is how a hosted match went.
 type Result struct {
-	Outcome  tickwire.Outcome
-	Stats    tickwire.Stats
-	Refusals quicnet.Refusals
+	Outcome tickwire.Outcome
+	Stats   tickwire.Stats
+	Rejects monitor.Rejects
 	// Wall is the real time of the ticks that were played. It leaves out the wait for players.
 	Wall time.Duration
 }
@@ -148,7 +172,7 @@ func (h *Host) Run(ctx context.Context, progress func(ticks int)) (Result, error
 	if err != nil {
 		err = fmt.Errorf("the server failed: %w", err)
 	}
-	return Result{Outcome: outcome, Stats: h.server.Stats(), Refusals: h.listener.Refusals(), Wall: last.Sub(first)}, err
+	return Result{Outcome: outcome, Stats: h.server.Stats(), Rejects: h.listeners.Rejects(), Wall: last.Sub(first)}, err
 }
 
 // Close ends the recording and closes the listeners. Its error is why the recording is incomplete.

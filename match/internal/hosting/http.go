@@ -36,7 +36,7 @@ func (h *Host) serveHTTP(ctx context.Context, game tickwire.Game) error {
 	if h.httpListener == nil {
 		return nil
 	}
-	routes := monitor.Watch(h.server, h.listener).Routes(ctx, h.config.Profiles)
+	routes := monitor.Watch(h.server, h.listeners).Routes(ctx, h.config.Profiles)
 	m, err := manifest.Parse(game.Schema.Manifest())
 	if err != nil {
 		return err
@@ -52,7 +52,7 @@ func (h *Host) serveHTTP(ctx context.Context, game tickwire.Game) error {
 // describeForPage returns what the live page must know to join.
 func (h *Host) describeForPage(m *manifest.Manifest) live.Server {
 	return live.Server{
-		Game: m.Game, Version: m.Version, Port: h.listener.Addr().(*net.UDPAddr).Port, Complete: h.completeForPage,
+		Game: m.Game, Version: m.Version, Port: h.listeners.QUIC.Addr().(*net.UDPAddr).Port, Complete: h.completeForPage,
 		Spectators: h.config.Server.Spectators, NeedsToken: h.config.Server.Auth != nil, Controls: h.config.Controls,
 	}
 }
@@ -64,7 +64,8 @@ func (h *Host) completeForPage(s *live.Server, pageHost string) {
 	if !s.PinnedUntil.IsZero() {
 		s.Fingerprint = trust.Fingerprint(certificate.Certificate[0])
 	}
-	s.Host = hostToDial(h.listener.Addr().(*net.UDPAddr).IP, certificate, s.Fingerprint == "")
+	s.Host = hostToDial(h.listeners.QUIC.Addr().(*net.UDPAddr).IP, certificate, s.Fingerprint == "")
+	s.WebSocket = h.webSocketForPage(certificate, pageHost)
 }
 
 // hostToDial returns a listener's IP address, or "" if a browser must use the name by which it asked

@@ -29,6 +29,7 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 	s, e := c.latest.Load(), emitter(out)
 	e.ticks(s)
 	e.peers(s)
+	e.rejects(s.rejects)
 	e.traffic(s.stats.Traffic)
 	e.game(s.stats)
 	for method, calls := range s.stats.Calls {
@@ -82,14 +83,22 @@ func (e emitter) peers(s *snapshot) {
 	for reason, n := range disconnects {
 		e.count("disconnects", "Connections that ended, and joins that were refused.", n, prometheus.Labels{"reason": string(reason)})
 	}
-	for reason, n := range map[string]uint64{"full": s.refusals.Full, "busy": s.refusals.Busy, "unfit": s.refusals.Unfit, "address": s.refusals.Address} {
-		e.count("refusals", "Connections that the transport turned away before their hello.", n, prometheus.Labels{"reason": reason})
+}
+
+func (e emitter) rejects(r Rejects) {
+	byReason := func(name, help string, counts map[string]uint64) {
+		for reason, n := range counts {
+			e.count(name, help, n, prometheus.Labels{"reason": reason})
+		}
 	}
+	byReason("refusals", "Connections that the transport turned away before their hello.", r.Refusals)
+	byReason("websocket_refusals", "The refusals that were on the WebSocket listener.", r.WebSocketRefusals)
+	byReason("ignored_packets", "Packets that reached the UDP lane's port and were ignored.", r.IgnoredPackets)
 }
 
 func (e emitter) traffic(t netsys.Stats) {
-	e.count("sent_bytes", "UDP payload sent to peers.", t.BytesSent, nil)
-	e.count("received_bytes", "UDP payload received from peers.", t.BytesReceived, nil)
+	e.count("sent_bytes", "UDP and WebSocket payload sent to peers.", t.BytesSent, nil)
+	e.count("received_bytes", "UDP and WebSocket payload received from peers.", t.BytesReceived, nil)
 	e.count("sent_packets", "Packets sent to peers.", t.PacketsSent, nil)
 	// The count falls when a packet that was given up for lost is acknowledged after all.
 	e.emit(prometheus.GaugeValue, "lost_packets", "Packets sent to peers and believed lost, since the start.", float64(t.PacketsLost), nil)

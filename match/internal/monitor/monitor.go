@@ -14,32 +14,31 @@ import (
 	"github.com/tickwire/tickwire"
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/internal/engine/inspect"
-	"github.com/tickwire/tickwire/netsys/quicnet"
 )
 
 const snapshotsPerSecond = 2
 
 // Monitor watches one server.
 type Monitor struct {
-	server   *tickwire.Server
-	listener *quicnet.Listener
-	latest   atomic.Pointer[snapshot]
+	server    *tickwire.Server
+	listeners Listeners
+	latest    atomic.Pointer[snapshot]
 	// tickTimes, unlike the snapshot's percentiles, can be taken over any period or summed over servers.
 	tickTimes prometheus.Histogram
 }
 
 type snapshot struct {
-	at       time.Time
-	stats    tickwire.Stats
-	refusals quicnet.Refusals
-	systems  map[string]time.Duration
+	at      time.Time
+	stats   tickwire.Stats
+	rejects Rejects
+	systems map[string]time.Duration
 	// roundTrips is the round-trip time of each connected peer, shortest first.
 	roundTrips []time.Duration
 }
 
 // Watch adds a system to a server that is not running yet.
-func Watch(server *tickwire.Server, listener *quicnet.Listener) *Monitor {
-	m, w := &Monitor{server: server, listener: listener, tickTimes: newTickHistogram()}, server.World
+func Watch(server *tickwire.Server, listeners Listeners) *Monitor {
+	m, w := &Monitor{server: server, listeners: listeners, tickTimes: newTickHistogram()}, server.World
 	inspect.Of(w).Observe(inspect.Observer{OnTick: func(played bool, took time.Duration) {
 		if played {
 			m.tickTimes.Observe(took.Seconds())
@@ -54,7 +53,7 @@ func Watch(server *tickwire.Server, listener *quicnet.Listener) *Monitor {
 }
 
 func (m *Monitor) publish() {
-	s := &snapshot{at: time.Now(), stats: m.server.Stats(), refusals: m.listener.Refusals(), systems: map[string]time.Duration{}}
+	s := &snapshot{at: time.Now(), stats: m.server.Stats(), rejects: m.listeners.Rejects(), systems: map[string]time.Duration{}}
 	for name, spent := range m.server.World.Timings() {
 		s.systems[name] = spent
 	}

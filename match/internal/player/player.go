@@ -1,4 +1,4 @@
-// Package player runs one bot: step by step on any connection, or in real time over QUIC.
+// Package player runs one bot: step by step on any connection, or in real time over QUIC or WebSocket.
 package player
 
 import (
@@ -25,6 +25,8 @@ type Player struct {
 	Disconnects []netsys.Reason
 	// Resumes counts the times that it came back after a lost link.
 	Resumes int
+	// Lane is what last carried its datagrams in [Player.Play].
+	Lane Lane
 	// OnJoin, if set, runs when the player first gets into the match.
 	OnJoin func()
 	// External points into the client's world once the player has connected.
@@ -38,6 +40,8 @@ type Player struct {
 	joined bool
 
 	watchdog *watchdog.Watchdog
+	// dialed is the latest connection that [Player.Play] made.
+	dialed dialedConn
 	// conn is nil without a TimeLimit.
 	conn   *revocableConn
 	events *events

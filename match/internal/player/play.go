@@ -9,7 +9,6 @@ import (
 
 	"github.com/tickwire/tickwire/internal/base/pace"
 	"github.com/tickwire/tickwire/netsys"
-	"github.com/tickwire/tickwire/netsys/quicnet"
 )
 
 const (
@@ -19,27 +18,19 @@ const (
 	redialPause = 100 * time.Millisecond
 )
 
-// Route says how to connect to a server.
-type Route struct {
-	Addr string
-	// QUIC's Seed is replaced by the player's.
-	QUIC quicnet.ClientConfig
-	// ResumeFor is how long to try to come back after a lost link, if the server allows that.
-	ResumeFor time.Duration
-}
-
 // Play connects and runs the player until it is out of the match and its connections are gone. Once
 // the context dialing ends, the player makes no new connection. Once playing ends, it leaves.
 func (p *Player) Play(dialing, playing context.Context, r Route) {
-	r.QUIC.Seed, p.External.RealTime = p.config.Seed, true
+	p.External.RealTime = true
 	defer p.release()
 	var conns sync.WaitGroup
 	defer conns.Wait()
 	dial := func(ctx context.Context) (netsys.Conn, error) {
-		conn, err := quicnet.Dial(ctx, r.Addr, r.QUIC)
+		conn, err := r.dial(ctx, p.config.Seed)
 		if err != nil {
 			return nil, err
 		}
+		p.dialed = conn
 		conns.Go(func() { <-conn.Done() })
 		return conn, nil
 	}
@@ -74,6 +65,8 @@ func (p *Player) Play(dialing, playing context.Context, r Route) {
 func (p *Player) run(ctx context.Context) {
 	var clock pace.Clock
 	for p.Connected() {
+		// The lane is noted before the step that may find the connection closed.
+		p.Lane = laneOf(p.dialed)
 		if _, running := clock.Wait(ctx, p.Client.World.TickRate()); !running {
 			p.Leave()
 			p.noteDisconnect(nil)

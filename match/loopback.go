@@ -7,14 +7,35 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tickwire/tickwire/netsys"
+	"github.com/tickwire/tickwire/netsys/wsnet"
+
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/match/internal/player"
 	"github.com/tickwire/tickwire/match/internal/watchdog"
 	"github.com/tickwire/tickwire/netsys/quicnet"
 )
 
-func (m *match) playQUIC(ctx context.Context) error {
-	listener, err := quicnet.Listen("127.0.0.1:0", quicnet.ServerConfig{})
+// listen opens a real network on a free port of loopback, and returns the way to it.
+func listen(net Net) (netsys.Transport, player.Route, error) {
+	const addr = "127.0.0.1:0"
+	if net == QUIC {
+		l, err := quicnet.Listen(addr, quicnet.ServerConfig{})
+		if err != nil {
+			return nil, player.Route{}, err
+		}
+		return l, player.Route{Addr: l.Addr().String(), Fingerprint: l.Fingerprint()}, nil
+	}
+	noUDP := net == WebSocket
+	l, err := wsnet.Listen(addr, wsnet.ServerConfig{NoUDP: noUDP})
+	if err != nil {
+		return nil, player.Route{}, err
+	}
+	return l, player.Route{Addr: "wss://" + l.Addr().String(), Fingerprint: l.Fingerprint(), NoUDP: noUDP}, nil
+}
+
+func (m *match) playLoopback(ctx context.Context) error {
+	listener, route, err := listen(m.config.Net)
 	if err != nil {
 		return err
 	}
@@ -30,10 +51,8 @@ func (m *match) playQUIC(ctx context.Context) error {
 	joinErrors := make(chan error, len(m.seats))
 	var players sync.WaitGroup
 	for _, s := range m.seats {
-		route := player.Route{
-			Addr: listener.Addr().String(),
-			QUIC: quicnet.ClientConfig{Fingerprint: listener.Fingerprint(), Conditions: s.link.Conditions},
-		}
+		route := route
+		route.Conditions = s.link.Conditions
 		s.Watch(m.newWatchdog(waiting))
 		players.Go(func() {
 			// Once connected, a player stays until the server's goodbye, which it needs to converge.
