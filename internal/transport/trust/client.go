@@ -47,7 +47,7 @@ func matchesPin(chain []*x509.Certificate, pin string) bool {
 }
 
 // Untrusted returns the disconnect for a handshake that failed because the client refused the certificate.
-func Untrusted(err error) (error, bool) { //nolint:revive,staticcheck // the error is the result, as with errors.AsType
+func Untrusted(err error) (error, bool) { //nolint:revive // the error is the result, as with errors.AsType
 	if e, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		return contract.Disconnectf(netsys.Untrusted, "the server's certificate was refused: %.300q; "+
 			"pin the fingerprint that the server reports, or trust its authority", e.Err), true
