@@ -69,7 +69,7 @@ linters:
             - &base github.com/tickwire/tickwire/internal/base
             - &spatial github.com/tickwire/tickwire/internal/spatial
         transports:
-          files: ["!$test", "${base-path}/netsys/*.go", "${base-path}/{netsys/quicnet,netsys/simnet,internal/transport}/**"]
+          files: ["!$test", "${base-path}/netsys/*.go", "${base-path}/{netsys/quicnet,netsys/simnet,netsys/wsnet,internal/transport}/**"]
           list-mode: lax
           deny: [*module]
           allow:
@@ -77,6 +77,7 @@ linters:
             - *base
             - &netsys github.com/tickwire/tickwire/netsys$
             - &transport github.com/tickwire/tickwire/internal/transport
+            - github.com/tickwire/tickwire/internal/protocol/varint # only numbers, and nothing of the protocol
         protocol:
           files: ["!$test", "${base-path}/{internal/protocol,netsys/schema}/**"]
           list-mode: lax

@@ -22,10 +22,10 @@ const (
 	nearGrowth = 0.05
 	// nearBand is how far above that capacity the path must have been clear before the rate grows fast again.
 	nearBand = 1.12
-	// vainCuts is how many cuts in a row must leave the queue as it was to show that another flow holds it.
-	vainCuts = 3
-	// competeFor is how long the controller then behaves like that flow, before it looks again.
-	competeFor = 20 * time.Second
+	// vainCuts is how many cuts in a row must be in vain to show that another flow holds it.
+	vainCuts = 2
+	// memory is how long the controller then behaves like that flow, and how long it remembers a capacity.
+	memory = 20 * time.Second
 )
 
 // Controller is one direction of one path.
@@ -58,6 +58,9 @@ func (c *Controller) Window() int {
 	return max(1, int(c.rate*c.RTT().Seconds()))
 }
 
+// Full reports whether the path has lately been found full.
+func (c *Controller) Full() bool { return c.capacity != 0 }
+
 // RequestDue reports whether what is sent now should ask for a report. A sender far below its rate needs fewer.
 func (c *Controller) RequestDue(now, often time.Duration) bool {
 	const seldom = 200 * time.Millisecond
@@ -73,13 +76,17 @@ func (c *Controller) Answer(r Report, now time.Duration) bool {
 		return false
 	}
 	// Jitter looks like a queue, so a noisy path is given more room.
-	limit := c.tolerance + 5*c.jitter/2
+	limit := c.tolerance + 3*c.jitter/2
 	queue, fresh := c.queue(c.cutAt)
 	loss, enough := c.loss(c.cutAt)
 	elapsed := min(now-c.grownAt, time.Second/4)
 	c.grownAt = now
 	switch {
 	case !fresh:
+		// While the last cut's queue drains, the path delivers all that it can.
+		if queue > limit && c.Full() {
+			c.capacity = max(c.capacity, c.delivered())
+		}
 	case now < c.competeEnd:
 		c.compete(queue > limit && c.Lost() > lostBefore, elapsed, now)
 	case queue > limit:
@@ -87,7 +94,7 @@ func (c *Controller) Answer(r Report, now time.Duration) bool {
 	case enough && loss > heavyLoss:
 		c.capacity = c.delivered()
 		c.cut(max(c.capacity, lossFloor), now)
-	case queue < limit/2:
+	case queue < limit/2 && c.newest().rtt-c.shortest() < limit:
 		c.vain, c.cutQueue = 0, 0
 		c.grow(elapsed)
 	}
@@ -99,11 +106,12 @@ func (c *Controller) cut(to float64, now time.Duration) { c.rate, c.cutAt = min(
 // drain slows down by enough to empty a queue in about half a second.
 func (c *Controller) drain(queue time.Duration, loss float64, now time.Duration) {
 	c.vain++
-	if c.cutQueue == 0 || queue < c.cutQueue*4/5 {
+	// A queue of our own shrinks after a cut, and meanwhile keeps the path delivering as much as before.
+	if c.cutQueue == 0 || queue < c.cutQueue*4/5 && c.delivered() > 0.8*c.capacity {
 		c.vain = 0
 	}
 	if c.vain == vainCuts {
-		c.rate, c.competeEnd = max(c.rate, c.capacity/2), now+competeFor
+		c.rate, c.competeEnd = max(c.rate, c.capacity), now+memory
 		c.vain, c.cutQueue = 0, 0
 		return
 	}
@@ -120,6 +128,9 @@ func (c *Controller) drain(queue time.Duration, loss float64, now time.Duration)
 
 // grow raises a rate that is being used. It doubles each round trip until the path has been found full.
 func (c *Controller) grow(elapsed time.Duration) {
+	if c.rate > 2*c.capacity || c.grownAt-c.cutAt > memory {
+		c.capacity = 0
+	}
 	c.rate = max(c.rate, 0.9*c.capacity)
 	if c.usage() < c.rate/2 {
 		return
@@ -130,7 +141,7 @@ func (c *Controller) grow(elapsed time.Duration) {
 	case c.rate < nearBand*c.capacity:
 		growth = nearGrowth * elapsed.Seconds()
 	default:
-		growth = min(c.rate/c.capacity-1, 1) * 2 * elapsed.Seconds()
+		growth = (c.rate/c.capacity - 1) * 2 * elapsed.Seconds()
 	}
 	c.rate *= 1 + min(growth, 1)
 }

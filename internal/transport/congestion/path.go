@@ -14,8 +14,10 @@ const (
 	maxSamples = 48
 	// baseFor is how long the shortest round trip is remembered, at least. A route can change.
 	baseFor = 10 * time.Second
-	// rateSpan is the least time over which a rate is measured, and lossSpan the fewest packets for a share lost.
-	rateSpan, lossSpan = 250 * time.Millisecond, 80
+	// rateSpan is the least time over which a rate is measured.
+	rateSpan = 300 * time.Millisecond
+	// A share lost is measured over lossSpan packets, which evens out bursts, or else over all the samples.
+	lossSpan = 240
 	// queueSamples is how many round trips in a row must be long to show a queue.
 	queueSamples = 3
 )
@@ -45,7 +47,7 @@ type Path struct {
 	// awaited is the requests with no answer yet, and samples the latest that have one, oldest first.
 	awaited, samples queue.FIFO[sample]
 
-	smoothed, jitter time.Duration
+	smoothed, change, jitter time.Duration
 	// base is the shortest round trip since baseAt, and in the period before.
 	base   [2]time.Duration
 	baseAt time.Duration
@@ -97,7 +99,10 @@ func (p *Path) add(r Report, now time.Duration) bool {
 	if p.samples.Len() == 0 {
 		p.smoothed, p.base, p.baseAt = s.rtt, [2]time.Duration{s.rtt, s.rtt}, now
 	} else {
-		p.jitter += ((s.rtt - p.newest().rtt).Abs() - p.jitter) / 16
+		// A queue that grows evenly is no jitter, so it is the change of the change that counts.
+		change := s.rtt - p.newest().rtt
+		p.jitter += ((change - p.change).Abs() - p.jitter) / time.Duration(min(p.samples.Len(), 16))
+		p.change = change
 	}
 	p.smoothed += (s.rtt - p.smoothed) / 8
 	if now-p.baseAt > baseFor {
@@ -141,7 +146,7 @@ func (p *Path) queue(after time.Duration) (delay time.Duration, fresh bool) {
 // loss returns the share of the latest packets that was lost, and whether they are enough and all from after a time.
 func (p *Path) loss(after time.Duration) (share float64, enough bool) {
 	from, to := p.back(func(from, to *sample) bool { return to.ID-from.ID >= lossSpan }), p.newest()
-	return shareLost(from, to), to.ID-from.ID >= lossSpan && from.sentAt >= after
+	return shareLost(from, to), (to.ID-from.ID >= lossSpan || p.samples.Len() == maxSamples) && from.sentAt >= after
 }
 
 func shareLost(from, to *sample) float64 {

@@ -75,7 +75,8 @@ func (l *Lane) Send(datagrams [][]byte, streamBytes int) bool {
 	if !l.up {
 		return false
 	}
-	if len(datagrams) == 0 && l.control.RequestDue(now, requestGap) {
+	// On a slow path a datagram's own length would look like a queue, so the request goes ahead in a packet of its own.
+	if (len(datagrams) == 0 || l.control.Full()) && l.control.RequestDue(now, requestGap) {
 		l.sendTrain(nil, now)
 	}
 	if len(datagrams) > 0 {
