@@ -76,12 +76,11 @@ func (g gatedListener) Accept() (net.Conn, error) {
 
 func (l *Listener) serveHTTP() {
 	var listener net.Listener = gatedListener{l.tcp, l}
-	if l.certificate != nil {
-		listener = tls.NewListener(listener, &tls.Config{
-			GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return l.certificate(), nil },
-			// Unity and older Windows have no TLS 1.3.
-			MinVersion: tls.VersionTLS12, DynamicRecordSizingDisabled: true,
-		})
+	if l.certificates != nil {
+		config := l.certificates.ServerTLS()
+		// Unity and older Windows have no TLS 1.3.
+		config.MinVersion, config.DynamicRecordSizingDisabled = tls.VersionTLS12, true
+		listener = tls.NewListener(listener, config)
 	}
 	l.http = &http.Server{
 		Handler: http.HandlerFunc(l.upgrade), MaxHeaderBytes: maxHeader, ReadHeaderTimeout: handshakeTimeout,

@@ -3,7 +3,6 @@ package wsnet
 import (
 	"crypto/tls"
 	"errors"
-	"fmt"
 	"net"
 
 	"github.com/tickwire/tickwire/internal/transport/admission"
@@ -51,36 +50,20 @@ func Listen(addr string, c ServerConfig) (*Listener, error) {
 		MaxAddressPending: c.MaxAddressPending, MaxAddressDials: c.MaxAddressDials,
 	}
 	origins, err := trust.CleanOrigins(c.WebOrigins)
-	if err := errors.Join(err, limits.ApplyDefaults(), c.chooseCertificate()); err != nil {
+	if err := errors.Join(err, limits.ApplyDefaults()); err != nil {
 		return nil, err
+	}
+	var certificates *trust.Source
+	if !c.Plain {
+		certificates, err = trust.NewSource(c.Certificate, c.GetCertificate)
+		if err != nil {
+			return nil, err
+		}
 	}
 	if err := c.bind(addr); err != nil {
 		return nil, err
 	}
-	return newListener(&c, limits, origins), nil
-}
-
-// chooseCertificate sets GetCertificate, unless there is no TLS.
-func (c *ServerConfig) chooseCertificate() (err error) {
-	switch {
-	case c.Plain:
-		c.GetCertificate = nil
-		return nil
-	case c.GetCertificate != nil:
-		c.Certificate = c.GetCertificate()
-	default:
-		if c.Certificate == nil {
-			c.Certificate, err = trust.SelfSigned()
-		}
-		c.GetCertificate = func() *tls.Certificate { return c.Certificate }
-	}
-	if err != nil {
-		return fmt.Errorf("cannot make a certificate: %w", err)
-	}
-	if c.Certificate == nil || len(c.Certificate.Certificate) == 0 || c.Certificate.PrivateKey == nil {
-		return errors.New("the certificate lacks its chain or its key: load both with tls.LoadX509KeyPair")
-	}
-	return nil
+	return newListener(&c, certificates, limits, origins), nil
 }
 
 // bind opens whichever of Listener and Socket is needed and not given.

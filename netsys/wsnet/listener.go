@@ -23,12 +23,13 @@ type Listener struct {
 	tcp  net.Listener
 	http *http.Server
 	// udp is nil without the lane. lanePort is what an offer names.
-	udp         *lane.Socket
-	lanePort    uint16
-	certificate func() *tls.Certificate
-	origins     []string
-	maxBacklog  int
-	gate        *admission.Gate
+	udp      *lane.Socket
+	lanePort uint16
+	// certificates is nil without TLS.
+	certificates *trust.Source
+	origins      []string
+	maxBacklog   int
+	gate         *admission.Gate
 	// open is cancelled when the listener starts to close.
 	open context.Context
 	stop context.CancelFunc
@@ -41,8 +42,8 @@ type Listener struct {
 	waiting []*Conn
 }
 
-func newListener(c *ServerConfig, limits admission.Limits, origins []string) *Listener {
-	l := &Listener{tcp: c.Listener, certificate: c.GetCertificate, origins: origins, maxBacklog: limits.MaxBacklog, gate: admission.New(limits)}
+func newListener(c *ServerConfig, certificates *trust.Source, limits admission.Limits, origins []string) *Listener {
+	l := &Listener{tcp: c.Listener, certificates: certificates, origins: origins, maxBacklog: limits.MaxBacklog, gate: admission.New(limits)}
 	l.open, l.stop = context.WithCancel(context.Background())
 	switch {
 	case c.NoUDP && c.Socket != nil:
@@ -68,18 +69,18 @@ func (l *Listener) Addr() net.Addr { return l.tcp.Addr() }
 
 // Certificate returns the certificate that a handshake would get now, or nil without TLS.
 func (l *Listener) Certificate() *tls.Certificate {
-	if l.certificate == nil {
+	if l.certificates == nil {
 		return nil
 	}
-	return l.certificate()
+	return l.certificates.Certificate()
 }
 
 // Fingerprint returns the SHA-256 hash of the leaf certificate in hexadecimal, for clients to pin. Without TLS it is empty.
 func (l *Listener) Fingerprint() string {
-	if l.certificate == nil {
+	if l.certificates == nil {
 		return ""
 	}
-	return trust.Fingerprint(l.certificate().Certificate[0])
+	return l.certificates.Fingerprint()
 }
 
 // Refusals counts the connections that a [Listener] turned away, by cause.
