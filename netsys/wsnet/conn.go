@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/coder/websocket"
+	"golang.org/x/time/rate"
 
 	"github.com/tickwire/tickwire/internal/transport/congestion"
 	"github.com/tickwire/tickwire/internal/transport/contract"
@@ -53,8 +54,9 @@ type Conn struct {
 	control congestion.Controller
 	pings   uint64
 	stats   netsys.Stats
-	// message is the one being put together, or nil.
+	// message is the one being put together, or nil, and records counts what is in it.
 	message *[]byte
+	records int
 	ending
 }
 
@@ -65,6 +67,8 @@ type side struct {
 	// onRequest and onOffer take the lane's records. Each is called at most once.
 	onRequest func(suite sframe.Suite) (*lane.Lane, offer)
 	onOffer   func(offer) *lane.Lane
+	// reading, if set, paces the peer's messages.
+	reading *rate.Limiter
 	// batched is set if the lane's packets wait for the end of the tick.
 	batched bool
 }
@@ -127,7 +131,7 @@ func (c *Conn) ReadStream(buf []byte) []byte {
 	return append(buf, c.unread.Pop(c.unread.Len())...)
 }
 
-// ReadDatagram returns the next datagram that has arrived, by either way. Up to 128 wait, and further
+// ReadDatagram returns the next datagram that has arrived, by either way. At least 128 can wait, and further
 // ones are dropped and counted. It also drives the UDP lane, so call it in every tick.
 func (c *Conn) ReadDatagram() ([]byte, bool) {
 	d, ok := c.inbox.Pop()

@@ -50,6 +50,8 @@ type ClientConfig struct {
 // the usual one. "ws://" is for a listener without TLS. ctx bounds only the connecting. An error is
 // a [*netsys.Disconnect].
 //
+// It uses no HTTP proxy: to pass one, dial it yourself and set Conn.
+//
 // The server sees the connection at the first stream byte, which must be sent within five seconds.
 // The datagrams move to UDP a few round trips later, if it works.
 func Dial(ctx context.Context, address string, config ClientConfig) (*Conn, error) {
@@ -173,7 +175,8 @@ func explainHandshakeError(address string, response *http.Response, err error) e
 	case response != nil && response.StatusCode >= http.StatusInternalServerError:
 		return contract.Disconnectf(netsys.LinkFailed, "%s answered with the status %d: a proxy may not reach the server", address, response.StatusCode)
 	case response != nil:
-		return contract.Disconnectf(netsys.WrongVersion, "%s answered with the status %d, and not with a game's WebSocket: check the address, the scheme and the version", address, response.StatusCode)
+		return contract.Disconnectf(netsys.WrongVersion, "%s answered with the status %d, and not with a game's WebSocket: check the address, "+
+			"that the scheme is wss if the server has TLS, and that the path leads to %s", address, response.StatusCode, path)
 	case errors.Is(err, http.ErrSchemeMismatch):
 		return contract.Disconnectf(netsys.Untrusted, "%s has no TLS: connect to the proxy in front of it", address)
 	case errors.Is(err, io.EOF), errors.Is(err, syscall.ECONNRESET), errors.Is(err, syscall.EPIPE):

@@ -111,6 +111,13 @@ func (l *Listener) upgrade(w http.ResponseWriter, r *http.Request) {
 	}
 	h := r.Context().Value(handshakeKey{}).(*handshake)
 	h.ticket.EndHandshake()
+	// While the socket is open it counts among the workers, so Close cannot be done waiting for them.
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.closing {
+		go ws.CloseNow()
+		return
+	}
 	h.deadline.Reset(handshakeTimeout)
 	l.workers.Go(func() { l.serve(ws, h) }) // on a small stack, and without the request's memory
 }

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/coder/websocket"
+	"golang.org/x/time/rate"
 
 	"github.com/tickwire/tickwire/internal/transport/admission"
 	"github.com/tickwire/tickwire/internal/transport/lane"
@@ -145,7 +146,7 @@ func (l *Listener) Close() error {
 // serve offers a WebSocket to Accept once its stream has begun, and runs it to its end.
 func (l *Listener) serve(ws *websocket.Conn, h *handshake) {
 	c := newConn(ws, h.tcpSocket, l.maxBacklog)
-	c.side = side{batched: true, answered: h.ticket.EndPending, started: func() {
+	c.side = side{batched: true, reading: rate.NewLimiter(readRate, readBurst), answered: h.ticket.EndPending, started: func() {
 		h.finish()
 		l.mu.Lock()
 		defer l.mu.Unlock()

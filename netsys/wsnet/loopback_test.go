@@ -147,3 +147,44 @@ func TestListenNamesThePortThatIsTaken(t *testing.T) {
 	_, err = wsnet.Listen(udp.LocalAddr().String(), wsnet.ServerConfig{})
 	assert.ErrorContains(t, err, "UDP port")
 }
+
+func TestDatagramsThatWereSentBeforeACloseCanStillBeRead(t *testing.T) {
+	for _, serverCloses := range []bool{false, true} {
+		l := listen(t, "127.0.0.1:0", wsnet.ServerConfig{})
+		from, to := connect(t, l, "wss://"+l.Addr().String())
+		spin(t, func() bool {
+			require.Empty(t, append(datagramsOf(from), datagramsOf(to)...))
+			return from.OnUDP() && to.OnUDP()
+		})
+		if serverCloses {
+			from, to = to, from
+		}
+		require.NoError(t, from.Send(nil, [][]byte{{1}, {2}}))
+		from.Close()
+		<-to.Done()
+		assert.Equal(t, [][]byte{{1}, {2}}, datagramsOf(to))
+	}
+}
+
+func TestAListenerMayCloseDuringHandshakes(t *testing.T) {
+	for range 50 {
+		l := listen(t, "127.0.0.1:0", wsnet.ServerConfig{Plain: true})
+		dialled, ended := make(chan struct{}, 8), make(chan error)
+		for range 8 {
+			go func() {
+				conn, err := wsnet.Dial(t.Context(), "ws://"+l.Addr().String(), wsnet.ClientConfig{})
+				dialled <- struct{}{}
+				if err == nil {
+					<-conn.Done()
+					err = conn.Err()
+				}
+				ended <- err
+			}()
+		}
+		<-dialled
+		require.NoError(t, l.Close())
+		for range 8 {
+			require.Error(t, <-ended)
+		}
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"time"
 
 	"github.com/coder/websocket"
@@ -13,6 +14,15 @@ import (
 	"github.com/tickwire/tickwire/internal/transport/congestion"
 	"github.com/tickwire/tickwire/internal/transport/contract"
 	"github.com/tickwire/tickwire/netsys"
+)
+
+const (
+	// maxRecords is several times what a tick puts in a message. More end the connection, since the tick waits while a message is read.
+	maxRecords = 256
+	// A server reads so many bytes a second from one client, counting each record and each message as
+	// recordCost more. That is many times what the engine allows. Past it the client has to wait.
+	readRate, readBurst = 8 << 20, 1 << 20
+	recordCost          = 1 << 10
 )
 
 // run reads the WebSocket until the connection has ended, and then clears up and calls release.
@@ -43,39 +53,49 @@ func (c *Conn) readMessages() error {
 		if kind != websocket.MessageBinary {
 			return malformed(errors.New("it is text"))
 		}
-		storage := messages.Get().(*[]byte)
-		message := bytes.NewBuffer(*storage)
-		finished := false
-		_, err = message.ReadFrom(r)
-		if err == nil {
-			finished, err = c.takeMessage(message.Bytes())
-		}
-		messages.Put(storage)
+		cost, finished, err := c.readMessage(r)
 		if err != nil || finished {
 			return err
 		}
+		if c.side.reading != nil {
+			time.Sleep(c.side.reading.ReserveN(time.Now(), cost).Delay())
+		}
 	}
+}
+
+func (c *Conn) readMessage(r io.Reader) (cost int, finished bool, err error) {
+	storage := messages.Get().(*[]byte)
+	defer messages.Put(storage)
+	message := bytes.NewBuffer(*storage)
+	if _, err := message.ReadFrom(r); err != nil {
+		return 0, false, err
+	}
+	records, finished, err := c.takeMessage(message.Bytes())
+	return message.Len() + (1+records)*recordCost, finished, err
 }
 
 func malformed(err error) error {
 	return contract.Disconnectf(netsys.Malformed, "bad WebSocket message: %v", err)
 }
 
-func (c *Conn) takeMessage(message []byte) (finished bool, err error) {
+func (c *Conn) takeMessage(message []byte) (records int, finished bool, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	defer c.flush()
 	c.stats.BytesReceived += uint64(len(message))
 	r := varint.Reader{Rest: message}
-	for r.More() {
+	for ; r.More(); records++ {
+		if records == maxRecords {
+			return 0, false, contract.Disconnectf(netsys.OverLimit, "a WebSocket message has over %d records", maxRecords)
+		}
 		if t, body := recordType(r.Uint64()), r.Sized(); r.Err() == nil {
 			r.Fail(c.takeRecord(t, body))
 		}
 	}
 	if r.Err() != nil {
-		return false, malformed(r.Err())
+		return 0, false, malformed(r.Err())
 	}
-	return c.endSent && c.endHeard, nil
+	return records, c.endSent && c.endHeard, nil
 }
 
 func (c *Conn) takeRecord(t recordType, body []byte) error {
@@ -89,10 +109,16 @@ func (c *Conn) takeRecord(t recordType, body []byte) error {
 		}
 		c.inbox.Push(body)
 	case creditRecord:
-		c.credit += int(r.UpTo(uint64(streamWindow - c.credit)))
+		more := r.Uint64()
+		if more > uint64(streamWindow-c.credit) {
+			return errors.New("it gives credit for more than was sent")
+		}
+		c.credit += int(more)
 		c.addStream()
 	case pingRecord:
-		c.addNumber(pongRecord, r.Uint64())
+		if id := r.Uint64(); r.Err() == nil {
+			c.addNumber(pongRecord, id)
+		}
 	case pongRecord:
 		id := r.Uint64()
 		c.control.Answer(congestion.Report{ID: id, Received: id}, time.Since(c.start))

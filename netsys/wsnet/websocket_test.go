@@ -128,7 +128,8 @@ func TestAMessageThatIsNotTheProtocolEndsTheConnectionByName(t *testing.T) {
 	for want, messages := range map[string][][]byte{
 		"malformed: bad WebSocket message: it ends in the middle":    {{1, 5, 0}},
 		"malformed: bad WebSocket message: a datagram has 1151":      {append([]byte{1, 0xff, 8}, make([]byte, 1151)...)},
-		"malformed: bad WebSocket message: a number is out of range": {{2, 1, 1}},
+		"over_limit: a WebSocket message has over 256 records":       {bytes.Repeat([]byte{99, 0}, 257)},
+		"malformed: bad WebSocket message: it gives credit for more": {{2, 1, 1}},
 		"malformed: bad WebSocket message: it offers a lane":         {{8, 0}},
 		"past its end or its credit":                                 {largest, largest, largest, largest, largest},
 		"over_limit: a WebSocket message is over the limit":          {make([]byte, 65537)},
@@ -147,4 +148,15 @@ func TestAMessageThatIsNotTheProtocolEndsTheConnectionByName(t *testing.T) {
 			assert.ErrorContains(t, server.Err(), want)
 		})
 	}
+}
+
+func TestAClientThatFloodsRecordsHasToWait(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ws, _ := dialRaw(t, wstest.New(t, wsnet.ServerConfig{Plain: true}), "")
+		records := 0
+		for start := time.Now(); time.Since(start) < 2*time.Second; records += 256 {
+			require.NoError(t, ws.Write(t.Context(), websocket.MessageBinary, bytes.Repeat([]byte{99, 0}, 256)))
+			require.Less(t, records, 25_000)
+		}
+	})
 }

@@ -19,10 +19,10 @@ func (c *Conn) add(t recordType, body []byte) {
 	case c.message == nil:
 		c.message = messages.Get().(*[]byte)
 		c.tcp.cork(true)
-	case len(*c.message)+maxRecordHead+len(body) > maxMessage:
+	case len(*c.message)+maxRecordHead+len(body) > maxMessage || c.records == maxRecords:
 		c.writeMessage()
 	}
-	*c.message = appendRecord(*c.message, t, body)
+	*c.message, c.records = appendRecord(*c.message, t, body), c.records+1
 }
 
 func (c *Conn) addNumber(t recordType, n uint64) {
@@ -38,6 +38,7 @@ func (c *Conn) addStream() (bytes int) {
 		c.credit, bytes = c.credit-n, bytes+n
 	}
 	if c.closing && c.unsent.Len() == 0 && !c.endSent {
+		c.EndTick() // the last datagrams must not find the peer gone
 		c.add(endRecord, nil)
 		c.endSent = true
 	}
@@ -73,7 +74,7 @@ func (c *Conn) writeMessage() {
 	c.control.Sent(len(b))
 	c.stats.BytesSent += uint64(len(b))
 	c.stats.PacketsSent++
-	*c.message = b[:0]
+	*c.message, c.records = b[:0], 0
 }
 
 func (c *Conn) flush() {

@@ -214,8 +214,9 @@ func (l *Lane) Stats() (stats netsys.Stats, up bool) {
 	return stats, l.up
 }
 
-// Close forgets the lane's keys. Call it once.
+// Close takes in what has arrived, and then forgets the lane's keys. Call it once.
 func (l *Lane) Close() {
+	l.socket.poll(l.socket.now(), 0)
 	l.mu.Lock()
 	l.closed, l.up = true, false
 	l.mu.Unlock()
