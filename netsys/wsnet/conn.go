@@ -27,7 +27,7 @@ const (
 	// tcpTolerance is the queue at which the engine is told to send less over TCP. Pongs have no
 	// time of arrival from the kernel, so it leaves room for a busy peer.
 	tcpTolerance = 80 * time.Millisecond
-	pingGap      = 100 * time.Millisecond
+	pingGap      = 150 * time.Millisecond
 	// stallAfter is how late a pong may be before datagrams are dropped.
 	stallAfter = 250 * time.Millisecond
 )
