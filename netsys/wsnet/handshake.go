@@ -1,6 +1,7 @@
 package wsnet
 
 import (
+	"bufio"
 	"context"
 	"crypto/tls"
 	"log/slog"
@@ -96,6 +97,19 @@ func (l *Listener) serveHTTP() {
 	l.workers.Go(func() { _ = l.http.Serve(listener) })
 }
 
+// unbuffered gives the WebSocket a write buffer that holds little more than a frame's header. A
+// message then goes straight to TLS, and not through memory of its own that has left the cache.
+type unbuffered struct{ http.ResponseWriter }
+
+func (u unbuffered) Hijack() (net.Conn, *bufio.ReadWriter, error) {
+	const size = 256
+	conn, buffers, err := http.NewResponseController(u.ResponseWriter).Hijack()
+	if err == nil {
+		buffers.Writer = bufio.NewWriterSize(conn, size)
+	}
+	return conn, buffers, err
+}
+
 func (l *Listener) upgrade(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case r.URL.Path != path:
@@ -105,7 +119,7 @@ func (l *Listener) upgrade(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "pages of this origin may not join", http.StatusForbidden)
 		return
 	}
-	ws, err := websocket.Accept(w, r, &websocket.AcceptOptions{InsecureSkipVerify: true}) // the origin has been checked
+	ws, err := websocket.Accept(unbuffered{w}, r, &websocket.AcceptOptions{InsecureSkipVerify: true}) // the origin has been checked
 	if err != nil {
 		return
 	}

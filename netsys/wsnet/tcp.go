@@ -19,6 +19,9 @@ const (
 	lastWriteWait = time.Second
 )
 
+// writes is storage that sockets share, which keeps it in the processor's cache.
+var writes = sync.Pool{New: func() any { return new(make([]byte, 0, maxMessage)) }}
+
 var errUnwritten = errors.New("the peer does not read what it asks for")
 
 // tcpSocket lies beneath TLS, and makes Write return at once. What the kernel does not take waits
@@ -30,8 +33,10 @@ type tcpSocket struct {
 	onGone func()
 	gone   chan struct{}
 
-	mu        sync.Mutex
+	mu sync.Mutex
+	// unwritten lies in borrowed storage until it has to wait for the goroutine.
 	unwritten []byte
+	borrowed  *[]byte
 	// corked is set while several writes collect for one system call, and draining while the goroutine runs.
 	corked, draining, closing bool
 	err                       error
@@ -54,6 +59,10 @@ func (s *tcpSocket) Write(b []byte) (int, error) {
 	if s.err != nil {
 		return 0, s.err
 	}
+	if s.unwritten == nil {
+		s.borrowed = writes.Get().(*[]byte)
+		s.unwritten = *s.borrowed
+	}
 	s.unwritten = append(s.unwritten, b...)
 	s.push()
 	return len(b), nil
@@ -71,11 +80,13 @@ func (s *tcpSocket) push() {
 	if s.corked || s.draining || len(s.unwritten) == 0 || s.err != nil {
 		return
 	}
-	s.unwritten = slices.Delete(s.unwritten, 0, s.tryWrite(s.unwritten))
-	if len(s.unwritten) > 0 {
-		s.draining = true
+	rest := s.unwritten[s.tryWrite(s.unwritten):]
+	s.unwritten = nil
+	if len(rest) > 0 {
+		s.unwritten, s.draining = slices.Clone(rest), true
 		go s.drain()
 	}
+	writes.Put(s.borrowed)
 }
 
 func (s *tcpSocket) drain() {
