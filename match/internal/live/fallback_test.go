@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -164,12 +165,13 @@ func TestWhenBothTransportsFailThePageSaysWhatWebSocketNeeds(t *testing.T) {
 	// The console has the cause that the browser hides from the page.
 	for cause, c := range map[string]setup{
 		"ERR_CERT_AUTHORITY_INVALID": {certificate: browsertest.Certificate(t), blockUDP: true},
-		"response code: 403":         {certificate: trusted, refuseOrigin: true},
+		"response code: 403":         {certificate: trusted, refuseOrigin: true, expired: true},
 	} {
 		c.serve(t).open(p)
 		p.AwaitText("banner", "No connection")
-		assert.Regexp(t, `^WebTransport: .+\nWebSocket: cannot reach wss://127.0.0.1:\d+: .*origin is not allowed, or the certificate was refused.\n`+
+		assert.Regexp(t, `WebTransport: .+\n+WebSocket: cannot reach wss://127.0.0.1:\d+: .*origin is not allowed, or the certificate was refused.\n+`+
 			`.*needs one that this browser trusts, or a TLS proxy`, p.Text("reason"))
+		assert.Equal(t, c.expired, strings.Contains(p.Text("reason"), "certificate has expired"))
 		assert.Contains(t, fmt.Sprint(p.Problems()), cause)
 	}
 }

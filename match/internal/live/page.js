@@ -1,7 +1,7 @@
 // The live page: what the server allows, and the form that starts a visit.
 
 import { banner, byId, field, say } from "./dom.js";
-import { Visit } from "./visit.js";
+import { Visit, pinExpired } from "./visit.js";
 
 /**
  * @typedef {object} Server
@@ -32,7 +32,7 @@ async function findServer() {
   }
   describeServer(server);
   // A WebSocket behind a TLS proxy does not depend on the server's own certificate.
-  if (!server.websocket && Date.parse(server.pinned_until ?? "") < Date.now()) {
+  if (!server.websocket && pinExpired(server)) {
     return banner("The server's certificate has expired",
       "Browsers accept a self-signed one for two weeks at most. Restart the server, or give it a certificate with --cert.");
   }

@@ -20,6 +20,9 @@ const HEADLINES = {
 
 const TRANSPORTS = { webtransport: "WebTransport", websocket: "WebSocket" };
 
+/** Whether the server's certificate is too old for WebTransport to pin. @param {Server} server */
+export const pinExpired = (server) => Date.parse(server.pinned_until ?? "") < Date.now();
+
 export class Visit {
   /** @type {Stage | undefined} */
   stage;
@@ -39,7 +42,7 @@ export class Visit {
     this.client.on("spawn", (entity) => {
       if (this.stage && entity.owner === this.client.welcome?.peer) this.stage.selected ??= entity.id;
     });
-    this.client.on("goodbye", (goodbye) => this.#explain(goodbye));
+    this.client.on("goodbye", (goodbye) => this.#explain(goodbye, server));
     const host = server.host?.includes(":") ? `[${server.host}]` : server.host ?? location.hostname;
     banner("Connecting", `${host}:${server.port}`);
     this.#connection = connect(this.client, `${host}:${server.port}`, server.fingerprint, { websocket: server.websocket });
@@ -78,16 +81,17 @@ export class Visit {
     canvas.focus();
   }
 
-  /** @param {Goodbye} goodbye */
-  async #explain({ reason, detail, digest }) {
+  /** @param {Goodbye} goodbye @param {Server} server */
+  async #explain({ reason, detail, digest }, server) {
     showRole("not connected");
     byId("keys").replaceChildren();
-    const lines = [detail ? `${detail} (${reason}).` : `The reason given is ${reason}.`];
+    const lines = (detail ? `${detail} (${reason}).` : `The reason given is ${reason}.`).split("\n");
+    if (!this.#connection.transport && pinExpired(server)) lines.unshift("The server's certificate has expired.");
     // Only a secure page can compute a digest.
     if (digest && isSecureContext) lines.push(await this.client.converged() ? "This page's state equals the server's." : "This page's state differs from the server's.");
     else await Promise.resolve(); // so that a visit that is being abandoned says nothing
     const headline = Object.hasOwn(HEADLINES, reason) ? HEADLINES[reason] : this.client.welcome ? "Disconnected" : "The server refused to let you in";
-    if (this.#current) banner(headline, reason === "left" ? "" : lines.join("\n").replace(/^./, (first) => first.toUpperCase()));
+    if (this.#current) banner(headline, reason === "left" ? "" : lines.join("\n\n").replace(/^./, (first) => first.toUpperCase()));
   }
 }
 
