@@ -154,7 +154,10 @@ func TestWhereUDPIsBlockedAPlayerConvergesOverWebSocket(t *testing.T) {
 			p.AwaitText("banner", "The match has ended")
 			assert.Contains(t, p.Text("reason"), "state equals the server's")
 			assert.Empty(t, p.Text("transport"))
-			assert.Empty(t, p.Problems())
+			// On a busy machine Chromium gives up on the blocked port before the page does, and logs that.
+			for _, problem := range p.Problems() {
+				assert.Contains(t, problem, "QUIC_NETWORK_IDLE_TIMEOUT")
+			}
 		})
 	}
 }
