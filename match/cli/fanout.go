@@ -27,22 +27,34 @@ type fanoutOptions struct {
 func (a *app) fanoutCommand() *cobra.Command {
 	o := fanoutOptions{sweep: playerCounts{16, 64, 256}}
 	o.Pattern, o.Delivery, o.Ticks, o.Runs = fanoutbench.Distinct, fanoutbench.Unreliable, 150, 1
+	o.Net, o.Baseline = fanoutbench.QUIC, fanoutbench.Plain
 	cmd := &cobra.Command{
 		Use:   "fanout",
 		Short: "Measure what it costs when every player sees every other's calls",
-		Long: `Measure what it costs the server when every player sees every other's calls, over real QUIC
+		Long: `Measure what it costs the server when every player sees every other's calls, over real sockets
 at 30 Hz. The clients are in a child process, and check each call's 16 bytes of arguments.
-After each run, plain quic-go sends the same traffic with no engine, as a baseline.`,
-		RunE: func(cmd *cobra.Command, _ []string) error { return a.runFanout(cmd.Context(), o) },
+After each run a baseline sends the same traffic with no engine. The link flags show what share
+of the calls arrive over a bad link, and leave the baseline out.`,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := o.checkLink(cmd.Flags().Changed("baseline")); err != nil {
+				return err
+			}
+			return a.runFanout(cmd.Context(), o)
+		},
 	}
 	f := cmd.Flags()
 	wants := fmt.Sprintf("whole numbers from 1 to %d with commas between them", fanoutbench.MaxPlayers)
 	f.Var(checked[playerCounts]{&o.sweep, "N,N,...", wants, parsePlayerCounts}, "players", "the player counts to measure")
-	choiceFlag(f, &o.Pattern, "pattern", "a call on each player with its own arguments, or equal ones, or one call in all",
-		fanoutbench.Distinct, fanoutbench.Same, fanoutbench.Scene)
+	choiceFlag(f, &o.Pattern, "pattern", "a call on each player with its own arguments, or equal ones, or one call in all, or mixed methods",
+		fanoutbench.Distinct, fanoutbench.Same, fanoutbench.Scene, fanoutbench.Mixed)
 	choiceFlag(f, &o.Delivery, "delivery", "how the calls travel", fanoutbench.Unreliable, fanoutbench.Reliable)
-	countFlag(f, &o.Ticks, "ticks", 1, fanoutbench.MaxTicks, "ticks to measure in each run, after a warm-up")
+	choiceFlag(f, &o.Net, "net", "QUIC, WebSocket alone, or WebSocket with its UDP lane", fanoutbench.QUIC, fanoutbench.WebSocket, fanoutbench.UDPLane)
+	choiceFlag(f, &o.Baseline, "baseline", "quic-go alone, or on the batching socket, or only AES-GCM and UDP",
+		fanoutbench.Plain, fanoutbench.Batched, fanoutbench.Limit, fanoutbench.NoBaseline)
+	countFlag(f, &o.Ticks, "ticks", 1, fanoutbench.MaxTicks, "ticks to measure in each run, 30 to a second, after a warm-up")
 	countFlag(f, &o.Runs, "runs", 1, maxFanoutRuns, "runs of the engine and the baseline, in turn, to take medians of")
+	linkFlags(f, &o.Link)
+	f.Uint64Var(&o.Seed, "seed", 1, "seed the link's random choices with this `N`")
 	f.StringVar(&o.plot, "plot", "", "draw cost against players in an SVG `FILE`")
 	reportFlag(f, &o.report)
 	f.StringVar(&o.Profile, "cpuprofile", "", "write CPU profiles of both processes to files that start with `PREFIX`")
@@ -53,6 +65,17 @@ After each run, plain quic-go sends the same traffic with no engine, as a baseli
 		RunE: func(*cobra.Command, []string) error { return fanoutbench.RunClients(os.Stdin, a.stdout) },
 	})
 	return cmd
+}
+
+// checkLink refuses the flags that a bad link would leave without effect.
+func (o fanoutOptions) checkLink(baselineGiven bool) error {
+	switch {
+	case o.Impaired() && o.Net == fanoutbench.WebSocket:
+		return usagef("--net takes quic or ws+udp with the link flags, which act on UDP only")
+	case o.Impaired() && baselineGiven && o.Baseline != fanoutbench.NoBaseline:
+		return usagef("--baseline takes only none with the link flags: the baselines need a perfect link")
+	}
+	return nil
 }
 
 type playerCounts []int

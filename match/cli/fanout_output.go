@@ -21,13 +21,20 @@ func (a *app) printFanout(results []fanoutbench.Result, asJSON bool) error {
 		return nil
 	}
 	first := results[0]
-	fmt.Fprintf(a.stdout, "Fan-out over QUIC: %s, %s calls for %s ticks", first.Pattern, first.Delivery, text.Grouped(first.Ticks))
+	fmt.Fprintf(a.stdout, "Fan-out over %s: %s, %s calls for %s ticks", first.Net.Title(), first.Pattern, first.Delivery, text.Grouped(first.Ticks))
+	if first.Link != nil {
+		fmt.Fprintf(a.stdout, " (%v)", first.Link)
+	}
 	if first.Runs > 1 {
 		fmt.Fprintf(a.stdout, ", medians of %d runs", first.Runs)
 	}
 	fmt.Fprint(a.stdout, "\n\n")
 	fanoutTable(results).print(a.stdout)
-	fmt.Fprint(a.stdout, "\nTimes are CPU per tick. Plain is quic-go alone, sending the same traffic. Ratio is server / plain, run by run.\n")
+	fmt.Fprint(a.stdout, "\nTimes are CPU per tick.")
+	if first.HasBaseline() {
+		fmt.Fprintf(a.stdout, " The baseline is %s, sending the same traffic. Ratio is server / %s, run by run.", first.Baseline.Description(), first.Baseline)
+	}
+	fmt.Fprintln(a.stdout)
 	for _, r := range results {
 		if r.Runs < first.Runs {
 			fmt.Fprintf(a.stdout, "At %d players only %d of the runs had finished.\n", r.Players, r.Runs)
@@ -41,20 +48,34 @@ func (a *app) printFanout(results []fanoutbench.Result, asJSON bool) error {
 }
 
 func fanoutTable(results []fanoutbench.Result) *table {
-	t := newTable("players", "calls/tick", "executed", "Hz", "bytes/call", "server µs", "plain µs", "ratio", "clients µs")
+	columns := []string{"players", "calls/tick", "executed", "Hz", "bytes/call", "server µs"}
+	if results[0].HasBaseline() {
+		columns = append(columns, string(results[0].Baseline)+" µs", "ratio")
+	}
+	t := newTable(append(columns, "clients µs")...)
 	micros := func(us float64) string { return text.Grouped(int(math.Round(us))) }
 	for _, r := range results {
-		ratio := "-"
-		if r.Ratio > 0 {
-			ratio = fmt.Sprintf("%.2f", r.Ratio)
+		cells := []string{
+			text.Grouped(r.Players), text.Grouped(r.Players * r.Calls()), flooredPercent(float64(r.Executed) / float64(r.Expected)),
+			fmt.Sprintf("%.1f", r.Hz), fmt.Sprintf("%.2f", r.BytesPerDelivery), micros(r.ServerCPU),
 		}
-		if r.Ratio > 0 && r.Runs > 1 {
-			ratio += fmt.Sprintf(" (%.2f-%.2f)", r.RatioRange[0], r.RatioRange[1])
+		if r.HasBaseline() {
+			cells = append(cells, micros(r.PlainCPU), fanoutRatio(r))
 		}
-		t.add(text.Grouped(r.Players), text.Grouped(r.Players*r.Calls()), flooredPercent(float64(r.Executed)/float64(r.Expected)),
-			fmt.Sprintf("%.1f", r.Hz), fmt.Sprintf("%.2f", r.BytesPerDelivery), micros(r.ServerCPU), micros(r.PlainCPU), ratio, micros(r.ClientCPU))
+		t.add(append(cells, micros(r.ClientCPU))...)
 	}
 	return t
+}
+
+func fanoutRatio(r fanoutbench.Result) string {
+	switch {
+	case r.Ratio == 0:
+		return "-"
+	case r.Runs == 1:
+		return fmt.Sprintf("%.2f", r.Ratio)
+	default:
+		return fmt.Sprintf("%.2f (%.2f-%.2f)", r.Ratio, r.RatioRange[0], r.RatioRange[1])
+	}
 }
 
 // flooredPercent shows 100% only for the whole.
@@ -69,8 +90,11 @@ func printFanoutWarnings(w io.Writer, r fanoutbench.Result) {
 	case "server":
 		fmt.Fprintf(w, "At %d players the server was the bottleneck: it ran at %.1f Hz.\n", r.Players, r.Hz)
 	}
-	if r.PlainReceived < 1 {
-		fmt.Fprintf(w, "At %d players the plain clients got %s of their bytes.\n", r.Players, flooredPercent(r.PlainReceived))
+	if r.Fallbacks > 0 {
+		fmt.Fprintf(w, "At %d players some datagrams went over TCP. Fallbacks from UDP: %d.\n", r.Players, r.Fallbacks)
+	}
+	if r.HasBaseline() && r.PlainReceived < 1 {
+		fmt.Fprintf(w, "At %d players the baseline's clients got %s of their bytes.\n", r.Players, flooredPercent(r.PlainReceived))
 	}
 }
 

@@ -52,7 +52,7 @@ func TestAShellIsOfferedAFlagsValues(t *testing.T) {
 		"match --net":       "quic ws ws+udp sim" + noFiles,
 		"match --bot":       "walker shouter spoiler" + noFiles,
 		"tournament --bot":  "walker shouter spoiler" + noFiles,
-		"fanout --pattern":  "distinct same scene" + noFiles,
+		"fanout --pattern":  "distinct same scene mixed" + noFiles,
 		"serve --log-level": "debug info warn error" + noFiles,
 		"completion":        "bash zsh fish powershell" + noFiles,
 		"match --ticks":     noFiles,

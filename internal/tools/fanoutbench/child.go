@@ -7,6 +7,8 @@ import (
 	"os"
 	"os/exec"
 	"time"
+
+	"github.com/tickwire/tickwire/netsys"
 )
 
 // exitWait is how long a child has to exit once its input is closed. After it the child is killed.
@@ -17,9 +19,15 @@ const exitWait = 3 * time.Second
 type childConfig struct {
 	Workload          Workload
 	Addr, Fingerprint string
-	// Plain asks for plain quic-go clients, which answer with Replies.
-	Plain   bool
-	Replies replies
+	// Net, Link and Seed are as in [Config], for the engine's clients.
+	Net  Net
+	Link netsys.Conditions
+	Seed uint64
+	// Baseline, if set, asks for its clients instead. Those on quic-go answer with Replies, and the
+	// limit's derive their keys from Secret.
+	Baseline Baseline
+	Replies  replies
+	Secret   string
 }
 
 // child is the process that holds the clients, as the server sees it.

@@ -77,10 +77,13 @@ func dialAll(ctx context.Context, o childConfig) ([]player, error) {
 	for d := range dialers {
 		group.Go(func() {
 			for i := d; i < len(players) && errs[d] == nil; i += dialers {
-				if o.Plain {
+				switch o.Baseline {
+				case Plain, Batched:
 					players[i], errs[d] = dialPlain(ctx, o)
-				} else {
-					players[i], errs[d] = dialEngine(ctx, o, game)
+				case Limit:
+					players[i], errs[d] = dialLimit(o, i)
+				default:
+					players[i], errs[d] = dialEngine(ctx, o, game, i)
 				}
 			}
 		})
@@ -115,7 +118,7 @@ func noPlayers() status { return status{Ready: true, Newest: math.MaxUint32} }
 
 func (s *status) add(other status) {
 	s.Ready, s.Newest = s.Ready && other.Ready, min(s.Newest, other.Newest)
-	s.Received, s.Wrong = s.Received+other.Received, s.Wrong+other.Wrong
+	s.Received, s.Wrong, s.Fallbacks = s.Received+other.Received, s.Wrong+other.Wrong, s.Fallbacks+other.Fallbacks
 }
 
 // update writes a status when a tick has reached every client, and seldom otherwise, since each line

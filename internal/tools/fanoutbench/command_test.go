@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -38,7 +39,7 @@ func TestEveryCallExecutesAndTheBaselineSendsTheSame(t *testing.T) {
 	for _, c := range []struct {
 		pattern, delivery string
 		expected          uint64
-	}{{"distinct", "unreliable", 9 * 9 * 10}, {"same", "reliable", 9 * 9 * 10}, {"scene", "unreliable", 9 * 10}} {
+	}{{"distinct", "unreliable", 9 * 9 * 10}, {"same", "reliable", 9 * 9 * 10}, {"scene", "unreliable", 9 * 10}, {"mixed", "unreliable", 9 * 9 * 10}} {
 		t.Run(c.pattern, func(t *testing.T) {
 			t.Parallel()
 			status, out, log := fanout(t.Context(), "--players=9", "--ticks=10", "--pattern", c.pattern, "--delivery", c.delivery, "--json")
@@ -51,6 +52,84 @@ func TestEveryCallExecutesAndTheBaselineSendsTheSame(t *testing.T) {
 			assert.InDelta(t, r.Traffic.DatagramsOut, r.PlainTraffic.DatagramsOut, 0)
 			assert.Greater(t, r.Traffic.BytesOut, 16.0*9, "each client is sent at least one set of arguments")
 		})
+	}
+}
+
+func measured(t *testing.T, args ...string) (r fanoutbench.Result) {
+	t.Helper()
+	status, out, log := fanout(t.Context(), append(args, "--json")...)
+	require.Zero(t, status, log)
+	require.NoError(t, json.Unmarshal([]byte(out), &r))
+	return r
+}
+
+func TestEveryCallExecutesOverWebSocket(t *testing.T) {
+	for _, net := range []fanoutbench.Net{fanoutbench.WebSocket, fanoutbench.UDPLane} {
+		t.Run(string(net), func(t *testing.T) {
+			t.Parallel()
+			r := measured(t, "--players=9", "--ticks=10", "--net", string(net))
+			assert.Equal(t, net, r.Net)
+			assert.EqualValues(t, 9*9*10, r.Executed)
+			assert.Zero(t, r.Fallbacks)
+			assert.InDelta(t, r.Traffic.DatagramsOut, r.PlainTraffic.DatagramsOut, 0)
+		})
+	}
+}
+
+func TestEveryBaselineDeliversAsManyBytesAsTheEngine(t *testing.T) {
+	for _, baseline := range []fanoutbench.Baseline{fanoutbench.Batched, fanoutbench.Limit} {
+		t.Run(string(baseline), func(t *testing.T) {
+			if baseline == fanoutbench.Limit && runtime.GOOS != "linux" {
+				t.Skip("it needs segmentation offload")
+			}
+			t.Parallel()
+			// So many calls take two datagrams.
+			r := measured(t, "--players=80", "--ticks=10", "--baseline", string(baseline))
+			assert.Equal(t, baseline, r.Baseline)
+			assert.InDelta(t, 1, r.PlainReceived, 0)
+			assert.InDelta(t, 2*80, r.PlainTraffic.DatagramsOut, 0)
+			assert.Greater(t, r.PlainTraffic.BytesOut, 16.0*80*80)
+			assert.Positive(t, r.PlainTraffic.BytesIn, "the clients acknowledge")
+		})
+	}
+}
+
+func TestWithoutABaselineNothingSpeaksOfOne(t *testing.T) {
+	t.Parallel()
+	report := filepath.Join(t.TempDir(), "cost.html")
+	status, out, log := fanout(t.Context(), "--players=2", "--ticks=3", "--baseline=none", "--report", report)
+	require.Zero(t, status, log)
+	page, err := os.ReadFile(report)
+	require.NoError(t, err)
+	assert.Contains(t, out, "100.00%")
+	assert.NotRegexp(t, `baseline is|\bratio\b|quic-go|NaN`, out+string(page))
+}
+
+func TestALossyLinkLosesItsShareOfTheMeasuredCalls(t *testing.T) {
+	for _, net := range []string{"quic", "ws+udp"} {
+		t.Run(net, func(t *testing.T) {
+			t.Parallel()
+			r := measured(t, "--players=8", "--ticks=60", "--net", net, "--latency=20ms", "--loss=10%")
+			assert.Equal(t, &fanoutbench.Link{LatencyMs: 20, Loss: 0.1}, r.Link)
+			assert.Equal(t, fanoutbench.NoBaseline, r.Baseline)
+			assert.EqualValues(t, 8*8*60, r.Expected)
+			// Of 480 datagrams, a loss that differs by so much is six standard deviations away.
+			assert.InDelta(t, 0.9, float64(r.Executed)/float64(r.Expected), 0.085)
+		})
+	}
+}
+
+func TestALossyLinkDeliversEveryReliableCallAndCountsNoOther(t *testing.T) {
+	t.Parallel()
+	r := measured(t, "--players=4", "--ticks=20", "--pattern=mixed", "--delivery=reliable", "--latency=150ms", "--loss=5%")
+	assert.EqualValues(t, 4*4*20, r.Executed)
+}
+
+func TestLinkFlagsThatWouldDoNothingAreRefused(t *testing.T) {
+	for _, call := range [][2]string{{"--baseline", "limit"}, {"--net", "ws"}} {
+		status, _, log := fanout(t.Context(), call[0], call[1], "--loss=5%")
+		assert.Equal(t, 2, status, call)
+		assert.Regexp(t, call[0]+" takes .* link flags", log)
 	}
 }
 
@@ -68,7 +147,7 @@ func TestAWrongCallNamesItsFlag(t *testing.T) {
 	missing := filepath.Join(t.TempDir(), "missing", "cost.svg")
 	for _, call := range [][2]string{
 		{"--players", "0"}, {"--players", "16,,64"}, {"--players", "99999"}, {"--pattern", "idle"},
-		{"--delivery", "sometimes"}, {"--ticks", "0"}, {"--runs", "-1"}, {"--plot", missing},
+		{"--delivery", "sometimes"}, {"--ticks", "0"}, {"--runs", "-1"}, {"--plot", missing}, {"--baseline", "enet"}, {"--loss", "2"}, {"--net", "sim"},
 	} {
 		status, out, log := fanout(t.Context(), call[:]...)
 		assert.Equal(t, 2, status, call)

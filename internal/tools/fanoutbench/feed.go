@@ -13,14 +13,23 @@ import (
 
 // status is a line of the clients' output. There is about one a tick.
 type status struct {
-	// Ready is set once every client has joined.
+	// Ready is set while every client has joined and, if the transport has a UDP lane, is on it.
 	Ready bool
 	// Newest is the latest tick that has reached every client.
 	Newest components.Tick
-	// Received counts the calls executed or, for plain clients, the bytes read.
+	// Received counts the calls executed or, for a baseline's clients, the bytes read.
 	Received, Wrong uint64
-	CPU             time.Duration
-	Failure         string `json:",omitempty"`
+	// Fallbacks counts the times that a client has left the UDP lane.
+	Fallbacks uint64 `json:",omitempty"`
+	CPU       time.Duration
+	Failure   string `json:",omitempty"`
+}
+
+func (s status) checkArguments() error {
+	if s.Wrong > 0 {
+		return fmt.Errorf("%d calls reached a handler with the wrong arguments", s.Wrong)
+	}
+	return nil
 }
 
 // feed reads the clients' statuses, in the server's process.

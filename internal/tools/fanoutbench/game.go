@@ -17,12 +17,14 @@ import (
 // silenceLimit lets either side wait for a crowd that is slow to join. After it the run fails.
 const silenceLimit = 2 * time.Minute
 
-// Game is a Workload as an ordinary game, with one kind and one multicast.
+// Game is a Workload as an ordinary game, with one kind and its multicasts.
 type Game struct {
 	Workload
 	schema *schema.Schema
 	kind   *replica.Kind
 	method *rpc.MulticastMethod[Args]
+	// mixed is set for the pattern Mixed.
+	mixed *mixedMethods
 }
 
 // NewGame declares the game.
@@ -31,7 +33,11 @@ func NewGame(w Workload) *Game {
 	if w.Delivery == Reliable {
 		delivery = rpc.Reliable
 	}
-	return &Game{Workload: w, schema: s, kind: replica.DeclareKind(s, "Caller"), method: rpc.Multicast[Args](s, "Caller.Act", delivery)}
+	g := &Game{Workload: w, schema: s, kind: replica.DeclareKind(s, "Caller"), method: rpc.Multicast[Args](s, "Caller.Act", delivery)}
+	if w.Pattern == Mixed {
+		g.mixed = declareMixed(s, g.method, delivery)
+	}
+	return g
 }
 
 // warnings leaves out the line for each peer that comes and goes.
@@ -47,6 +53,8 @@ type Server struct {
 
 	game    *Game
 	callers []caller
+	// uncounted inverts the calls' checksums, which tells a [Tally] to leave the calls out.
+	uncounted bool
 }
 
 type caller struct {
@@ -66,7 +74,7 @@ func (g *Game) Serve(t netsys.Transport) (*Server, error) {
 	switch g.Pattern {
 	case Scene:
 		s.spawn(components.Nobody())
-	case Distinct, Same:
+	case Distinct, Mixed, Same:
 		s.OnJoin(func(p tickwire.Peer) error {
 			s.spawn(components.OwnedBy(p.ID))
 			return nil
@@ -77,6 +85,11 @@ func (g *Game) Serve(t netsys.Transport) (*Server, error) {
 }
 
 func (s *Server) spawn(owner components.Owner) {
+	if s.game.Pattern == Mixed {
+		for range s.World.Rand().IntN(maxGap + 1) {
+			s.World.Despawn(s.game.kind.Spawn(s.World, components.Nobody()))
+		}
+	}
 	e := s.game.kind.Spawn(s.World, owner)
 	s.callers = append(s.callers, caller{e, replica.IDOf(s.World, e)})
 }
@@ -85,16 +98,36 @@ func (s *Server) call(w *ecs.World) error {
 	if !s.Calling {
 		return nil
 	}
-	args := NewArgs(w.Rand(), w.Tick(), 0)
+	shared := s.newArgs(0)
 	for _, c := range s.callers {
-		if s.game.Pattern == Distinct {
-			args = NewArgs(w.Rand(), w.Tick(), c.id)
+		var err error
+		switch s.game.Pattern {
+		case Distinct:
+			err = s.game.method.Call(w, c.entity, s.newArgs(c.id))
+		case Mixed:
+			err = s.game.mixed.call(w, c, s.checksum)
+		default:
+			err = s.game.method.Call(w, c.entity, shared)
 		}
-		if err := s.game.method.Call(w, c.entity, args); err != nil {
+		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (s *Server) newArgs(id components.NetID) Args {
+	a := NewArgs(s.World.Rand(), s.World.Tick(), id)
+	a.Sum = s.checksum(a, id)
+	return a
+}
+
+func (s *Server) checksum(a Args, id components.NetID) uint32 {
+	sum := a.checksum(s.World.Tick(), id)
+	if s.uncounted {
+		return ^sum
+	}
+	return sum
 }
 
 // Client is one player.
@@ -110,7 +143,11 @@ func (g *Game) Join(conn netsys.Conn, handle func(rpc.Call, Args) error) (*Clien
 	c := &Client{game: g}
 	setUp := func(engine *tickwire.Client) error {
 		g.kind.OnSpawn(engine.World, func(ecs.Entity) { c.sees++ })
+		g.kind.OnDespawn(engine.World, func(ecs.Entity, replica.DespawnReason) { c.sees-- })
 		g.method.Handle(engine.World, handle)
+		if g.mixed != nil {
+			g.mixed.handleOthers(engine.World, handle)
+		}
 		return nil
 	}
 	config := tickwire.ClientConfig{Timeout: silenceLimit, Logger: warnings()}
@@ -132,14 +169,17 @@ type Tally struct {
 
 // Handler returns a handler that checks each call of a pattern, and counts it.
 func (t *Tally) Handler(p Pattern) func(rpc.Call, Args) error {
+	ownArguments := p == Distinct || p == Mixed
 	return func(call rpc.Call, args Args) error {
 		var id components.NetID
-		if p == Distinct {
+		if ownArguments {
 			id = replica.IDOf(call.World, call.Entity)
 		}
-		if args.Intact(call.Tick, id) {
+		switch sum := args.checksum(call.Tick, id); args.Sum {
+		case sum:
 			t.Executed++
-		} else {
+		case ^sum: // an uncounted call
+		default:
 			t.Wrong++
 		}
 		t.Newest = max(t.Newest, call.Tick)

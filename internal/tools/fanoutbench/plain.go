@@ -12,12 +12,14 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/netip"
 	"os"
 	"time"
 
 	"github.com/quic-go/quic-go"
 
 	"github.com/tickwire/tickwire/components"
+	"github.com/tickwire/tickwire/internal/transport/offload"
 	"github.com/tickwire/tickwire/netsys"
 )
 
@@ -27,7 +29,7 @@ const (
 	tickSize, streamHeader = 4, 8
 )
 
-// plainSender is the baseline: unmodified quic-go on a bare socket, with no engine. It sends what
+// plainSender is the baselines Plain and Batched: unmodified quic-go, with no engine. It sends what
 // the engine sent, from prebuilt buffers, and spends no goroutine on a connection.
 type plainSender struct {
 	transport *quic.Transport
@@ -53,12 +55,28 @@ func plainConfig() *quic.Config {
 	return &quic.Config{EnableDatagrams: true, KeepAlivePeriod: 3 * time.Second}
 }
 
-func listenPlain(w Workload, script []output, answers replies) (*plainSender, childConfig, error) {
+func listenLoopback() (*net.UDPConn, error) {
+	return net.ListenUDP("udp", net.UDPAddrFromAddrPort(netip.MustParseAddrPort(loopback)))
+}
+
+// plainSocket opens a baseline's socket. batch is the server's or the client's function of package offload.
+func plainSocket(b Baseline, batch func(offload.Socket, *net.UDPConn) offload.Socket) (net.PacketConn, error) {
+	socket, err := listenLoopback()
+	if err != nil {
+		return nil, err
+	}
+	if b == Batched {
+		return batch(socket, socket), nil
+	}
+	return socket, nil
+}
+
+func listenPlain(w Workload, b Baseline, script []output) (*plainSender, childConfig, error) {
 	certificate, err := plainCertificate()
 	if err != nil {
 		return nil, childConfig{}, err
 	}
-	socket, err := net.ListenPacket("udp", loopback)
+	socket, err := plainSocket(b, offload.ForServer)
 	if err != nil {
 		return nil, childConfig{}, err
 	}
@@ -74,8 +92,7 @@ func listenPlain(w Workload, script []output, answers replies) (*plainSender, ch
 	s.stream = make([]byte, longest)
 	go s.accept(listener)
 	return s, childConfig{
-		Workload: w, Addr: socket.LocalAddr().String(), Fingerprint: fingerprint(certificate.Certificate[0]),
-		Plain: true, Replies: answers,
+		Workload: w, Baseline: b, Addr: socket.LocalAddr().String(), Fingerprint: fingerprint(certificate.Certificate[0]),
 	}, nil
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/quic-go/quic-go"
 
 	"github.com/tickwire/tickwire/components"
+	"github.com/tickwire/tickwire/internal/transport/offload"
 )
 
 // replies is the average rate and size of the datagrams that one of the engine's clients sent back.
@@ -40,7 +41,7 @@ func dialPlain(ctx context.Context, o childConfig) (*plainPlayer, error) {
 	if err != nil {
 		return nil, err
 	}
-	socket, err := net.ListenPacket("udp", loopback)
+	socket, err := plainSocket(o.Baseline, offload.ForClient)
 	if err != nil {
 		return nil, err
 	}

@@ -24,10 +24,12 @@ func Plot(sweep []Result) []byte {
 	c := newCanvas(sweep, fit)
 	c.printf(`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %d %d" font-family="sans-serif" font-size="13">`, plotWidth, plotHeight)
 	c.printf(`<rect width="100%%" height="100%%" fill="white"/>`)
-	c.text(left, 28, `font-size="17" font-weight="bold"`, fmt.Sprintf("Server CPU per tick: %s, %s calls over QUIC", sweep[0].Pattern, sweep[0].Delivery))
+	c.text(left, 28, `font-size="17" font-weight="bold"`, fmt.Sprintf("Server CPU per tick: %s, %s calls over %s", sweep[0].Pattern, sweep[0].Delivery, sweep[0].Net.Title()))
 	c.axes()
 	c.series(sweep, left, "Tickwire", oursColour, func(r Result) float64 { return r.ServerCPU })
-	c.series(sweep, left+110, "plain quic-go", plainColour, func(r Result) float64 { return r.PlainCPU })
+	if sweep[0].HasBaseline() {
+		c.series(sweep, left+110, sweep[0].Baseline.Title(), plainColour, func(r Result) float64 { return r.PlainCPU })
+	}
 	if fit != nil {
 		c.curve(*fit, left+250)
 	}
@@ -50,7 +52,9 @@ func newCanvas(sweep []Result, fit *Fit) *canvas {
 	}
 	for _, r := range sweep {
 		include(float64(r.Players), r.ServerCPU)
-		include(float64(r.Players), r.PlainCPU)
+		if r.HasBaseline() {
+			include(float64(r.Players), r.PlainCPU)
+		}
 	}
 	if fit != nil {
 		include(float64(max(1, fit.Capacity)), tickMicros)

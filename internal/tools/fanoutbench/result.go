@@ -1,8 +1,11 @@
 package fanoutbench
 
 import (
+	"fmt"
 	"math"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 )
 
@@ -12,22 +15,29 @@ const heldRate = 0.98
 // Result is the medians of some runs. Its JSON is a line of the fanout command.
 type Result struct {
 	Workload
-	Ticks int `json:"ticks"`
-	Runs  int `json:"runs"`
+	Net Net `json:"net"`
+	// Link is nil for a perfect one.
+	Link  *Link `json:"link,omitempty"`
+	Ticks int   `json:"ticks"`
+	Runs  int   `json:"runs"`
 	// Expected is one run's deliveries, and Executed how many reached a handler in the worst run.
-	Expected uint64  `json:"expected"`
-	Executed uint64  `json:"executed"`
-	Hz       float64 `json:"hz"`
+	Expected uint64 `json:"expected"`
+	Executed uint64 `json:"executed"`
+	// Fallbacks counts the times, over all runs, that a connection left the UDP lane for TCP.
+	Fallbacks uint64  `json:"fallbacks"`
+	Hz        float64 `json:"hz"`
 	// Bottleneck is "clients" or "server" if the run could not hold the tick rate, and else "none".
 	Bottleneck string `json:"bottleneck"`
 
 	ServerCPU float64 `json:"server_cpu_us_per_tick"`
 	ClientCPU float64 `json:"client_cpu_us_per_tick"`
-	// BytesPerDelivery is all the UDP payload that the server sent, over the calls executed.
+	// BytesPerDelivery is all the UDP or TCP payload that the server sent, over the calls executed.
 	BytesPerDelivery float64 `json:"bytes_per_delivery"`
 	Traffic          Traffic `json:"traffic_per_tick"`
 
-	PlainCPU float64 `json:"plain_cpu_us_per_tick"`
+	// Baseline is what the figures from here to PlainTraffic are about. With NoBaseline they are zero.
+	Baseline Baseline `json:"baseline"`
+	PlainCPU float64  `json:"plain_cpu_us_per_tick"`
 	// Ratio divides the server's CPU in each run by that of the baseline run that followed, and takes
 	// the median. A machine's speed drifts less within such a pair than between two medians. Ratio is 0
 	// if the baseline cost nothing that the clock could show.
@@ -43,6 +53,39 @@ type Result struct {
 	Fit *Fit `json:"fit,omitempty"`
 }
 
+// Link is a bad link's conditions, as in [netsys.Conditions].
+type Link struct {
+	LatencyMs float64 `json:"latency_ms"`
+	JitterMs  float64 `json:"jitter_ms"`
+	Loss      float64 `json:"loss"`
+	Burst     float64 `json:"burst"`
+	Duplicate float64 `json:"duplicate"`
+	Bandwidth int     `json:"bandwidth"`
+}
+
+// String lists the conditions that are set.
+func (l Link) String() string {
+	var parts []string
+	add := func(format string, value float64) {
+		if value > 0 {
+			parts = append(parts, fmt.Sprintf(format, strconv.FormatFloat(rounded(value), 'f', -1, 64)))
+		}
+	}
+	add("%s ms each way", l.LatencyMs)
+	add("%s ms of jitter", l.JitterMs)
+	add("%s%% loss", 100*l.Loss)
+	add("bursts of %s", l.Burst)
+	add("%s%% duplicates", 100*l.Duplicate)
+	add("%s bytes a second", float64(l.Bandwidth))
+	return strings.Join(parts, ", ")
+}
+
+// HasBaseline reports whether a baseline ran beside the engine.
+func (r Result) HasBaseline() bool { return r.Baseline != NoBaseline }
+
+// HoldsRate reports whether a server that ran at so many ticks a second kept up with [TickRate].
+func HoldsRate(hz float64) bool { return hz >= heldRate*TickRate }
+
 // Traffic is a server's, per tick. It shows whether the engine and the baseline did the same work.
 type Traffic struct {
 	DatagramsOut float64 `json:"datagrams_out"`
@@ -53,7 +96,11 @@ type Traffic struct {
 }
 
 func summarise(c Config, ours, plain []sample) Result {
-	r := Result{Workload: c.Workload, Ticks: c.Ticks, Runs: len(ours)}
+	r := Result{Workload: c.Workload, Net: c.Net, Baseline: c.Baseline, Ticks: c.Ticks, Runs: len(ours)}
+	if c.Impaired() {
+		l := c.Link
+		r.Link = &Link{rounded(1000 * l.Latency.Seconds()), rounded(1000 * l.Jitter.Seconds()), l.Loss, l.Burst, l.Duplicate, l.Bandwidth}
+	}
 	if r.Runs == 0 {
 		return r
 	}
@@ -68,14 +115,16 @@ func summarise(c Config, ours, plain []sample) Result {
 		if plain[i].serverCPU > 0 {
 			ratios = append(ratios, float64(ours[i].serverCPU)/float64(plain[i].serverCPU))
 		}
-		r.Executed = min(r.Executed, ours[i].received)
+		r.Executed, r.Fallbacks = min(r.Executed, ours[i].received), r.Fallbacks+ours[i].fallbacks
 		r.PlainReceived = min(r.PlainReceived, float64(plain[i].received)/float64(max(1, plain[i].expected)))
 	}
 	if len(ratios) > 0 {
 		r.Ratio, r.RatioRange = rounded(Median(ratios)), [2]float64{rounded(slices.Min(ratios)), rounded(slices.Max(ratios))}
 	}
 	r.Hz, r.ServerCPU, r.Traffic = medianOf(ours, hz), medianOf(ours, serverCPU), traffic(ours, ticks)
-	r.PlainHz, r.PlainCPU, r.PlainTraffic = medianOf(plain, hz), medianOf(plain, serverCPU), traffic(plain, ticks)
+	if r.HasBaseline() {
+		r.PlainHz, r.PlainCPU, r.PlainTraffic = medianOf(plain, hz), medianOf(plain, serverCPU), traffic(plain, ticks)
+	}
 	r.ClientCPU = medianOf(ours, func(s sample) float64 { return perTick(s.clientCPU) })
 	r.BytesPerDelivery = medianOf(ours, func(s sample) float64 { return float64(s.bytesOut) / float64(max(1, s.received)) })
 	r.Bottleneck = r.bottleneck(medianOf(ours, func(s sample) float64 { return perTick(s.waited) }))
@@ -87,7 +136,7 @@ func summarise(c Config, ours, plain []sample) Result {
 func (r Result) bottleneck(waitedMicros float64) string {
 	lost := 1e6/r.Hz - tickMicros
 	switch {
-	case r.Hz >= heldRate*TickRate:
+	case HoldsRate(r.Hz):
 		return "none"
 	case waitedMicros < lost/2 || r.ServerCPU > max(tickMicros, r.ClientCPU):
 		return "server"

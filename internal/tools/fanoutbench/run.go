@@ -22,7 +22,7 @@ const (
 
 // sender is the server under measurement: the engine, or the baseline.
 type sender interface {
-	// admit lets clients join, and returns how many have.
+	// admit does a tick without calls, and returns how many clients have joined and are on their lane.
 	admit() (int, error)
 	// tick sends a tick's output, and returns the number by which the clients will know it.
 	tick() (components.Tick, error)
@@ -36,12 +36,14 @@ type counters struct {
 	datagrams, packets  uint64
 	bytesOut, bytesIn   uint64
 	replies, replyBytes uint64
+	// fallbacks counts the times that a connection has left the UDP lane.
+	fallbacks uint64
 }
 
 func (c counters) since(was counters) counters {
 	return counters{
 		c.expected - was.expected, c.datagrams - was.datagrams, c.packets - was.packets, c.bytesOut - was.bytesOut,
-		c.bytesIn - was.bytesIn, c.replies - was.replies, c.replyBytes - was.replyBytes,
+		c.bytesIn - was.bytesIn, c.replies - was.replies, c.replyBytes - was.replyBytes, c.fallbacks - was.fallbacks,
 	}
 }
 
@@ -61,8 +63,28 @@ type run struct {
 	// cpu returns the time that the sender's process has used.
 	cpu    func() time.Duration
 	onTick func()
-	// lastSampled is what the clients had received, or had missed for good, when the last sample ended.
-	lastSampled status
+	// keepAlive, if set, is called about once a tick while the server waits for calls that seem lost.
+	keepAlive func() (int, error)
+	// unpaced keeps the server from waiting for its clients.
+	unpaced bool
+}
+
+// reading is both processes' totals at one moment.
+type reading struct {
+	counters
+	cpu     time.Duration
+	clients status
+}
+
+func (r *run) read() reading { return reading{r.sender.counters(), r.cpu(), r.feed.last} }
+
+func (r reading) since(was reading) sample {
+	s := sample{
+		counters: r.counters.since(was.counters), received: r.clients.Received - was.clients.Received,
+		serverCPU: r.cpu - was.cpu, clientCPU: r.clients.CPU - was.clients.CPU,
+	}
+	s.fallbacks = max(s.fallbacks, r.clients.Fallbacks-was.clients.Fallbacks) // both ends usually see the same one
+	return s
 }
 
 func (r *run) join(ctx context.Context, players int) error {
@@ -75,28 +97,24 @@ func (r *run) join(ctx context.Context, players int) error {
 			return err
 		}
 		if time.Now().After(deadline) {
-			return fmt.Errorf("only %d of %d clients joined in %v: try fewer players", joined, players, silenceLimit)
+			return fmt.Errorf("the clients were not ready in %v, though %d of %d had joined: try fewer players", silenceLimit, joined, players)
 		}
 	}
 }
 
-func (r *run) sample(ctx context.Context, ticks int) (s sample, err error) {
-	before, startCPU := r.sender.counters(), r.cpu()
-	s.wall, s.waited, err = r.play(ctx, ticks)
+func (r *run) sample(ctx context.Context, ticks int) (sample, error) {
+	start := r.read()
+	wall, waited, err := r.play(ctx, ticks)
 	if err != nil {
-		return s, err
+		return sample{}, err
 	}
-	if err := r.drain(ctx, r.lastSampled.Received+r.sender.counters().expected-before.expected); err != nil {
-		return s, err
+	end, err := r.drain(ctx, start)
+	if err != nil {
+		return sample{}, err
 	}
-	s.serverCPU, s.counters = r.cpu()-startCPU, r.sender.counters().since(before)
-	now := r.feed.last
-	s.received, s.clientCPU = now.Received-r.lastSampled.Received, now.CPU-r.lastSampled.CPU
-	r.lastSampled = now
-	if now.Wrong > 0 {
-		return s, fmt.Errorf("%d calls reached a handler with the wrong arguments", now.Wrong)
-	}
-	return s, nil
+	s := end.since(start)
+	s.wall, s.waited = wall, waited
+	return s, r.feed.last.checkArguments()
 }
 
 // play sends ticks at the tick rate, or as fast as the clients take them. It makes up for at most
@@ -119,7 +137,7 @@ func (r *run) play(ctx context.Context, ticks int) (wall, waited time.Duration, 
 		time.Sleep(time.Until(next))
 
 		due := time.Now()
-		ok, err := r.feed.await(ctx, stallTimeout, func(s status) bool { return sent < maxLead || s.Newest+maxLead > newest })
+		ok, err := r.feed.await(ctx, stallTimeout, func(s status) bool { return r.unpaced || sent < maxLead || s.Newest+maxLead > newest })
 		err = errors.Join(err, ctx.Err())
 		if err != nil {
 			return 0, 0, err
@@ -135,13 +153,20 @@ func (r *run) play(ctx context.Context, ticks int) (wall, waited time.Duration, 
 	return time.Since(start), waited, nil
 }
 
-// drain waits until the clients' Received count reaches a target, or stops growing.
-func (r *run) drain(ctx context.Context, total uint64) error {
-	for r.feed.last.Received < total {
-		had := r.feed.last.Received
-		if more, err := r.feed.await(ctx, stallTimeout, func(s status) bool { return s.Received > had }); !more {
-			return err
+// drain waits until the clients have all that was sent since start, or get no more. It returns the
+// reading at the last arrival, so that waiting in vain costs nothing.
+func (r *run) drain(ctx context.Context, start reading) (reading, error) {
+	end, grew := r.read(), time.Now()
+	for total := start.clients.Received + end.expected - start.expected; end.clients.Received < total && time.Since(grew) < stallTimeout; {
+		more, err := r.feed.await(ctx, period, func(s status) bool { return s.Received > end.clients.Received })
+		if more {
+			end, grew = r.read(), time.Now()
+		} else if err == nil && r.keepAlive != nil && time.Since(grew) > maxLead*period {
+			_, err = r.keepAlive()
+		}
+		if err != nil {
+			return reading{}, err
 		}
 	}
-	return nil
+	return end, nil
 }

@@ -1,7 +1,7 @@
 // Package fanoutbench measures what it costs a server when every player sees every other's calls.
 //
-// [Measure] runs a [Workload] over real QUIC with the clients in a child process, and then replays
-// the same traffic through plain quic-go. [FitCost] and [Plot] sum up a sweep of player counts.
+// [Measure] runs a [Workload] over a real transport with the clients in a child process, and then replays
+// the same traffic through a [Baseline]. [FitCost] and [Plot] sum up a sweep of player counts.
 package fanoutbench
 
 import (
@@ -27,6 +27,8 @@ type Pattern string
 const (
 	// Distinct is a call on every player, each with its own arguments.
 	Distinct Pattern = "distinct"
+	// Mixed is Distinct with each call's method drawn from four, and with gaps between the players' NetIDs.
+	Mixed Pattern = "mixed"
 	// Same is one call on every player, with equal arguments.
 	Same Pattern = "same"
 	// Scene is a single call, on an entity that stands for the scene.
@@ -74,11 +76,6 @@ func NewArgs(r *rand.Rand, tick components.Tick, id components.NetID) Args {
 	a := Args{X: r.Float32(), Y: r.Float32(), Z: r.Float32()}
 	a.Sum = a.checksum(tick, id)
 	return a
-}
-
-// Intact reports whether these are the arguments that were drawn for that tick and id.
-func (a Args) Intact(tick components.Tick, id components.NetID) bool {
-	return a.Sum == a.checksum(tick, id)
 }
 
 // checksum has odd factors, so a change to any one term changes it.
