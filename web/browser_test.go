@@ -113,3 +113,22 @@ func TestAStreamOfManyWindowsGoesThroughAPageAndBack(t *testing.T) {
 		require.Eventually(t, func() bool { heard = conn.ReadStream(heard); return bytes.HasSuffix(heard, long) }, 30*time.Second, 5*time.Millisecond)
 	})
 }
+
+func TestAStepWithMoreDatagramsThanAMessageHoldsLeavesTheLinkOpen(t *testing.T) {
+	onEachTransport(t, func(t *testing.T, page *browsertest.Page, conn netsys.Conn) {
+		browsertest.Eval[bool](page, `{
+			const outputs = [
+				{ stream: [], datagrams: Array.from({ length: 600 }, () => Uint8Array.of(1)) },
+				{ stream: [new TextEncoder().encode("afterwards")], datagrams: [] },
+			];
+			client.step = () => outputs.shift() ?? { stream: [], datagrams: [] };
+			true;
+		}`)
+		var heard []byte
+		require.Eventually(t, func() bool {
+			heard = conn.ReadStream(heard)
+			return bytes.HasSuffix(heard, []byte("afterwards")) || conn.Err() != nil
+		}, 30*time.Second, 5*time.Millisecond)
+		assert.NoError(t, conn.Err())
+	})
+}

@@ -7,6 +7,9 @@ export const RecordType = Object.freeze({ stream: 0, datagram: 1, credit: 2, pin
 /** The protocol's limit for a message. A side that sends a longer one is closed. */
 const MAX_MESSAGE = 65536;
 
+/** The protocol's limit for the records in a message. A server closes a client that sends more. */
+const MAX_RECORDS = 256;
+
 /** The most that a record's type and length take. */
 const MAX_HEADER = 4;
 
@@ -24,13 +27,14 @@ export function* readRecords(message) {
 
 /** Puts records, in order, into as few messages as hold them. @param {WireRecord[]} records */
 export function* packRecords(records) {
-  let message = new Writer();
+  let [message, count] = [new Writer(), 0];
   for (const [type, body] of records) {
-    if (message.length + body.length > MAX_RECORD) {
+    if (message.length + body.length > MAX_RECORD || count === MAX_RECORDS) {
       yield message.finish();
-      message = new Writer();
+      [message, count] = [new Writer(), 0];
     }
     message.varint(type).sized(body);
+    count++;
   }
   if (message.length > 0) yield message.finish();
 }

@@ -1,7 +1,7 @@
 // Notices by pings that a TCP connection has stalled. The kernel's buffers would hide that for seconds.
 
 /** The least time between two pings, in milliseconds. */
-const PING_INTERVAL = 100;
+const PING_INTERVAL = 150;
 
 /** A pong that is this much later than the shortest round trip means a stall, in milliseconds. */
 const STALL_MARGIN = 250;

@@ -104,10 +104,10 @@ test("datagrams are dropped while a pong is late, and the stream is not", async 
   assert.deepEqual(stepAt(0), ["datagram", "ping"]);
   clock.now = 40;
   socket.deliver(numberRecord(RecordType.pong, 1));
-  assert.deepEqual(stepAt(99), ["datagram"]);
-  assert.deepEqual(stepAt(100), ["datagram", "ping"]);
-  assert.deepEqual(stepAt(100 + 40 + 250), ["datagram"]);
-  assert.deepEqual(stepAt(100 + 40 + 251), []);
+  assert.deepEqual(stepAt(149), ["datagram"]);
+  assert.deepEqual(stepAt(150), ["datagram", "ping"]);
+  assert.deepEqual(stepAt(150 + 40 + 250), ["datagram"]);
+  assert.deepEqual(stepAt(150 + 40 + 251), []);
   link.send({ stream: [fromHex("aa")], datagrams: [fromHex("bb")] });
   assert.deepEqual(socket.takeTypes(), ["stream"]);
   socket.deliver(numberRecord(RecordType.pong, 1));
