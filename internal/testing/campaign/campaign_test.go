@@ -25,7 +25,8 @@ import (
 const quickSeeds = 150
 
 var (
-	seeds   = flag.Uint64("seeds", quickSeeds, "how many seeds to run, from 1")
+	seeds   = flag.Uint64("seeds", quickSeeds, "the last seed to run")
+	from    = flag.Uint64("from", 1, "the first seed to run")
 	oneSeed = flag.Uint64("seed", 0, "run only this seed, and tell its story under -v")
 )
 
@@ -50,8 +51,11 @@ func TestResidualsAreLosslessUnderSeededFaults(t *testing.T) {
 	runSeeds(t, driftEvery, driftFeatures(), playDrift)
 }
 
-// runSeeds plays one seed in every so many, stops at the first that fails, and requires each
-// feature to have come up.
+// maxFailedSeeds is where a test stops. One rare failure should not hide the seeds after it, and a
+// common one should not fill the log.
+const maxFailedSeeds = 10
+
+// runSeeds plays one seed in every so many, and requires each feature to have come up.
 func runSeeds(t *testing.T, every uint64, features []string, play func(*testing.T, uint64, *tally)) {
 	y := newTally()
 	defer y.logAges(t)
@@ -59,14 +63,19 @@ func runSeeds(t *testing.T, every uint64, features []string, play func(*testing.
 		play(t, *oneSeed, y)
 		return
 	}
-	for seed := every; seed <= *seeds; seed += every {
+	require.True(t, 1 <= *from && *from <= *seeds, "-from is %d, and must be between 1 and -seeds, which is %d", *from, *seeds)
+	failed := 0
+	for seed := (*from + every - 1) / every * every; seed <= *seeds; seed += every {
 		if !t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { play(t, seed, y) }) {
-			return
+			failed++
+		}
+		if failed == maxFailedSeeds {
+			t.Fatalf("stopped at seed %d, after %d failed seeds", seed, failed)
 		}
 	}
 	for _, feature := range features {
 		t.Logf("%9d × %s", y.counts[feature], feature)
-		assert.True(t, y.counts[feature] > 0 || *seeds < quickSeeds, "no seed came to %s", feature)
+		assert.True(t, y.counts[feature] > 0 || *seeds-*from+1 < quickSeeds, "no seed came to %s", feature)
 	}
 }
 

@@ -12,5 +12,6 @@
 //
 //	go test ./internal/testing/campaign                     # a quick share
 //	go test ./internal/testing/campaign -seeds 10000        # a long run
+//	go test ./internal/testing/campaign -from 90 -seeds 99 # a range
 //	go test ./internal/testing/campaign -seed 4711 -v       # one seed, with its story
 package campaign
