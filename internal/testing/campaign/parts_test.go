@@ -28,6 +28,8 @@ const (
 	ballastBytes  = 12 << 10
 	// entityOverhead is more than an entity takes on the wire beyond its values and its ballast.
 	entityOverhead = 100
+	// noteOverhead is more than a call takes beyond its padding.
+	noteOverhead = 24
 )
 
 func (r *run) addBallast() {
@@ -36,10 +38,14 @@ func (r *run) addBallast() {
 	}
 }
 
+// maxWireSize includes the buffered calls, which a new observer gets with the entity.
 func (e *entity) maxWireSize() int {
 	size := e.ballast + entityOverhead
 	for _, v := range e.sentState().values {
 		size += len(v)
+	}
+	for _, k := range e.buffered {
+		size += noteOverhead + len(k.note.Padding)
 	}
 	return size
 }
