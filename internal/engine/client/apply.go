@@ -52,7 +52,10 @@ func (c *Client) applyDatagram(f *session.Frame) (calls int, err error) {
 		}
 		c.clock.Arrived(step, f.Stamp)
 	}
-	if err := c.applyState(f); err != nil {
+	c.inDatagram = true
+	err = c.applyState(f)
+	c.inDatagram = false
+	if err != nil {
 		return 0, err
 	}
 	if err := c.applyCorners(f); err != nil {

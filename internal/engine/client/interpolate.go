@@ -20,6 +20,8 @@ type sampling struct {
 	// lastSeq is the server's newest datagram, and lastStamp its tick. lostAt is the last tick at which one was found missing.
 	lastSeq           uint32
 	lastStamp, lostAt components.Tick
+	// inDatagram is set while a datagram's records are applied.
+	inDatagram bool
 	// blenders makes a series for each component that the game interpolates.
 	blenders map[*registry.Component]func(*core.Value) blend
 	// apart leaves out static entities, so that they cost nothing. It keeps dead ones until apartDied asks for a sweep.
@@ -51,6 +53,7 @@ func (c *Client) delayOf(id components.NetID) components.Tick {
 
 func (c *Client) doubt(e *entity) timeline.Doubt {
 	d := timeline.Doubt{Lost: timeline.At(c.lostAt), Interval: c.schedule.Interval(e.Kind.Index)}
+	d.Overdue = c.inDatagram && !timeline.Due(e.Tick, d.Interval)
 	if e.wasShown { // a late spawn has not been seen to wait
 		d.View = c.viewOf(e)
 	}

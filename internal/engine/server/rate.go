@@ -9,6 +9,7 @@ import (
 
 // A revision-2 peer gets datagrams only in send ticks, and a kind's records only in the send ticks
 // that are due for the kind. Those ticks are the same for all peers, so peers share encoded state.
+// A record that finds no room stays due, since one send's budget is only a part of its interval's.
 // A commit never waits, and takes along the state that it depends on.
 
 // rates is the server's schedule, and what it means for this tick.
@@ -103,10 +104,24 @@ func (s *Server) due(p *peer) bitset.Set {
 		for slot := range p.owned.And(r.notDue) {
 			r.due.Put(slot, s.isPredicted(&s.slots.All[slot].Entity))
 		}
+		r.due.Union(p.overdue)
 	}
 	s.addNeededByCommit(p, &r.due)
 	r.due.Intersect(p.view.Pending)
 	return r.due
+}
+
+// noteOverdue keeps due the records that a send tick's datagrams had no room for.
+func (s *Server) noteOverdue(p *peer, records []record) {
+	if len(s.rates.slowKinds) == 0 || p.revision < 2 || !s.isSendTick(p) {
+		return
+	}
+	p.overdue.Clear()
+	for i := range records {
+		if r := &records[i]; r.track.Sent != s.now {
+			p.overdue.Add(r.entity.Slot)
+		}
+	}
 }
 
 // addNeededByCommit adds the entities whose state must be in a peer's commit of this tick.
@@ -151,6 +166,8 @@ func (s *Server) takeTiming(p *peer) components.Tick {
 type betweenSends struct {
 	// waitingCalls is places in the plan: unreliable calls of earlier ticks.
 	waitingCalls bitset.Set
+	// overdue is the entities whose records the last send had no room for.
+	overdue bitset.Set
 	// clockMeasured is the last of clockHeard that worstClock has taken in. worstClock is the stamp
 	// that would arrive in this tick at the longest delay since the last send, or 0.
 	clockMeasured, worstClock components.Tick

@@ -61,6 +61,7 @@ func (s *Server) send(p *peer) {
 		out.Datagram[wire.Timing] = out.Filled(wire.Timing, wire.AppendNumber(out.Buffer(wire.Timing), stamp))
 	}
 	s.sendState(p, records)
+	s.noteOverdue(p, records)
 	s.sendCorners(p)
 	out.Finish(p.pack)
 

@@ -39,6 +39,8 @@ type Doubt struct {
 	View Time
 	// Interval is the ticks from one update to the next, or 0 for one.
 	Interval int
+	// Overdue is set if the sample stands in for the last update that was due, which the link had no room for.
+	Overdue bool
 }
 
 // Add appends the newest sample, or replaces one at the same time. Changed says whether the value
@@ -56,6 +58,9 @@ func (s *Series[T]) Add(at Time, value T, changed bool, d Doubt) {
 	case changed:
 		interval := max(d.Interval, 1)
 		last, restedUntil := *s.Newest(), At(DueBefore(at, interval))
+		if d.Overdue {
+			restedUntil = At(DueBefore(restedUntil, interval))
+		}
 		mayBeMoving := s.moving || len(s.samples) == 1 && at-last.Time <= maxFirstGap*Time(interval)*Fraction
 		if mayBeMoving && d.Lost > last.Time {
 			restedUntil = min(restedUntil, d.View) // it moves on from where it is shown
