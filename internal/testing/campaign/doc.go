@@ -9,9 +9,10 @@
 // One in five also plays a rally, which is a match with presses, predicted spawns and attachment.
 // One in ten also plays a drift, which has enough even motion for poses to travel as residuals.
 // One in ten also plays a bazaar, whose collections travel as patches.
+// A test goes on after a failed seed, and stops at the tenth.
 //
-//	go test ./internal/testing/campaign                     # a quick share
-//	go test ./internal/testing/campaign -seeds 10000        # a long run
-//	go test ./internal/testing/campaign -from 90 -seeds 99 # a range
-//	go test ./internal/testing/campaign -seed 4711 -v       # one seed, with its story
+//	go test ./internal/testing/campaign                           # a quick share
+//	go test ./internal/testing/campaign -timeout 0 -seeds 10000   # a long run
+//	go test ./internal/testing/campaign -from 4001 -seeds 5000    # a part of it
+//	go test ./internal/testing/campaign -seed 4711 -v             # one seed, with its story
 package campaign
