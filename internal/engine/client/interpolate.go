@@ -53,7 +53,8 @@ func (c *Client) delayOf(id components.NetID) components.Tick {
 
 func (c *Client) doubt(e *entity) timeline.Doubt {
 	d := timeline.Doubt{Lost: timeline.At(c.lostAt), Interval: c.schedule.Interval(e.Kind.Index)}
-	d.Overdue = c.inDatagram && !timeline.Due(e.Tick, d.Interval)
+	// The owner of a predicted entity hears of it in every send tick, so its records are never overdue.
+	d.Overdue = c.inDatagram && e.prediction == nil && c.schedule.Between(e.Kind.Index, e.Tick)
 	if e.wasShown { // a late spawn has not been seen to wait
 		d.View = c.viewOf(e)
 	}

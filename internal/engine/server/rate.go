@@ -49,7 +49,8 @@ func newRates(kinds []*registry.Kind, tickRate, sendRate int) rates {
 	}
 	for i, kind := range kinds {
 		if kind.Interpolated && intervals[i] > 1 {
-			r.lookBack = max(r.lookBack, r.schedule.Delay(i)+intervals[i])
+			gap := 2*intervals[i] - send // from a due sample to an overdue one, at most
+			r.lookBack = max(r.lookBack, r.schedule.Delay(i)+gap)
 		}
 	}
 	return r
@@ -115,6 +116,11 @@ func (s *Server) due(p *peer) bitset.Set {
 func (s *Server) noteOverdue(p *peer, records []record) {
 	if len(s.rates.slowKinds) == 0 || p.revision < 2 || !s.isSendTick(p) {
 		return
+	}
+	for i := range records {
+		if r := &records[i]; r.track.Sent == s.now && p.overdue.Has(r.entity.Slot) {
+			s.noteOverdueSample(p, r.entity)
+		}
 	}
 	p.overdue.Clear()
 	for i := range records {

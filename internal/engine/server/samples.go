@@ -11,12 +11,14 @@ import (
 )
 
 // A client draws an interpolated entity on straight lines between the samples that it was sent: those
-// of the ticks that are due for its kind, and those that commits carried in between.
+// of the ticks that are due for its kind, and those that commits carried in between. An overdue
+// record's sample takes the place of the one that was due.
 
-// extraSample notes that a commit gave a peer an entity's state in a tick that was not due for its kind.
+// extraSample notes that a peer was sent an entity's state in a tick that was not due for its kind.
 type extraSample struct {
-	tick components.Tick
-	slot int32
+	tick    components.Tick
+	slot    int32
+	overdue bool
 }
 
 func compareSamples(a, b extraSample) int {
@@ -46,8 +48,17 @@ func (s *Server) noteExtraSamples(p *peer) {
 	for slot := range r.committed.And(p.view.Pending) {
 		kind := s.slots.All[slot].Kind
 		if kind.Interpolated && !timeline.Due(s.now, r.schedule.Interval(kind.Index)) && p.view.Track(slot).Sent == s.now {
-			p.extraSamples = append(p.extraSamples, extraSample{s.now, int32(slot)})
+			p.extraSamples = append(p.extraSamples, extraSample{tick: s.now, slot: int32(slot)})
 		}
+	}
+}
+
+// noteOverdueSample follows the sending of an overdue record.
+func (s *Server) noteOverdueSample(p *peer, e *entity) {
+	if e.Kind.Interpolated && s.rates.schedule.Between(e.Kind.Index, s.now) {
+		sample := extraSample{tick: s.now, slot: int32(e.Slot), overdue: true}
+		at, _ := slices.BinarySearchFunc(p.extraSamples, sample, compareSamples)
+		p.extraSamples = slices.Insert(p.extraSamples, at, sample)
 	}
 }
 
@@ -78,9 +89,15 @@ func (s *Samples) Around(e *core.Entity, at timeline.Time) (from, to components.
 	interval := s.Interval(e.Kind.Index)
 	from = timeline.DueBefore(at, interval)
 	to = from + components.Tick(interval)
+	if s.missed(e, from) {
+		from -= min(from, components.Tick(interval))
+	}
+	if s.missed(e, to) {
+		to += components.Tick(interval)
+	}
 	for tick := from + 1; tick < to; tick++ {
-		switch _, sent := slices.BinarySearchFunc(s.extra, extraSample{tick, int32(e.Slot)}, compareSamples); {
-		case !sent:
+		switch {
+		case s.find(e, tick) == nil:
 		case timeline.At(tick) < at:
 			from = tick
 		default:
@@ -88,6 +105,26 @@ func (s *Samples) Around(e *core.Entity, at timeline.Time) (from, to components.
 		}
 	}
 	return from, to, float32(at-timeline.At(from)) / float32(timeline.At(to-from))
+}
+
+// find returns an entity's extra sample of a tick, or nil.
+func (s *Samples) find(e *core.Entity, tick components.Tick) *extraSample {
+	at, found := slices.BinarySearchFunc(s.extra, extraSample{tick: tick, slot: int32(e.Slot)}, compareSamples)
+	if !found {
+		return nil
+	}
+	return &s.extra[at]
+}
+
+// missed reports whether an overdue sample has taken the place of the one of a due tick.
+func (s *Samples) missed(e *core.Entity, due components.Tick) bool {
+	send, next := components.Tick(s.SendInterval()), due+components.Tick(s.Interval(e.Kind.Index))
+	for tick := due + send; tick < next; tick += send {
+		if sample := s.find(e, tick); sample != nil && sample.overdue {
+			return true
+		}
+	}
+	return false
 }
 
 // placement returns where the peer, with this view, shows an entity that it does not control.

@@ -49,6 +49,11 @@ func (s *Schedule) Delay(kind int) int { return 2 * (s.Interval(kind) - s.SendIn
 // View returns the time at which a client with this view shows a kind.
 func (s *Schedule) View(kind int, view Time) Time { return view - Time(s.Delay(kind))*Fraction }
 
+// Between reports whether a tick is a send tick between two that are due for a kind.
+func (s *Schedule) Between(kind int, tick components.Tick) bool {
+	return len(s.Kinds) > 0 && Due(tick, s.SendInterval()) && !Due(tick, s.Kinds[kind])
+}
+
 // Due reports whether a tick is one of those that lie an interval apart.
 func Due(tick components.Tick, interval int) bool { return tick%components.Tick(interval) == 0 }
 
