@@ -1,7 +1,8 @@
 //go:build linux
 
-// Command peers measures the server's CPU for N² calls in Tickwire, ENet, Colyseus and Godot, in turn,
-// and prints the medians. It installs what it needs. See README.md in this directory.
+// Command peers measures the server's CPU for N² calls in Tickwire, its baselines, ENet, Colyseus
+// and Godot, in turn, and prints the medians. It installs what it needs.
+// See README.md in this directory.
 package main
 
 import (
@@ -24,6 +25,10 @@ const clientsArgument = "tickwire-clients"
 type options struct {
 	players, ticks, runs int
 	drivers              []driver
+}
+
+func (o options) workload(p fanoutbench.Pattern) fanoutbench.Workload {
+	return fanoutbench.Workload{Players: o.players, Pattern: p, Delivery: fanoutbench.Unreliable}
 }
 
 func main() {
@@ -54,9 +59,9 @@ func exitIf(err error, status int) {
 func parseFlags() (o options, _ error) {
 	const names = "enet, colyseus and godot"
 	flag.IntVar(&o.players, "players", 256, "players who all see each other")
-	flag.IntVar(&o.ticks, "ticks", 90, "ticks to measure in each run, after a warm-up")
+	flag.IntVar(&o.ticks, "ticks", 5*fanoutbench.TickRate, "ticks to measure in each run, 30 to a second, after a warm-up")
 	flag.IntVar(&o.runs, "runs", 5, "runs of each, in turn, to take medians of")
-	only := flag.String("only", "enet,colyseus,godot", "the peers to run beside Tickwire, with commas between them")
+	only := flag.String("only", "enet,colyseus,godot", "the peers to run beside Tickwire, with commas between them, or none")
 	flag.Parse()
 	switch {
 	case flag.NArg() > 0:
@@ -68,11 +73,14 @@ func parseFlags() (o options, _ error) {
 	case o.runs < 1:
 		return o, errors.New("--runs takes a number from 1")
 	}
+	if *only == "none" {
+		return o, nil
+	}
 	all := drivers()
 	for _, name := range slices.Compact(slices.Sorted(strings.SplitSeq(*only, ","))) {
 		i := slices.IndexFunc(all, func(d driver) bool { return strings.EqualFold(d.name, name) })
 		if i < 0 {
-			return o, fmt.Errorf("--only takes any of %s, not %q", names, name)
+			return o, fmt.Errorf("--only takes any of %s, or none, not %q", names, name)
 		}
 		o.drivers = append(o.drivers, all[i])
 	}
@@ -81,29 +89,25 @@ func parseFlags() (o options, _ error) {
 
 // compare fills the table as it goes, so that an interrupt keeps what was measured.
 func compare(ctx context.Context, o options, t *table) error {
-	self, err := os.Executable()
-	if err != nil {
-		return err
-	}
 	programs, err := installAll(ctx, o.drivers)
 	if err != nil {
 		return err
 	}
-	w := fanoutbench.Workload{Players: o.players, Pattern: fanoutbench.Distinct, Delivery: fanoutbench.Unreliable}
 	for run := 1; run <= o.runs; run++ {
-		fmt.Fprintf(os.Stderr, "run %d of %d: Tickwire and plain quic-go\n", run, o.runs)
-		r, err := fanoutbench.Measure(ctx, fanoutbench.Config{Workload: w, Ticks: o.ticks, Runs: 1, Clients: []string{self, clientsArgument}})
-		if err != nil {
-			return fmt.Errorf("measuring Tickwire: %w", err)
+		for _, own := range ownRuns() {
+			fmt.Fprintf(os.Stderr, "run %d of %d: %s\n", run, o.runs, own.name())
+			if err := own.measure(ctx, t); err != nil {
+				return fmt.Errorf("measuring %s: %w", own.name(), err)
+			}
 		}
-		t.add("Tickwire", figuresOf(r))
-		t.add("quic-go, prebuilt datagrams", figures{cpu: r.PlainCPU, hz: r.PlainHz, executed: r.PlainReceived})
-
 		for i, d := range o.drivers {
 			for _, m := range d.modes {
 				name := fmt.Sprintf("%s %s, %s", d.name, programs[i].version, m)
+				if t.isFarTooSlow(name) {
+					continue
+				}
 				fmt.Fprintf(os.Stderr, "run %d of %d: %s\n", run, o.runs, name)
-				r, err = programs[i].measure(ctx, w, o.ticks, m)
+				r, err := programs[i].measure(ctx, o.workload(fanoutbench.Distinct), o.ticks, m)
 				if err != nil {
 					return fmt.Errorf("measuring %s: %w", name, err)
 				}
