@@ -129,7 +129,7 @@ func (l *Listener) upgrade(w http.ResponseWriter, r *http.Request) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.closing {
-		go ws.CloseNow()
+		go func() { _ = ws.CloseNow() }()
 		return
 	}
 	h.deadline.Reset(handshakeTimeout)
