@@ -13,12 +13,7 @@ import (
 
 // IDOf returns the NetID by which state and arguments refer to an entity, or 0 if it is not a live,
 // networked one.
-func IDOf(w *ecs.World, e ecs.Entity) components.NetID {
-	if entity := engine.Of(w).Entity(e); entity != nil {
-		return entity.ID
-	}
-	return 0
-}
+func IDOf(w *ecs.World, e ecs.Entity) components.NetID { return engine.Of(w).NetID(e) }
 
 // Resolve returns this world's entity for a NetID, and false if it is gone or not visible here.
 func Resolve(w *ecs.World, id components.NetID) (ecs.Entity, bool) {

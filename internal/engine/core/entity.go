@@ -49,16 +49,25 @@ type Entity struct {
 	ownerComponent *components.Owner
 }
 
-// ref is the component that leads from an ECS entity to its [Entity].
-type ref struct{ entity *Entity }
+// ref is the component that leads from an ECS entity to its [Entity]. It is zero once that is dead.
+// It repeats the NetID, so that a handler which asks for it reads no cold Entity.
+type ref struct {
+	entity *Entity
+	id     components.NetID
+}
+
+func (s *State) refOf(handle ecs.Entity) ref {
+	if r, ok := ecs.Get[ref](s.World, handle); ok {
+		return *r
+	}
+	return ref{}
+}
 
 // Entity returns the live networked entity with this handle, or nil.
-func (s *State) Entity(handle ecs.Entity) *Entity {
-	if r, ok := ecs.Get[ref](s.World, handle); ok && !r.entity.Dead {
-		return r.entity
-	}
-	return nil
-}
+func (s *State) Entity(handle ecs.Entity) *Entity { return s.refOf(handle).entity }
+
+// NetID returns that of the live networked entity with this handle, or 0.
+func (s *State) NetID(handle ecs.Entity) components.NetID { return s.refOf(handle).id }
 
 // Entities returns the live entities that the server knows, in the order of their NetIDs.
 func (s *State) Entities() []*Entity {

@@ -29,7 +29,7 @@ func (s *State) Create(e *Entity, values ...ecs.Value) {
 		e.Rig = &Rig{}
 	}
 	s.World.Spawn(append([]ecs.Value{
-		ecs.With(ref{e}),
+		ecs.With(ref{e, e.ID}),
 		ecs.With(e.Identity()),
 		ecs.With(e.Owner),
 		ecs.With(components.At(components.Vec3{})),
@@ -65,6 +65,7 @@ func (s *State) link(handle ecs.Entity, r *ref) {
 func (s *State) Identify(e *Entity, id components.NetID, creator components.Owner, since components.Tick) {
 	e.ID, e.Creator, e.Since = id, creator, since
 	ecs.Set(s.World, e.Handle, e.Identity())
+	ecs.Set(s.World, e.Handle, ref{e, id})
 	s.index.add(e)
 }
 
@@ -105,6 +106,7 @@ func (s *State) NotifyDespawn(e *Entity) {
 func (s *State) Retire(e *Entity) {
 	transform, queue := *e.Transform, *e.Queue
 	e.Dead, e.Transform, e.Queue = true, &transform, &queue
+	ecs.Set(s.World, e.Handle, ref{})
 	for _, v := range e.Values {
 		v.Game = nil
 	}

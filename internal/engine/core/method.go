@@ -3,6 +3,7 @@ package core
 import (
 	"cmp"
 	"errors"
+	"runtime"
 	"unsafe"
 
 	"github.com/tickwire/tickwire/components"
@@ -87,19 +88,32 @@ func NewBatchHandler[C callLike, T any](args *codec.Codec, f func(C, T) error) f
 	return func(b *Batch) error { return runBatch(b, args, f) }
 }
 
-// runBatch is the hot loop of a fan-out.
+// unalignedLoads says whether the processor reads a number from any address.
+const unalignedLoads = runtime.GOARCH == "amd64" || runtime.GOARCH == "arm64" || runtime.GOARCH == "wasm"
+
+// runBatch is the hot loop of a fan-out. Where it can, it passes the arguments straight from the packet.
 func runBatch[C callLike, T any](b *Batch, args *codec.Codec, f func(C, T) error) error {
 	call, bytes, size, stride := b.Call, b.Args, b.Size, b.Stride
-	verbatim := args.Verbatim(bytes[:(len(b.Entities)-1)*stride+size], size)
+	if unalignedLoads && args.Verbatim(bytes[:(len(b.Entities)-1)*stride+size], size) {
+		start := unsafe.Pointer(unsafe.SliceData(bytes))
+		for i, e := range b.Entities {
+			if e.IsZero() {
+				break
+			}
+			call.Entity, b.Begun = e, i+1
+			if err := f(C(call), *(*T)(unsafe.Add(start, i*stride))); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
 	for i, e := range b.Entities {
 		if e.IsZero() {
 			break
 		}
 		call.Entity, b.Begun = e, i+1
 		var v T
-		if at := i * stride; verbatim {
-			copy(unsafe.Slice((*byte)(unsafe.Pointer(&v)), unsafe.Sizeof(v)), bytes[at:][:unsafe.Sizeof(v)])
-		} else if rest, err := args.Decode(bytes[at:at+size], unsafe.Pointer(&v)); err != nil || len(rest) > 0 {
+		if rest, err := args.Decode(bytes[i*stride:][:size], unsafe.Pointer(&v)); err != nil || len(rest) > 0 {
 			return malformed(err)
 		}
 		if err := f(C(call), v); err != nil {

@@ -142,8 +142,11 @@ func (c *Codec) Verbatim(b []byte, size int) bool {
 	if !c.verbatim || size != c.minSize {
 		return false
 	}
-	for s := c.short; len(b) >= size; b = b[size:] {
-		if s.size != 0 && !s.finite(s.load(unsafe.Pointer(&b[0]))) || s.size == 0 && c.only.checkRun(b) != nil {
+	if c.short.size != 0 {
+		return c.short.allFinite(b)
+	}
+	for ; len(b) >= size; b = b[size:] {
+		if c.only.checkRun(b) != nil {
 			return false
 		}
 	}

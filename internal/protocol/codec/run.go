@@ -99,9 +99,23 @@ func (s *shortRun) load(p unsafe.Pointer) (head, tail uint64) {
 	return binary.LittleEndian.Uint64((*[8]byte)(p)[:]), binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(p, s.size-8))[:])
 }
 
+// signs is the top bit of each pair of bytes.
+const signs = 0x8000_8000_8000_8000
+
+func (x exponents) carries(word uint64) uint64 { return word&x.mask + x.ones }
+
 func (s *shortRun) finite(head, tail uint64) bool {
-	const signs = 0x8000_8000_8000_8000
-	return ((head&s.head.mask+s.head.ones)|(tail&s.tail.mask+s.tail.ones))&signs == 0
+	return (s.head.carries(head)|s.tail.carries(tail))&signs == 0
+}
+
+// allFinite reports whether b is finite values end to end. It has no branch for a value, so its loads overlap.
+func (s *shortRun) allFinite(b []byte) bool {
+	head, tail, size, carries, at := s.head, s.tail, s.size, uint64(0), 0
+	for start := unsafe.Pointer(unsafe.SliceData(b)); at+size <= len(b); at += size {
+		carries |= head.carries(binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(start, at))[:]))
+		carries |= tail.carries(binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(start, at+size-8))[:]))
+	}
+	return carries&signs == 0 && at == len(b)
 }
 
 func (s *shortRun) store(p unsafe.Pointer, head, tail uint64) {
