@@ -108,10 +108,14 @@ func compare(ctx context.Context, o options, t *table) error {
 				}
 				fmt.Fprintf(os.Stderr, "run %d of %d: %s\n", run, o.runs, name)
 				r, err := programs[i].measure(ctx, o.workload(fanoutbench.Distinct), o.ticks, m)
-				if err != nil {
+				switch {
+				case errors.Is(err, fanoutbench.ErrStalled):
+					t.add(name, figures{})
+				case err != nil:
 					return fmt.Errorf("measuring %s: %w", name, err)
+				default:
+					t.add(name, figuresOf(r))
 				}
-				t.add(name, figuresOf(r))
 			}
 		}
 	}

@@ -98,6 +98,10 @@ func (t *table) print(w io.Writer) {
 		fmt.Fprintf(w, "\nThese did not hold %d Hz, and are not ranked:\n\n", fanoutbench.TickRate)
 	}
 	for _, r := range slow {
+		if r.median(rate) == 0 {
+			fmt.Fprintf(w, "- %s: it stalled\n", r.name)
+			continue
+		}
 		fmt.Fprintf(w, "- %s: %.1f Hz, %s executed\n", r.name, r.median(rate), percent(r.median(executed)))
 	}
 	for _, r := range t.rows {

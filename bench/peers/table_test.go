@@ -17,6 +17,8 @@ func TestTheTableRanksByCallsExecutedAndOnlyNamesSlowServers(t *testing.T) {
 		rows.add("laggard", figures{cpu: 1000 * drift, hz: 12, executed: 1})
 		rows.add("cheap", figures{cpu: 2000 * drift, hz: 29.9, executed: 1, fallbacks: 1})
 	}
+	rows.add("stuck", figures{})
+	assert.True(t, rows.isFarTooSlow("stuck"))
 	assert.True(t, rows.isFarTooSlow("laggard"))
 	assert.False(t, rows.isFarTooSlow("cheap"))
 	assert.False(t, rows.isFarTooSlow("not yet run"))
@@ -30,5 +32,6 @@ func TestTheTableRanksByCallsExecutedAndOnlyNamesSlowServers(t *testing.T) {
 		"| dropper | 3 | 6.00 | 3.00–9.00 | 50.00% | 50.00% | 1.50 |")
 	assert.NotContains(t, printed, "| laggard")
 	assert.Contains(t, printed, "- laggard: 12.0 Hz")
+	assert.Contains(t, printed, "- stuck: it stalled")
 	assert.Contains(t, printed, "cheap: some connections fell back to TCP")
 }

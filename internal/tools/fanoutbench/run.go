@@ -147,11 +147,14 @@ func (r *run) play(ctx context.Context, ticks int) (wall, waited time.Duration, 
 		if ok {
 			stalls = 0
 		} else if stalls == maxStalls {
-			return 0, 0, fmt.Errorf("a client has received nothing for %v: try fewer players", maxStalls*stallTimeout)
+			return 0, 0, ErrStalled
 		}
 	}
 	return time.Since(start), waited, nil
 }
+
+// ErrStalled ends a run in which the server has stopped serving a client.
+var ErrStalled = fmt.Errorf("a client has received nothing for %v: try fewer players", maxStalls*stallTimeout)
 
 // drain waits until the clients have all that was sent since start, or get no more. It returns the
 // reading at the last arrival, so that waiting in vain costs nothing.
