@@ -1,6 +1,7 @@
 package tickwire
 
 import (
+	"context"
 	"time"
 
 	"github.com/tickwire/tickwire/components"
@@ -16,6 +17,8 @@ type Peer struct {
 	Name string
 	// Identity is what ServerConfig.Auth returned for it.
 	Identity string
+	// Data is what that Auth gave to [SetPeerData] at the peer's first join.
+	Data string
 	// Ready is false while it loads a scene or is away.
 	Ready bool
 	// RTT is its round trip, or 0 while it is away.
@@ -23,8 +26,12 @@ type Peer struct {
 }
 
 func describePeer(p server.PeerInfo) Peer {
-	return Peer{ID: p.ID, Name: p.Name, Identity: p.Identity, Ready: p.Ready, RTT: p.RTT()}
+	return Peer{ID: p.ID, Name: p.Name, Identity: p.Identity, Data: p.Data, Ready: p.Ready, RTT: p.RTT()}
 }
+
+// SetPeerData is for a ServerConfig.Auth to call with its context. The text, such as a token's claims
+// as JSON, becomes the client's [Peer.Data]. It may have up to 4 KiB.
+func SetPeerData(ctx context.Context, data string) error { return server.SetData(ctx, data) }
 
 // OnJoin adds a callback for when a peer is first ready. Its error or panic, like that of any
 // callback, is counted and logged.

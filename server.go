@@ -140,16 +140,18 @@ func (s *Server) Do(ctx context.Context, f func(*ecs.World) error) error { retur
 func (s *Server) ChangeScene(name string, load func() error) { s.engine.ChangeScene(name, load) }
 
 // Close sends the calls that are still queued, tells every client why it is going, and closes the
-// transport, which waits a few seconds at most for them to hear it. Called from inside a tick, it
-// takes effect at the end of that tick and waits for nothing: call it again afterwards to wait.
+// transport, which waits a few seconds at most for them to hear it. It also waits for the work that
+// [Go] has started. Called from inside a tick, it takes effect at the end of that tick and waits for
+// nothing: call it again afterwards to wait.
 func (s *Server) Close() error {
 	if s.inTick {
 		s.closeRequested = true
 		return nil
 	}
 	err := s.beginClose()
+	unfinished := s.engine.FinishJobs()
 	<-s.closed
-	return cmp.Or(err, s.closeErr)
+	return errors.Join(cmp.Or(err, s.closeErr), unfinished)
 }
 
 // beginClose ends the match at once, and closes the transport in the background.

@@ -27,6 +27,8 @@ const (
 	InvalidCall Reason = "invalid_call"
 	// Replaced: the same peer resumed on a newer connection.
 	Replaced Reason = "replaced"
+	// Moved: the peer has a seat in another room. Package rooms reads it from the detail, which is a secret.
+	Moved Reason = "moved"
 )
 
 // Why a join is refused.

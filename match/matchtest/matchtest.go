@@ -22,6 +22,7 @@ import (
 
 	"github.com/tickwire/tickwire"
 	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/internal/engine"
 	"github.com/tickwire/tickwire/internal/engine/inspect"
 	"github.com/tickwire/tickwire/match/internal/lockstep"
 	"github.com/tickwire/tickwire/netsys"
@@ -176,6 +177,9 @@ func (m *Match) stepClients() error {
 	}
 	return nil
 }
+
+// DelayWork makes what tickwire.Go starts from now on take so many ticks longer, as a slow database would.
+func (m *Match) DelayWork(ticks int) { engine.Of(m.Server.World).Server.WorkDelay = max(ticks, 0) }
 
 // Until steps until done returns true, and fails the test after a simulated minute.
 func (m *Match) Until(done func() bool) {

@@ -47,14 +47,32 @@ func (m *RequestMethod[Q, R]) AskPeer(w *ecs.World, peer components.PeerID, q Q,
 // Handle sets this world's handler. Of its errors only the reason of a [Refuse] reaches the asker.
 // A second handler panics.
 func (m *RequestMethod[Q, R]) Handle(w *ecs.World, f func(Call, Q) (R, error)) {
+	m.handle(w, false, func(c Call, q Q, reply func(R, error)) error {
+		reply(f(c, q))
+		return nil
+	})
+}
+
+// HandleLater is Handle for an answer that takes time. The handler either returns an error, or sees
+// to it that reply is called, on this or a later tick. Reply fits tickwire.Go as its callback.
+// A reply is dropped if it is the second, or if the asker's connection has ended meanwhile.
+// A client that has 64 requests waiting is refused more.
+func (m *RequestMethod[Q, R]) HandleLater(w *ecs.World, f func(c Call, q Q, reply func(R, error)) error) {
+	m.handle(w, true, f)
+}
+
+func (m *RequestMethod[Q, R]) handle(w *ecs.World, later bool, f func(Call, Q, func(R, error)) error) {
 	_, state := m.m.in(w)
 	m.m.mustBeFirst(state.Answer == nil, "handler")
-	state.Answer = func(c core.Call, args []byte) ([]byte, error) {
-		reply, err := f(Call(c), registry.Decode[Q](state.Args, args))
-		if err != nil {
-			return nil, err
-		}
-		return state.Reply.Append(nil, unsafe.Pointer(&reply))
+	state.AnswersLater = later
+	state.Answer = func(c core.Call, args []byte, q *core.Question) error {
+		return f(Call(c), registry.Decode[Q](state.Args, args), func(reply R, err error) {
+			var body []byte
+			if err == nil {
+				body, err = state.Reply.Append(nil, unsafe.Pointer(&reply))
+			}
+			q.Reply(body, err)
+		})
 	}
 }
 

@@ -70,7 +70,7 @@ func (c *Client) runCall(d *core.Delivery) {
 	if !isQuestion || !d.Decodes(d.Method.Args, d.Args) {
 		return
 	}
-	if reply := d.Answer(id); !reply.Void {
-		_ = c.SendToServer(&reply, nil) // a failure has been counted, and the server times out
-	}
+	d.Question(id, func(reply *core.Draft) {
+		_ = c.SendToServer(reply, nil) // a failure has been counted, and the server times out
+	}).Answer(d.Call, d.Args)
 }

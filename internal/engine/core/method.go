@@ -41,8 +41,9 @@ type Method struct {
 	Handle, Validate, Veto Handler
 	// HandleBatch is Handle in a loop, which stops at the first error.
 	HandleBatch func(*Batch) error
-	// Answer handles a request, and returns the encoded reply.
-	Answer func(c Call, args []byte) ([]byte, error)
+	// Answer handles a request. It replies to the question, at once unless AnswersLater is set, or returns an error.
+	Answer       func(c Call, args []byte, q *Question) error
+	AnswersLater bool
 	// Wire is the method's number on the wire, or manifest.None if the server lacks it.
 	Wire  int
 	Stats netsys.CallStats

@@ -6,7 +6,6 @@ import (
 
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
-	"github.com/tickwire/tickwire/internal/base/panics"
 	"github.com/tickwire/tickwire/internal/base/text"
 	"github.com/tickwire/tickwire/internal/protocol/wire"
 	"github.com/tickwire/tickwire/netsys"
@@ -74,7 +73,7 @@ func (d *Draft) Await(r Request) {
 }
 
 // TakeTurn reads either half of a request. A reply ends its request here. For a question it leaves
-// the arguments in Args, and returns the id to give to [Delivery.Answer].
+// the arguments in Args, and returns the id to give to [Delivery.Question].
 func (d *Delivery) TakeTurn() (id uint32, isQuestion bool) {
 	id, turn, rest, err := wire.SplitTurn(d.Args)
 	switch {
@@ -89,37 +88,66 @@ func (d *Delivery) TakeTurn() (id uint32, isQuestion bool) {
 	return 0, false
 }
 
-// Answer runs the handler of a valid question, and returns the reply for the side to send.
-func (d *Delivery) Answer(id uint32) Draft {
-	draft := func(turn wire.Turn, body []byte) Draft {
-		return d.state.draft(d.Method, ecs.Entity{}, func(b []byte) ([]byte, error) { return append(wire.AppendTurn(b, id, turn), body...), nil })
-	}
-	if reply := draft(d.runAnswer()); !reply.Void {
-		return reply
-	}
-	return draft(wire.Failure, nil)
+// Question is a request that this side is to answer.
+type Question struct {
+	rpc RPC
+	id  uint32
+	// send is nil once the question has its reply.
+	send func(*Draft)
 }
 
-func (d *Delivery) runAnswer() (wire.Turn, []byte) {
-	if d.Method.Answer == nil {
-		_ = d.dropNoHandler(nil)
-		return wire.Failure, nil
+// Question takes up a valid question. Send is given its reply.
+func (d *Delivery) Question(id uint32, send func(*Draft)) *Question {
+	return &Question{rpc: d.RPC, id: id, send: send}
+}
+
+// Answer runs the handler.
+func (q *Question) Answer(call Call, args []byte) {
+	m := q.rpc.Method
+	if m.Answer == nil {
+		_ = q.rpc.dropNoHandler(nil)
+		q.finish(wire.Failure, nil)
+		return
 	}
-	d.Method.Stats.Executed++
-	body, err := d.tryAnswer()
+	m.Stats.Executed++
+	if err := Try(func() error { return m.Answer(call, args, q) }); err != nil {
+		q.Reply(nil, err)
+	}
+}
+
+// Reply sends the encoded answer, or what the asker may know of an error. Only the first reply is sent.
+func (q *Question) Reply(body []byte, err error) {
 	if err == nil {
-		return wire.Answer, body
+		q.finish(wire.Answer, body)
+		return
 	}
-	d.failed(nil, err)
+	q.rpc.failed(nil, err)
 	if refusal, is := errors.AsType[*Refusal](err); is {
-		return wire.Refusal, []byte(text.Printable(refusal.Reason, maxRefusal))
+		q.finish(wire.Refusal, []byte(text.Printable(refusal.Reason, maxRefusal)))
+	} else {
+		q.finish(wire.Failure, nil)
 	}
-	return wire.Failure, nil
 }
 
-func (d *Delivery) tryAnswer() (body []byte, err error) {
-	defer panics.Catch[PanicError](&err)
-	return d.Method.Answer(d.Call, d.Args)
+func (q *Question) finish(turn wire.Turn, body []byte) {
+	send := q.send
+	if send == nil {
+		return
+	}
+	q.send = nil
+	reply := q.draft(turn, body)
+	if reply.Void {
+		reply = q.draft(wire.Failure, nil)
+	}
+	if !reply.Void {
+		send(&reply)
+	}
+}
+
+func (q *Question) draft(turn wire.Turn, body []byte) Draft {
+	return q.rpc.state.draft(q.rpc.Method, ecs.Entity{}, func(b []byte) ([]byte, error) {
+		return append(wire.AppendTurn(b, q.id, turn), body...), nil
+	})
 }
 
 func (d *Delivery) finishRequest(id uint32, turn wire.Turn, body []byte) {

@@ -38,7 +38,10 @@ func (s *Server) AddConn(conn netsys.Conn) {
 
 // Admit takes a connection that has said hello. It welcomes or refuses it, at once or when the
 // game's Auth has decided.
-func (s *Server) Admit(c *handshake.PendingConn) {
+func (s *Server) Admit(c *handshake.PendingConn) { s.AdmitAs(c, nil) }
+
+// AdmitAs is Admit for a client whose login, unless that is nil, has been checked already.
+func (s *Server) AdmitAs(c *handshake.PendingConn, login *Login) {
 	a, h, r := &applicant{PendingConn: c}, &c.Hello, s.Registry
 	switch {
 	case h.Game != r.Game:
@@ -47,6 +50,8 @@ func (s *Server) Admit(c *handshake.PendingConn) {
 		c.Session.Closef(netsys.WrongVersion, "the server has version %q and the client %.64q", r.Version, h.Version)
 	case h.Spectator && !s.config.Spectators:
 		c.Session.Closef(netsys.Unauthorized, "the server allows no spectators")
+	case login != nil:
+		a.auth = decided(*login)
 	case s.config.Auth != nil && h.Resume == "" && (!s.full(h.Spectator) || s.config.OneSeatPerIdentity):
 		// A resume secret stands in for the token, which may have expired since the join.
 		a.auth = startAuth(s.config.Auth, *h)
@@ -110,15 +115,15 @@ func (s *Server) decide(a *applicant, v verdict) *peer {
 	case v.err != nil:
 		a.Session.Closef(netsys.Unauthorized, "%v", v.err)
 	default:
-		return s.seat(a, v.identity)
+		return s.seat(a, v.Login)
 	}
 	return nil
 }
 
 // seat gives a new client a place: the one that its identity has, if it may have only one, or else a free one.
-func (s *Server) seat(a *applicant, identity string) *peer {
+func (s *Server) seat(a *applicant, login Login) *peer {
 	h := &a.Hello
-	p := s.seatOf(identity, h.Spectator)
+	p := s.seatOf(login.Identity, h.Spectator)
 	switch noRoom := s.full(h.Spectator) || s.config.Auth != nil && a.auth == nil; {
 	case p != nil:
 		p = s.reseat(a, p)
@@ -127,11 +132,11 @@ func (s *Server) seat(a *applicant, identity string) *peer {
 	case noRoom:
 		a.Session.Closef(netsys.Full, "the server has its %d peers", s.config.MaxPlayers)
 	default:
-		p = &peer{name: h.Name, identity: identity, spectator: h.Spectator}
+		p = &peer{name: h.Name, identity: login.Identity, data: login.Data, spectator: h.Spectator}
 		s.addPeer(p)
 	}
 	if p != nil && s.config.ResumeGrace > 0 {
-		p.secret = rand.Text() // a client that has lost its place to this one cannot take it back
+		p.secret = s.ResumePrefix + rand.Text() // a client that has lost its place to this one cannot take it back
 	}
 	return p
 }

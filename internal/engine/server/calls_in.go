@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"github.com/tickwire/tickwire/components"
-	"github.com/tickwire/tickwire/internal/base/callqueue"
 	"github.com/tickwire/tickwire/internal/engine/core"
 	"github.com/tickwire/tickwire/internal/protocol/manifest"
 	"github.com/tickwire/tickwire/internal/protocol/wire"
@@ -115,17 +114,6 @@ func (s *Server) runCall(p *peer, d *core.Delivery) {
 		s.passOn(p, d)
 	case m.Validate == nil || s.validate(p, d):
 		d.Run()
-	}
-}
-
-func (s *Server) answerRequest(p *peer, d *core.Delivery) {
-	s.payer = payer{} // the server asked for a reply, so the peer does not pay for what follows from one
-	id, isQuestion := d.TakeTurn()
-	if !isQuestion || !s.allowCall(p, d) || !s.validate(p, d) {
-		return
-	}
-	if reply := d.Answer(id); !reply.Void {
-		_ = s.sendTo(&reply.RPC, nil, callqueue.Call{}, p.id) // a failure has been counted, and the asker times out
 	}
 }
 

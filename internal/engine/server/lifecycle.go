@@ -82,6 +82,17 @@ func (s *Server) advanceStart() {
 	}
 }
 
+// StopWaiting lets a match that has not started do so with the players that it has, once there is one.
+func (s *Server) StopWaiting() {
+	s.config.WaitFor = min(s.config.WaitFor, max(s.Players(), 1))
+}
+
+// Started reports whether play has begun.
+func (s *Server) Started() bool { return s.counts.Ticks > 0 }
+
+// Ending reports whether the match has been asked to end.
+func (s *Server) Ending() bool { return s.phase >= stopping }
+
 // hasView reports whether a player that has joined need not be waited for any longer. A small view
 // comes whole with the first tick of play, and the parts of a large one count as loading.
 func (s *Server) hasView(p *peer) bool {
@@ -156,6 +167,11 @@ func (s *Server) finish() {
 	}
 	s.removeDeparted()
 	s.mailbox.Close()
+	if s.config.Simulated {
+		if err := s.FinishJobs(); err != nil {
+			s.Fault("Work off the tick", err)
+		}
+	}
 }
 
 // Over reports whether the match is over.

@@ -35,9 +35,9 @@ const (
 
 // peer is a client as the server knows it. It outlasts a connection for as long as it may resume.
 type peer struct {
-	id             components.PeerID
-	name, identity string
-	spectator      bool
+	id                   components.PeerID
+	name, identity, data string
+	spectator            bool
 	// secret lets the peer resume. It is empty if the server allows no resuming.
 	secret string
 	// resumesPaidAt is the tick by which the peer's resumes so far are within their rate.
@@ -77,6 +77,8 @@ type peer struct {
 	// callsLeft and bytesLeft are what the peer may still send.
 	callsLeft, bytesLeft int
 	account              account
+	// unanswered is its requests that the game will answer later.
+	unanswered []*unanswered
 	// bufferedBytes is the size of its relays that are buffered on any entity.
 	bufferedBytes int
 

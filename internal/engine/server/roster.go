@@ -32,8 +32,8 @@ type roster struct {
 
 // PeerInfo is a read-only description of a peer.
 type PeerInfo struct {
-	ID             components.PeerID
-	Name, Identity string
+	ID                   components.PeerID
+	Name, Identity, Data string
 	// Joined is set from the first time that the peer is Ready.
 	Spectator, Joined, Ready bool
 
@@ -61,7 +61,7 @@ func (p PeerInfo) ReceivingParts() bool { return p.peer != nil && p.peer.receivi
 
 func (p *peer) info() PeerInfo {
 	return PeerInfo{
-		ID: p.id, Name: p.name, Identity: p.identity,
+		ID: p.id, Name: p.name, Identity: p.identity, Data: p.data,
 		Spectator: p.spectator, Joined: p.joined(), Ready: p.phase == ready, peer: p,
 	}
 }
@@ -76,6 +76,9 @@ func (s *Server) Peers() iter.Seq[PeerInfo] {
 		}
 	}
 }
+
+// Players returns the number of peers that are no spectators.
+func (s *Server) Players() int { return len(s.peers) - s.spectators }
 
 // PeerCount returns the number of peers.
 func (s *Server) PeerCount() int { return len(s.peers) }
@@ -97,9 +100,12 @@ func (s *Server) player(id components.PeerID) (*peer, error) {
 }
 
 // Kick sends a peer away after this tick's commit, unless it has gone.
-func (s *Server) Kick(id components.PeerID, reason string) {
+func (s *Server) Kick(id components.PeerID, reason string) { s.SendAway(id, netsys.Kicked, reason) }
+
+// SendAway is Kick with any reason.
+func (s *Server) SendAway(id components.PeerID, reason netsys.Reason, detail string) {
 	if p := s.byID[id]; p != nil {
-		p.disconnect(netsys.Kicked, reason)
+		p.disconnect(reason, detail)
 	}
 }
 
@@ -179,13 +185,15 @@ func (s *Server) detach(p *peer) {
 
 // countDisconnect counts and logs an ending or a refusal.
 func (s *Server) countDisconnect(why *netsys.Disconnect, attrs ...slog.Attr) {
-	level := slog.LevelWarn
+	level, detail := slog.LevelWarn, why.Detail
 	switch why.Reason {
+	case netsys.Moved:
+		level, detail = slog.LevelInfo, "" // it holds a token
 	case netsys.Left, netsys.MatchEnded, netsys.Shutdown, netsys.Kicked, netsys.Replaced:
 		level = slog.LevelInfo
 	}
 	s.counts.Disconnects[why.Reason]++
-	attrs = append(attrs, slog.String("reason", string(why.Reason)), slog.String("detail", why.Detail))
+	attrs = append(attrs, slog.String("reason", string(why.Reason)), slog.String("detail", detail))
 	s.LogThrottled(level, "disconnect", string(why.Reason), "a connection ended", attrs...)
 }
 

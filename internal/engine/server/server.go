@@ -75,6 +75,8 @@ const maxCallsPerTick, maxCallBytesPerTick = 1 << 20, 64 << 20
 type Server struct {
 	*core.State
 	Hooks Hooks
+	// ResumePrefix starts each resume secret, so that a host of many matches can tell whose it is.
+	ResumePrefix string
 
 	config    Config
 	transport netsys.Transport
@@ -88,6 +90,7 @@ type Server struct {
 	roster
 	entities
 	fairness
+	jobs
 	visibility visibility
 	rates      rates
 	// acting is the client whose call or input is running, or 0.
@@ -108,6 +111,7 @@ func New(w *ecs.World, r *registry.Registry, t netsys.Transport, c Config, log *
 		State: core.New(w, r, log), config: c, transport: t, mailbox: core.NewMailbox(), now: w.Tick() + 1,
 		roster:   roster{acceptor: handshake.NewAcceptor(w.TickRate(), c.Timeout), byID: map[components.PeerID]*peer{}},
 		fairness: fairness{left: map[string]*account{}},
+		jobs:     jobs{lastWithKey: map[string]*Job{}},
 		rates:    newRates(r.Kinds, w.TickRate(), c.SendRate),
 		counts:   Counts{Disconnects: map[netsys.Reason]uint64{}},
 		Hooks: Hooks{

@@ -9,13 +9,14 @@ import (
 // This file is the server's tick, from top to bottom. tickwire.Server.Step calls the Begin and End
 // methods around the world's phases, and the steps between them run as systems.
 
-// BeginTick starts the next tick, and runs what other goroutines have asked for.
+// BeginTick starts the next tick, runs what other goroutines have asked for, and delivers the work that they have finished.
 func (s *Server) BeginTick() {
 	s.tickStart, s.tickPlayed = time.Now(), false
 	s.now = max(s.now, s.World.Tick()+1) // the game may have moved the world on
 	s.World.Advance(s.now)
 	s.endBeforeLastTick()
 	s.mailbox.Run(s.World)
+	s.deliverJobs(s.now)
 }
 
 // Phase Receive.

@@ -96,6 +96,7 @@ func features() []string {
 		"a viewpoint that outlives a scene", "a client's request ended by a scene", "the server's request ended by a scene",
 		"an entity that waits for its part", "an entity pulled in by a call", "an entity that died unsent",
 		"an entity that left the view unsent", "a view in progress", "an identity from Auth", "a refusal by Auth",
+		"a reply after work off the tick", "a reply for a connection that has ended",
 		"a hook at revision 1", "a hook at revision 2",
 	}
 	for i, c := range declared {
@@ -150,13 +151,15 @@ type run struct {
 	upward
 	// questions is the requests whose callbacks have yet to run.
 	questions []*question
+	// lastWorked has each peer's newest answer that came from work off the tick.
+	lastWorked map[components.PeerID]uint32
 }
 
 // play runs one seed, and returns a sum of the bytes that were sent.
 func play(t *testing.T, seed uint64, counts map[string]int) []byte {
 	r := &run{
 		trial: newTrial(t, seed, counts), sent: sha256.New(),
-		byID: map[components.NetID]*entity{}, order: map[*call]int{}, upward: newUpward(),
+		byID: map[components.NetID]*entity{}, order: map[*call]int{}, upward: newUpward(), lastWorked: map[components.PeerID]uint32{},
 	}
 	r.large, r.hasAuth = seed%largeEvery == 3, r.chance(2)
 	var log bytes.Buffer

@@ -151,11 +151,15 @@ func (r *run) handleOnServer(w *ecs.World) {
 		relay.Veto(w, func(k rpc.Call, n Note) error { return r.passOn(r.arrived(method, k, n)) })
 	}
 	retag.Handle(w, r.retagged)
-	riddle.Handle(w, func(k rpc.Call, n Note) (Note, error) {
+	riddle.HandleLater(w, func(k rpc.Call, n Note, reply func(Note, error)) error {
 		r.arrived("Riddle", k, n)
-		reply := r.answer(n)
-		r.peer(k.From).served.mayHear[reply.Mark] = true
-		return reply, nil
+		answer := r.answer(n)
+		r.peer(k.From).served.mayHear[answer.Mark] = true
+		if r.chance(2) {
+			reply(answer, nil)
+			return nil
+		}
+		return r.replyAfterWork(k.From, answer, reply)
 	})
 }
 

@@ -1,9 +1,13 @@
 package campaign_test
 
 import (
+	"context"
 	"errors"
+	"fmt"
 	"slices"
 
+	"github.com/tickwire/tickwire"
+	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/netsys"
 	"github.com/tickwire/tickwire/netsys/rpc"
 )
@@ -73,4 +77,20 @@ func (r *run) checkQuestions() {
 	for _, q := range r.questions {
 		r.check(q.scene == r.sceneOf(q.asker), "Riddle %x is still open, and its asker has left scene %d", q.mark.serial(), q.scene)
 	}
+}
+
+// replyAfterWork has an answer go through work off the tick. One peer's answers must keep their order.
+func (r *run) replyAfterWork(asker components.PeerID, answer Note, reply func(Note, error)) error {
+	delivered, served := r.awaitAnswer(), r.peer(asker).served
+	r.match.DelayWork(r.below(12))
+	return tickwire.Go(r.world, fmt.Sprint(asker), func(context.Context) (Note, error) { return answer, nil }, func(result Note, err error) {
+		delivered(true)
+		r.check(result.Mark.serial() > r.lastWorked[asker], "work for peer %d was delivered out of order", asker)
+		r.lastWorked[asker] = result.Mark.serial()
+		r.count("a reply after work off the tick")
+		if r.peer(asker).served != served {
+			r.count("a reply for a connection that has ended")
+		}
+		reply(result, err)
+	})
 }
