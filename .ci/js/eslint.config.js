@@ -13,6 +13,6 @@ export default [
   { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
   { rules: { "no-restricted-syntax": ["error", importWithoutExtension] } },
   { files: ["bench/**", "web/test/**"], languageOptions: { globals: globals.node } },
-  { files: ["match/**", "web/client/{connection,websocket,webtransport}.js"], languageOptions: { globals: globals.browser } },
+  { files: ["internal/pages/**", "match/**", "web/client/{connection,websocket,webtransport}.js"], languageOptions: { globals: globals.browser } },
   { files: ["web/client/**"], languageOptions: { globals: globals["shared-node-browser"] } },
 ];

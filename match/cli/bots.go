@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
 	"os"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tickwire/tickwire"
+	"github.com/tickwire/tickwire/match"
 	"github.com/tickwire/tickwire/match/internal/player"
 	"github.com/tickwire/tickwire/match/internal/swarm"
 )
@@ -21,7 +23,10 @@ type botsOptions struct {
 	swarm  swarm.Config
 	kinds  []string
 	caFile string
-	asJSON bool
+	// lobby and network are --lobby and --net.
+	lobby   string
+	network match.Net
+	asJSON  bool
 }
 
 func (a *app) botsCommand() *cobra.Command {
@@ -36,6 +41,9 @@ func (a *app) botsCommand() *cobra.Command {
 	}
 	f := cmd.Flags()
 	connectFlag(f, &c.swarm.Route.Addr)
+	f.Var(checked[string]{&c.lobby, "URL", "a URL such as http://127.0.0.1:8080", func(s string) (string, bool) { return s, isLobbyURL(s) }},
+		"lobby", "instead get each bot a seat from this lobby, by a quick match")
+	choiceFlag(f, &c.network, "net", "how to reach a room that the lobby gives (default quic)", match.QUIC, match.WebSocket, match.WebSocketUDP)
 	f.BoolVar(&c.swarm.Route.NoUDP, "no-udp", false, "keep a WebSocket's datagrams on TCP, as a browser does")
 	fingerprintFlag(f, &c.swarm.Route.Fingerprint)
 	pathFlag(f, &c.caFile, "ca", "trust the authorities in this PEM file (default the system's)")
@@ -53,8 +61,16 @@ func (a *app) botsCommand() *cobra.Command {
 func (c *botsOptions) checkRoute() error {
 	r := c.swarm.Route
 	switch {
-	case r.Addr == "":
-		return usagef("--connect is required: it takes the server's address, such as 127.0.0.1:7777")
+	case r.Addr == "" && c.lobby == "":
+		return usagef("--connect is required: it takes the server's address, such as 127.0.0.1:7777. For a host of rooms, give --lobby")
+	case r.Addr != "" && c.lobby != "":
+		return usagef("--connect is for one server and --lobby for a host of rooms: give one")
+	case c.network != "" && c.lobby == "":
+		return usagef("--net works only with --lobby: for WebSocket, give --connect wss://HOST:PORT")
+	case strings.HasPrefix(c.lobby, "http://") && r.Fingerprint != "":
+		return usagef("http:// has no TLS, so --fingerprint would verify nothing: use https://, or leave the flag out")
+	case c.network == match.WebSocket:
+		return refuseLinkFlags(r.Conditions, "--net ws", "leave one out")
 	case r.Fingerprint != "" && c.caFile != "":
 		return usagef("--fingerprint and --ca are two ways to trust the server: give one")
 	case strings.HasPrefix(r.Addr, "ws://") && (r.Fingerprint != "" || c.caFile != ""):
@@ -65,6 +81,11 @@ func (c *botsOptions) checkRoute() error {
 		return refuseLinkFlags(r.Conditions, "--no-udp", "leave one out")
 	}
 	return nil
+}
+
+func isLobbyURL(s string) bool {
+	u, err := url.Parse(s)
+	return err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Hostname() != "" && u.User == nil && !strings.ContainsAny(s, "?#")
 }
 
 func (a *app) runBots(ctx context.Context, c *botsOptions) (err error) {
@@ -79,10 +100,20 @@ func (a *app) runBots(ctx context.Context, c *botsOptions) (err error) {
 	if err != nil {
 		return err
 	}
+	if c.lobby != "" {
+		c.swarm.Route.NoUDP = c.network == match.WebSocket
+		c.swarm.Route.Lobby, err = player.NewLobby(c.lobby, c.swarm.Route, cmp.Or(c.network, match.QUIC) != match.QUIC)
+		if err != nil {
+			return err
+		}
+		defer c.swarm.Route.Lobby.Close()
+	}
 	c.swarm.Client.Token, c.swarm.Client.Logger = strings.TrimSpace(cmp.Or(c.swarm.Client.Token, os.Getenv(tokenVariable))), a.log
 	c.swarm.TimeLimit = a.command.TimeLimit
 	if !c.asJSON {
-		c.swarm.OnAllJoined = func() { fmt.Fprintf(a.stderr, "bots: all %d are playing on %s\n", c.swarm.Players, c.swarm.Route.Addr) }
+		c.swarm.OnAllJoined = func() {
+			fmt.Fprintf(a.stderr, "bots: all %d are playing on %s\n", c.swarm.Players, cmp.Or(c.lobby, c.swarm.Route.Addr))
+		}
 	}
 
 	start := time.Now()

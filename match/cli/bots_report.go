@@ -20,6 +20,7 @@ type botsReport struct {
 	Disconnects map[netsys.Reason]uint64 `json:"disconnects"`
 	Resumes     int                      `json:"resumes"`
 	Lanes       map[player.Lane]uint64   `json:"lanes"`
+	Rooms       int                      `json:"rooms"`
 
 	PredictedTicks uint64 `json:"predicted_ticks"`
 	Corrections    uint64 `json:"corrections"`
@@ -32,7 +33,11 @@ func newBotsReport(players []*player.Player, wall time.Duration, interrupted boo
 		WallSeconds: rounded(wall.Seconds(), 4), Disconnects: map[netsys.Reason]uint64{},
 		Lanes: map[player.Lane]uint64{player.LaneQUIC: 0, player.LaneUDP: 0, player.LaneTCP: 0},
 	}
+	played := map[string]bool{}
 	for _, p := range players {
+		for _, room := range p.Rooms {
+			played[room] = true
+		}
 		r.Converged = r.Converged && p.Converged()
 		r.Resumes += p.Resumes
 		for _, reason := range p.Disconnects {
@@ -54,11 +59,15 @@ func newBotsReport(players []*player.Player, wall time.Duration, interrupted boo
 		r.Corrections += stats.Corrections
 		r.Faults += stats.Faults
 	}
+	r.Rooms = len(played)
 	return r
 }
 
 func (r botsReport) print(w io.Writer) {
 	printFact(w, "bots", "%s of %s joined, for %.2f s", text.Grouped(r.Joined), text.Grouped(r.Bots), r.WallSeconds)
+	if r.Rooms > 0 {
+		printFact(w, "rooms", "%s", text.Grouped(r.Rooms))
+	}
 	if r.Reason != "" {
 		printFact(w, "ended", "%s", r.Reason)
 	}

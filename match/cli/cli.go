@@ -21,7 +21,8 @@ import (
 
 	"github.com/tickwire/tickwire"
 	"github.com/tickwire/tickwire/match"
-	"github.com/tickwire/tickwire/match/internal/live"
+	"github.com/tickwire/tickwire/rooms"
+	"github.com/tickwire/tickwire/web"
 )
 
 // app is what every command has at hand.
@@ -31,7 +32,11 @@ type app struct {
 	// command configures the bots that --bot gives as NAME=COMMAND.
 	command match.CommandConfig
 	// controls are those of the live page.
-	controls []live.Control
+	controls []web.Control
+	// configureRooms is the game's say in the host command.
+	configureRooms []func(*rooms.Config)
+	// ownsSignals is set if the command line is the whole program.
+	ownsSignals bool
 	// setupErr is a mistake in the game's own set-up. It fails every command, so that the game's author
 	// meets it first.
 	setupErr error
@@ -48,6 +53,7 @@ func (a *app) commands() []*cobra.Command {
 	return []*cobra.Command{
 		a.matchCommand(),
 		a.serveCommand(),
+		a.hostCommand(),
 		a.botsCommand(),
 		a.replayCommand(),
 		a.tournamentCommand(),
@@ -68,14 +74,15 @@ func Bots(kinds ...match.Bot) Option {
 }
 
 // Main runs the command that the process's arguments name, and exits. Ctrl-C or SIGTERM ends the
-// command in good order, with its results so far; a second one ends the process at once.
+// command in good order, with its results so far; a second one ends the process at once. The host
+// command drains at the first, and so takes one more.
 func Main(game tickwire.Game, options ...Option) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop)
 	// A write to an output whose reader has gone then fails, instead of killing the process in
 	// mid-match. signal.Ignore would be inherited by the bots' programs.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	os.Exit(Run(ctx, game, os.Args[1:], os.Stdout, os.Stderr, options...))
+	os.Exit(Run(ctx, game, os.Args[1:], os.Stdout, os.Stderr, append(options, func(a *app) { a.ownsSignals = true })...))
 }
 
 // Run is [Main] for tests and for programs with a main of their own. It takes the arguments after

@@ -31,7 +31,14 @@ func (a *app) examples() map[string][]example {
 			{"For other machines, with metrics for this one", "serve --listen :7777 --http 127.0.0.1:9090"},
 			{"Also for clients that have no QUIC, or no UDP", "serve --listen :7777 --ws :7778"},
 		},
-		"bots":   {{"With the fingerprint that serve printed", `bots --connect 127.0.0.1:7777 --fingerprint "$FINGERPRINT" --bots 64`}},
+		"host": {
+			{"Matches of four, 30 s each, with a page to watch them on", "host --room-size 4 --ticks 900 --spectators --http 127.0.0.1:9090"},
+			{"One of several machines", "host --listen :7777 --lobby :8080 --advertise game-1.example.com:7777 --nats nats://queue.example:4222"},
+		},
+		"bots": {
+			{"With the fingerprint that serve printed", `bots --connect 127.0.0.1:7777 --fingerprint "$FINGERPRINT" --bots 64`},
+			{"Through the quick match of a host's lobby", "bots --lobby http://127.0.0.1:8080 --bots 200"},
+		},
 		"replay": {{"Make a page from what --record wrote", "replay match.twr --report match.html"}},
 		"tournament": {
 			{"Rate the game's bots; the same command resumes", "tournament --matches 200 --out results"},

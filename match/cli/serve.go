@@ -3,32 +3,20 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math"
-	"time"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
-	"github.com/tickwire/tickwire"
-	"github.com/tickwire/tickwire/internal/base/defaults"
 	"github.com/tickwire/tickwire/match/internal/hosting"
-	"github.com/tickwire/tickwire/netsys/quicnet"
 )
 
 type serveOptions struct {
-	host     hosting.Config
-	settings *settingFlags
-
-	certificate                   certificateFiles
-	record, secretFile, readyFile string
-	requireRole, asJSON           bool
+	serverOptions
+	record string
 }
 
 func (a *app) serveCommand() *cobra.Command {
-	c := &serveOptions{host: hosting.Config{
-		Addr: "127.0.0.1:7777", Server: tickwire.ServerConfig{TickRate: defaults.TickRate, ResumeGrace: 15 * time.Second},
-	}}
+	c := &serveOptions{serverOptions: newServerOptions()}
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Run a dedicated server",
@@ -38,105 +26,20 @@ func (a *app) serveCommand() *cobra.Command {
 	addressFlag(f, &c.host.Addr, "listen", "the UDP address to serve on; port 0 picks a free one")
 	countFlag(f, &c.host.Server.WaitFor, "wait-for", 0, math.MaxInt32, "start once so many clients are in")
 	countFlag(f, &c.host.Server.Ticks, "ticks", 0, math.MaxInt32, "end after so many ticks (default when stopped)")
-	tickRateFlag(f, &c.host.Server.TickRate)
 	seedFlag(f, &c.host.Server.Seed)
-	pathFlag(f, &c.readyFile, "ready-file", "write the addresses and the fingerprint here as JSON, once listening")
 	recordFlag(f, &c.record)
-	pathFlag(f, &c.certificate.chain, "cert", "the certificate chain, in PEM; read again when it changes (default a fresh self-signed one)")
-	pathFlag(f, &c.certificate.key, "key", "the certificate's private key, in PEM")
-	secretFlag(f, &c.secretFile, "admit only holders of join tokens signed with the secret in this file")
-	f.BoolVar(&c.host.Server.Spectators, "spectators", false, "admit spectators, who see the whole world")
-	timeFlag(f, &c.host.Server.ResumeGrace, "resume-grace", "how long a peer that lost its link keeps its place; 0s for not at all")
-	c.limitFlags(f)
-	// With a secret that outlives the process, the clients of an earlier one learn of a restart at once.
-	a.onTokenSecret = func(secret []byte) { c.host.QUIC.ResetSecret = secret }
-	addressFlag(f, &c.host.HTTPAddr, "http", "serve the live page, /metrics, /healthz and /readyz on this TCP address")
-	webOriginFlag(f, &c.host.QUIC.WebOrigins)
-	f.BoolVar(&c.host.Profiles, "pprof", false, "serve /debug/pprof/ there too")
-	jsonFlag(f, &c.asJSON)
-	c.settings = a.settingFlags(cmd)
-	f.AddFlagSet(c.yieldingFlags())
+	countFlag(f, &c.host.Server.Limits.Peers, "max-peers", 1, math.MaxInt32, "refuse further players as full")
+	a.serverFlags(cmd, &c.serverOptions)
 	return cmd
 }
 
-// yieldingFlags give way to a game's setting of the same name, since games are older than they are.
-func (c *serveOptions) yieldingFlags() *pflag.FlagSet {
-	f := &pflag.FlagSet{}
-	sendRateFlag(f, &c.host.Server.SendRate)
-	webSocketFlags(f, &c.host.WebSocket)
-	f.BoolVar(&c.requireRole, "require-role", false, "let only a spectator's token watch, and keep it from playing")
-	f.BoolVar(&c.host.Server.OneSeatPerIdentity, "one-seat-per-identity", false, "let a token's holder take the place of the peer with its identity")
-	l := &c.host.Server.Limits
-	l.Spectators, l.FanOutBytesPerSecond = defaults.Spectators, defaults.FanOutBytesPerSecond
-	countFlag(f, &l.Spectators, "max-spectators", 1, math.MaxInt32, "refuse further spectators as full")
-	sizeFlag(f, &l.FanOutBytesPerSecond, "min-fan-out", 1, "what a peer may always make the server send to others, in a second")
-	q := &c.host.QUIC
-	q.MaxAddressPending, q.MaxAddressDials = defaults.MaxAddressPending, defaults.MaxAddressDials
-	countFlag(f, &q.MaxAddressPending, "max-address-pending", 1, math.MaxInt32, "refuse an address while so many of its connections are still joining")
-	countFlag(f, &q.MaxAddressDials, "max-address-dials", 1, math.MaxInt32, "refuse an address that makes more connections a minute")
-	return f
-}
-
-// limitFlags starts each limit at its default instead of zero, so that the help shows them.
-func (c *serveOptions) limitFlags(f *pflag.FlagSet) {
-	l, q := &c.host.Server.Limits, &c.host.QUIC
-	*l = tickwire.Limits{
-		Peers: defaults.Peers, CallsPerSecond: defaults.CallsPerSecond, BytesPerSecond: defaults.BytesPerSecond,
-		Timeout: defaults.Timeout, Loading: defaults.Loading, Rewind: defaults.Rewind,
-	}
-	*q = quicnet.ServerConfig{MaxConns: defaults.MaxConns, MaxHandshakes: defaults.MaxHandshakes, MaxBacklog: defaults.MaxBacklog}
-	countFlag(f, &l.Peers, "max-peers", 1, math.MaxInt32, "refuse further players as full")
-	countFlag(f, &q.MaxConns, "max-conns", 1, math.MaxInt32, "refuse further connections, counting those still joining")
-	countFlag(f, &q.MaxHandshakes, "max-handshakes", 1, math.MaxInt32, "refuse further handshakes while so many are in progress")
-	countFlag(f, &l.CallsPerSecond, "max-calls", 1, math.MaxInt32, "disconnect a peer that makes more calls a second")
-	sizeFlag(f, &l.BytesPerSecond, "max-bytes", 1, "disconnect a peer that sends more a second")
-	sizeFlag(f, &q.MaxBacklog, "max-backlog", 1, "disconnect a peer that leaves more unread")
-	spanFlag(f, &l.Timeout, "timeout", time.Millisecond, time.Hour, "disconnect a peer that is silent for longer")
-	spanFlag(f, &l.Loading, "max-loading", time.Second, time.Hour, "disconnect a peer that takes longer to load a scene")
-	spanFlag(f, &l.Rewind, "max-rewind", time.Millisecond, time.Hour, "how far back a peer's view counts for its shots")
-}
-
-// prepareServe checks the flags against each other, and reads the files that they name.
-func (a *app) prepareServe(c *serveOptions) (err error) {
+func (c *serveOptions) checkWaitFor() error {
 	conns := c.host.QUIC.MaxConns
 	if c.host.WebSocket.Addr != "" {
 		conns += min(conns, math.MaxInt32-conns) // each listener admits as many
 	}
 	if room := min(c.host.Server.Limits.Peers, conns); c.host.Server.WaitFor > room {
 		return usagef("--wait-for takes at most the %d that --max-peers and --max-conns admit, not %d", room, c.host.Server.WaitFor)
-	}
-	if err := checkSendRate(c.host.Server.SendRate, c.host.Server.TickRate); err != nil {
-		return err
-	}
-	if c.host.Profiles && c.host.HTTPAddr == "" {
-		return usagef("--pprof needs --http, with an address such as 127.0.0.1:9090")
-	}
-	if err := checkWebSocket(c.host); err != nil {
-		return err
-	}
-	c.host.Certificate, err = c.certificate.load()
-	if err != nil {
-		return err
-	}
-	c.host.OnCertificate = func(host *hosting.Host) { a.announceCertificate(c.readyFile, host) }
-	c.host.Controls = a.controls
-	c.host.Server.Settings, c.host.Server.Logger = c.settings.overrides(), a.log
-	return a.chooseAuth(c)
-}
-
-func (a *app) chooseAuth(c *serveOptions) error {
-	key, err := a.tokenKey(c.secretFile)
-	switch {
-	case err != nil:
-		return err
-	case key == nil && c.requireRole:
-		return needsSecret("--require-role")
-	case key == nil && c.host.Server.OneSeatPerIdentity:
-		return needsSecret("--one-seat-per-identity")
-	case c.requireRole:
-		c.host.Server.Auth = key.AuthByRole
-	case key != nil:
-		c.host.Server.Auth = key.Auth
 	}
 	return nil
 }
@@ -149,10 +52,7 @@ func (c *serveOptions) checkFiles() error {
 	if err := probeFile(c.record); err != nil {
 		return usagef("--record takes a file that can be written: %w", err)
 	}
-	if err := probeFile(c.readyFile); err != nil {
-		return fmt.Errorf("cannot write --ready-file: %w", err)
-	}
-	return nil
+	return c.checkReadyFile()
 }
 
 // startHost opens the recording only once the server listens, so that a failed start leaves an
@@ -162,16 +62,12 @@ func (a *app) startHost(ctx context.Context, c *serveOptions) (*hosting.Host, er
 		return nil, err
 	}
 	host, err := hosting.Start(ctx, a.game, c.host)
-	if cause, ok := errors.AsType[hosting.HTTPListenError](err); ok {
-		return nil, fmt.Errorf("cannot serve --http: %w; choose another address", cause)
-	} else if _, ok := errors.AsType[hosting.WebSocketListenError](err); ok {
-		return nil, fmt.Errorf("--ws: %w", err)
-	} else if err != nil {
-		return nil, err
+	if err != nil {
+		return nil, explainListenError(err)
 	}
 	err = a.recordServer(host, c.record)
 	if err == nil {
-		err = a.announce(c, host)
+		err = a.announce(&c.serverOptions, &host.Site)
 	}
 	if err != nil {
 		return nil, errors.Join(err, host.Close())
@@ -180,7 +76,10 @@ func (a *app) startHost(ctx context.Context, c *serveOptions) (*hosting.Host, er
 }
 
 func (a *app) serve(ctx context.Context, c *serveOptions) error {
-	if err := a.prepareServe(c); err != nil {
+	if err := c.checkWaitFor(); err != nil {
+		return err
+	}
+	if err := a.prepareServer(&c.serverOptions); err != nil {
 		return err
 	}
 	defer c.reloadAtHangup()()

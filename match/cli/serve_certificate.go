@@ -50,7 +50,7 @@ func isRegular(path string) bool {
 }
 
 // reloadAtHangup makes SIGHUP reload the certificate's files, if there are any, until stop is called.
-func (c *serveOptions) reloadAtHangup() (stop func()) {
+func (c *serverOptions) reloadAtHangup() (stop func()) {
 	if c.host.Certificate.IsSelfSigned() {
 		return func() {}
 	}
@@ -61,7 +61,7 @@ func (c *serveOptions) reloadAtHangup() (stop func()) {
 }
 
 // announceCertificate tells scripts and people of a certificate that has replaced the last.
-func (a *app) announceCertificate(readyFile string, host *hosting.Host) {
+func (a *app) announceCertificate(readyFile string, host *hosting.Site) {
 	// A pipe's reader has had its one line, and a second write would wait for another reader.
 	if isRegular(readyFile) {
 		if err := writeReadyFile(readyFile, host.Addresses()); err != nil {
@@ -72,7 +72,7 @@ func (a *app) announceCertificate(readyFile string, host *hosting.Host) {
 	a.announceExpiry(host)
 }
 
-func (a *app) announceExpiry(host *hosting.Host) {
+func (a *app) announceExpiry(host *hosting.Site) {
 	if until, expires := host.BrowsersUntil(); expires {
 		printFact(a.stderr, "browsers", "accept this certificate until %s", until.UTC().Format("2006-01-02 15:04 MST"))
 	}

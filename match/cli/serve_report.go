@@ -11,7 +11,7 @@ import (
 )
 
 // announce tells scripts and people how to reach the server.
-func (a *app) announce(c *serveOptions, host *hosting.Host) error {
+func (a *app) announce(c *serverOptions, host *hosting.Site) error {
 	where := host.Addresses()
 	if c.readyFile != "" {
 		if err := writeReadyFile(c.readyFile, where); err != nil {
@@ -23,6 +23,9 @@ func (a *app) announce(c *serveOptions, host *hosting.Host) error {
 		admits = "holders of a join token"
 	}
 	printFact(a.stderr, "serving", "%s on %s (UDP), to %s", a.game.Schema.Game(), where.Addr, admits)
+	if where.LobbyURL != "" {
+		printFact(a.stderr, "lobby", "%s", where.LobbyURL)
+	}
 	if w := c.host.WebSocket; w.Addr != "" {
 		printFact(a.stderr, "websocket", "%s", describeWebSocket(w, where.WebSocketAddr))
 	}

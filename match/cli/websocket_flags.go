@@ -19,16 +19,16 @@ func webSocketFlags(f *pflag.FlagSet, c *hosting.WebSocketConfig) {
 	f.BoolVar(&c.Plain, "ws-plain", false, "leave TLS on that address to a proxy in front")
 	f.BoolVar(&c.NoUDP, "ws-no-udp", false, "offer no UDP lane there")
 	f.Var(checked[string]{&c.PublicURL, "URL", wantsURL, func(s string) (string, bool) { return s, isWebSocketURL(s) }},
-		"ws-url", "where the live page reaches that address, as through a proxy")
+		"ws-url", "where the live page, or the holder of a ticket, reaches that address, as through a proxy")
 }
 
 // checkWebSocket finds flags that would have no effect, or that cannot work together.
-func checkWebSocket(c hosting.Config) error {
+func checkWebSocket(c hosting.Config, hasLobby bool) error {
 	w := c.WebSocket
 	switch {
 	case w.Addr == "" && w != (hosting.WebSocketConfig{}):
 		return usagef("--ws-plain, --ws-no-udp and --ws-url need --ws, with an address such as 127.0.0.1:7778")
-	case w.PublicURL != "" && c.HTTPAddr == "":
+	case w.PublicURL != "" && c.HTTPAddr == "" && !hasLobby:
 		return usagef("--ws-url is for the live page, so it needs --http")
 	case !w.NoUDP && w.Addr == c.Addr && !strings.HasSuffix(w.Addr, ":0"):
 		return usagef("--ws and --listen would both use the UDP port of %s: give --ws another port, or add --ws-no-udp", w.Addr)

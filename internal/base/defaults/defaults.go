@@ -36,3 +36,14 @@ const (
 	MaxAddressPending = 512
 	MaxAddressDials   = 4096
 )
+
+// The settings and limits of a host of rooms. LobbyRequests and LobbyRooms are for one address in a minute.
+const (
+	Seats         = 8
+	ReserveFor    = 15 * time.Second
+	Rooms         = 4096
+	Reservations  = 16384
+	RoomStall     = 30 * time.Second
+	LobbyRequests = 4096
+	LobbyRooms    = 512
+)

@@ -33,10 +33,11 @@ func publicPackages(t *testing.T, template string) map[string]string {
 	return packages
 }
 
-func TestOnlyTheCommandLineLinksNATSCobraAndPrometheus(t *testing.T) {
+func TestOnlyTheCommandLineAndTwoAdaptersLinkNATSCobraAndPrometheus(t *testing.T) {
+	adapters := map[string]string{"github.com/nats-io/": "/rooms/natsdir", "github.com/spf13/": "/match/cli", "github.com/prometheus/": "/rooms/metrics"}
 	for path, imports := range publicPackages(t, `{{join .Deps " "}}`) {
-		for _, heavy := range []string{"github.com/nats-io/", "github.com/spf13/", "github.com/prometheus/"} {
-			assert.Equal(t, path == module+"/match/cli", strings.Contains(imports, heavy), "whether %s links %s", path, heavy)
+		for heavy, adapter := range adapters {
+			assert.Equal(t, path == module+"/match/cli" || path == module+adapter, strings.Contains(imports, heavy), "whether %s links %s", path, heavy)
 		}
 	}
 }

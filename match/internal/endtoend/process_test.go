@@ -85,17 +85,18 @@ func (p *process) status() int {
 	return p.cmd.ProcessState.ExitCode()
 }
 
-// report is the JSON of serve and of bots.
+// report is the JSON of serve, of host and of bots.
 type report struct {
-	Ticks, Bots, Joined, Resumes int
-	SkippedTicks                 int     `json:"skipped_ticks"`
-	WallSeconds                  float64 `json:"wall_seconds"`
-	Converged                    bool
-	Reason                       string
-	Disconnects, Refusals, Lanes counts
-	IgnoredPackets               counts `json:"ignored_packets"`
-	RPCs                         map[string]struct{ Executed int }
-	Scores                       []struct{ Bot, Kind string }
+	Ticks, Bots, Joined, Resumes, Rooms int
+	RoomsFailed                         int     `json:"rooms_failed"`
+	SkippedTicks                        int     `json:"skipped_ticks"`
+	WallSeconds                         float64 `json:"wall_seconds"`
+	Converged                           bool
+	Reason                              string
+	Disconnects, Refusals, Lanes        counts
+	IgnoredPackets                      counts `json:"ignored_packets"`
+	RPCs                                map[string]struct{ Executed int }
+	Scores                              []struct{ Bot, Kind string }
 }
 
 type counts = map[string]int
@@ -122,13 +123,20 @@ type server struct {
 	Addr, Fingerprint string
 	HTTPAddr          string `json:"http_addr"`
 	WSAddr            string `json:"ws_addr"`
+	LobbyURL          string `json:"lobby_url"`
 	readyFile         string
 }
 
 func serve(t *testing.T, as role, flags string, more ...string) *server {
 	t.Helper()
+	return startServer(t, as, "serve "+flags, more...)
+}
+
+func startServer(t *testing.T, as role, line string, more ...string) *server {
+	t.Helper()
 	ready := filepath.Join(t.TempDir(), "ready.json")
-	s := &server{process: start(t, as, "serve --json --listen 127.0.0.1:0 --http 127.0.0.1:0 "+flags, append(more, "--ready-file", ready)...)}
+	command, flags, _ := strings.Cut(line, " ")
+	s := &server{process: start(t, as, command+" --json --listen 127.0.0.1:0 --http 127.0.0.1:0 "+flags, append(more, "--ready-file", ready)...)}
 	s.readyFile = ready
 	until(t, "the ready file", s.readReadyFile)
 	return s

@@ -11,18 +11,18 @@ const pollEvery = time.Second
 
 // BrowsersUntil returns when browsers will stop accepting the present certificate by its fingerprint.
 // It reports false if no page may join, or if browsers verify the certificate by its authority.
-func (h *Host) BrowsersUntil() (time.Time, bool) {
-	until := h.listeners.QUIC.PinnedUntil()
-	return until, len(h.config.QUIC.WebOrigins) > 0 && !until.IsZero()
+func (s *Site) BrowsersUntil() (time.Time, bool) {
+	until := s.listeners.QUIC.PinnedUntil()
+	return until, len(s.config.QUIC.WebOrigins) > 0 && !until.IsZero()
 }
 
 // keepCertificate keeps the certificate current in the background, until stop is called.
-func (h *Host) keepCertificate() (stop func()) {
+func (s *Site) keepCertificate() (stop func()) {
 	// Only browsers mind the dates of a pinned certificate, so without them its fingerprint can stay.
-	if _, browsers := h.BrowsersUntil(); !browsers && h.config.Certificate.IsSelfSigned() {
+	if _, browsers := s.BrowsersUntil(); !browsers && s.config.Certificate.IsSelfSigned() {
 		return func() {}
 	}
-	h.warnOfExpiry() // the first poll could lose the race with a short match
+	s.warnOfExpiry() // the first poll could lose the race with a short match
 	done := make(chan struct{})
 	var keeping sync.WaitGroup
 	keeping.Go(func() {
@@ -33,9 +33,9 @@ func (h *Host) keepCertificate() (stop func()) {
 			case <-done:
 				return
 			case <-polls.C:
-				h.noteCertificate(h.config.Certificate.Poll())
-			case <-h.config.Reload:
-				h.noteCertificate(h.config.Certificate.Reload())
+				s.noteCertificate(s.config.Certificate.Poll())
+			case <-s.config.Reload:
+				s.noteCertificate(s.config.Certificate.Reload())
 			}
 		}
 	})
@@ -45,20 +45,20 @@ func (h *Host) keepCertificate() (stop func()) {
 	}
 }
 
-func (h *Host) noteCertificate(changed bool, err error) {
+func (s *Site) noteCertificate(changed bool, err error) {
 	if err != nil {
-		h.log.Warn("the certificate could not be replaced, so the old one stays in use", "cause", err.Error())
+		s.log.Warn("the certificate could not be replaced, so the old one stays in use", "cause", err.Error())
 	}
-	if changed && h.config.OnCertificate != nil {
-		h.config.OnCertificate(h)
+	if changed && s.config.OnCertificate != nil {
+		s.config.OnCertificate(s)
 	}
-	h.warnOfExpiry()
+	s.warnOfExpiry()
 }
 
-// warnOfExpiry logs a warning once for each certificate whose [Host.BrowsersUntil] has passed.
-func (h *Host) warnOfExpiry() {
-	if until, expires := h.BrowsersUntil(); expires && time.Now().After(until) && !until.Equal(h.warnedOf) {
-		h.warnedOf = until
-		h.log.Warn("the certificate has expired, so browsers can no longer join: put a new one in its files")
+// warnOfExpiry logs a warning once for each certificate whose [Site.BrowsersUntil] has passed.
+func (s *Site) warnOfExpiry() {
+	if until, expires := s.BrowsersUntil(); expires && time.Now().After(until) && !until.Equal(s.warnedOf) {
+		s.warnedOf = until
+		s.log.Warn("the certificate has expired, so browsers can no longer join: put a new one in its files")
 	}
 }

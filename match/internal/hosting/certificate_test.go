@@ -36,7 +36,7 @@ func TestAfterARenewalTheOldPinAndThePageBothGetIn(t *testing.T) {
 	renewed := make(chan string, 1)
 	h := startOverdue(t, hosting.Config{
 		HTTPAddr: "127.0.0.1:0", Server: tickwire.ServerConfig{Spectators: true},
-		OnCertificate: func(h *hosting.Host) { renewed <- h.Addresses().Fingerprint },
+		OnCertificate: func(h *hosting.Site) { renewed <- h.Addresses().Fingerprint },
 	})
 	before := h.Addresses()
 	var running sync.WaitGroup

@@ -3,14 +3,27 @@ package hosting
 import (
 	"context"
 	"crypto/tls"
+	"errors"
+	"log/slog"
 	"net"
+	"net/http"
 	"slices"
+	"time"
+
+	"golang.org/x/net/netutil"
 
 	"github.com/tickwire/tickwire"
+	"github.com/tickwire/tickwire/internal/pages/live"
 	"github.com/tickwire/tickwire/internal/protocol/manifest"
 	"github.com/tickwire/tickwire/internal/transport/trust"
-	"github.com/tickwire/tickwire/match/internal/live"
 	"github.com/tickwire/tickwire/match/internal/monitor"
+)
+
+const (
+	// maxHTTPConns bounds the memory for HTTP. Further connections wait to be accepted.
+	maxHTTPConns = 128
+	// maxHTTPWait is how long a connection may take over a request or a reply, or stay idle. Then it is closed.
+	maxHTTPWait = 10 * time.Second
 )
 
 // HTTPListenError is why [Start] could not listen on Config.HTTPAddr.
@@ -20,40 +33,68 @@ type HTTPListenError struct{ error }
 func (e HTTPListenError) Unwrap() error { return e.error }
 
 // listenHTTP opens the HTTP address, if there is one, and lets the page that it serves join the match.
-func (h *Host) listenHTTP() (err error) {
-	if h.config.HTTPAddr == "" {
+func (s *Site) listenHTTP() (err error) {
+	if s.config.HTTPAddr == "" {
 		return nil
 	}
-	h.httpListener, err = net.Listen("tcp", h.config.HTTPAddr)
+	s.httpListener, err = net.Listen("tcp", s.config.HTTPAddr)
 	if err != nil {
 		return HTTPListenError{err}
 	}
-	h.config.QUIC.WebOrigins = slices.Concat(h.config.QUIC.WebOrigins, live.Origins(h.httpListener.Addr().(*net.TCPAddr)))
+	s.config.QUIC.WebOrigins = slices.Concat(s.config.QUIC.WebOrigins, live.Origins(s.httpListener.Addr().(*net.TCPAddr)))
 	return nil
+}
+
+// serveOperator serves the routes of Config.HTTPAddr.
+func (s *Site) serveOperator(routes *http.ServeMux) {
+	if s.config.Profiles {
+		monitor.RouteProfiles(routes)
+	}
+	s.serve(netutil.LimitListener(s.httpListener, maxHTTPConns), routes)
+}
+
+// serve answers requests until [Site.closeHTTP].
+func (s *Site) serve(l net.Listener, routes http.Handler) {
+	server := &http.Server{
+		Handler: routes, ReadTimeout: maxHTTPWait, WriteTimeout: maxHTTPWait, MaxHeaderBytes: 16 << 10,
+		ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelInfo), // strangers can cause these
+	}
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		if err := server.Serve(l); !errors.Is(err, http.ErrServerClosed) {
+			s.log.Error("HTTP is no longer served", "error", err)
+		}
+	}()
+	s.httpServers = append(s.httpServers, func() {
+		server.Close()
+		<-done
+	})
 }
 
 func (h *Host) serveHTTP(ctx context.Context, game tickwire.Game) error {
 	if h.httpListener == nil {
 		return nil
 	}
-	routes := monitor.Watch(h.server, h.listeners).Routes(ctx, h.config.Profiles)
+	routes := monitor.Watch(h.server, h.listeners).Routes(ctx)
 	m, err := manifest.Parse(game.Schema.Manifest())
 	if err != nil {
 		return err
 	}
-	if err := live.Check(h.config.Controls, m); err != nil {
+	controls, err := live.CheckControls(h.config.Controls, m)
+	if err != nil {
 		return err
 	}
-	live.Route(routes, h.describeForPage(m))
-	h.stopHTTP = monitor.Serve(h.httpListener, routes, h.log)
+	live.Route(routes, h.describeForPage(m, controls))
+	h.serveOperator(routes)
 	return nil
 }
 
 // describeForPage returns what the live page must know to join.
-func (h *Host) describeForPage(m *manifest.Manifest) live.Server {
+func (h *Host) describeForPage(m *manifest.Manifest, controls []live.Control) live.Server {
 	return live.Server{
 		Game: m.Game, Version: m.Version, Port: h.listeners.QUIC.Addr().(*net.UDPAddr).Port, Complete: h.completeForPage,
-		Spectators: h.config.Server.Spectators, NeedsToken: h.config.Server.Auth != nil, Controls: h.config.Controls,
+		Spectators: h.config.Server.Spectators, NeedsToken: h.config.Server.Auth != nil, Controls: controls,
 	}
 }
 

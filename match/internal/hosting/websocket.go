@@ -35,9 +35,9 @@ type WebSocketListenError struct{ error }
 // Unwrap returns the error of package wsnet.
 func (e WebSocketListenError) Unwrap() error { return e.error }
 
-func (h *Host) listenWebSocket() (err error) {
-	w, q := h.config.WebSocket, h.config.QUIC
-	h.listeners.WebSocket, err = wsnet.Listen(w.Addr, wsnet.ServerConfig{
+func (s *Site) listenWebSocket() (err error) {
+	w, q := s.config.WebSocket, s.config.QUIC
+	s.listeners.WebSocket, err = wsnet.Listen(w.Addr, wsnet.ServerConfig{
 		GetCertificate: q.GetCertificate, WebOrigins: q.WebOrigins, Plain: w.Plain, NoUDP: w.NoUDP,
 		MaxConns: q.MaxConns, MaxHandshakes: q.MaxHandshakes, MaxBacklog: q.MaxBacklog,
 		MaxAddressPending: q.MaxAddressPending, MaxAddressDials: q.MaxAddressDials,
@@ -49,12 +49,12 @@ func (h *Host) listenWebSocket() (err error) {
 }
 
 // webSocketForPage returns the URL that a page from pageHost falls back on, or "" if there is none.
-func (h *Host) webSocketForPage(certificate *tls.Certificate, pageHost string) string {
-	c := h.config.WebSocket
+func (s *Site) webSocketForPage(certificate *tls.Certificate, pageHost string) string {
+	c := s.config.WebSocket
 	if c.Addr == "" || c.PublicURL != "" {
 		return c.PublicURL
 	}
-	addr := h.listeners.WebSocket.Addr().(*net.TCPAddr)
+	addr := s.listeners.WebSocket.Addr().(*net.TCPAddr)
 	host := cmp.Or(hostToDial(addr.IP, certificate, !c.Plain), pageHost)
 	return c.URL(net.JoinHostPort(host, strconv.Itoa(addr.Port)))
 }

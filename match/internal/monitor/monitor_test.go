@@ -28,7 +28,7 @@ func TestAStuckTickIsUnhealthyAndCanStillBeScraped(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		g := testgame.New()
 		m := matchtest.New(t, g.Game)
-		routes := monitor.Watch(m.Server, monitor.Listeners{QUIC: listener}).Routes(t.Context(), false)
+		routes := monitor.Watch(m.Server, monitor.Listeners{QUIC: listener}).Routes(t.Context())
 		get := func(path string) *httptest.ResponseRecorder {
 			reply := httptest.NewRecorder()
 			routes.ServeHTTP(reply, httptest.NewRequest(http.MethodGet, path, nil))
@@ -62,7 +62,7 @@ func TestTickTimeIsAHistogramOfThePlayedTicksBesideItsGauges(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		g := testgame.New()
 		m := matchtest.NewWith(t, g.Game, matchtest.Config{Server: tickwire.ServerConfig{WaitFor: 1}})
-		routes := monitor.Watch(m.Server, monitor.Listeners{QUIC: listener}).Routes(t.Context(), false)
+		routes := monitor.Watch(m.Server, monitor.Listeners{QUIC: listener}).Routes(t.Context())
 		m.Step(5) // the match waits
 		m.Join(g.Bots()[0].Setup)
 		m.Step(1)
@@ -93,7 +93,7 @@ func TestClampedRewindsAreAMetric(t *testing.T) {
 	defer listener.Close()
 	g := testgame.New()
 	m := matchtest.NewWith(t, g.Game, matchtest.Config{Link: netsys.Conditions{Latency: 400 * time.Millisecond}})
-	routes := monitor.Watch(m.Server, monitor.Listeners{QUIC: listener}).Routes(t.Context(), false)
+	routes := monitor.Watch(m.Server, monitor.Listeners{QUIC: listener}).Routes(t.Context())
 	c := m.Join(g.Bots()[1].Setup)
 	m.Step(60)
 

@@ -13,6 +13,9 @@ import (
 	"time"
 )
 
+// profileWriteWait is how long the reader may take over a finished profile. Then its connection is closed.
+const profileWriteWait = 10 * time.Second
+
 // maxProfileSeconds bounds how long one request slows the process. More is a bad request.
 const maxProfileSeconds = 300
 
@@ -23,7 +26,7 @@ func profileCPU(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	length := time.Duration(seconds) * time.Second
-	control, deadline := http.NewResponseController(w), time.Now().Add(length+maxHTTPWait)
+	control, deadline := http.NewResponseController(w), time.Now().Add(length+profileWriteWait)
 	err = cmp.Or(control.SetReadDeadline(deadline), control.SetWriteDeadline(deadline))
 	if err == nil {
 		err = pprof.StartCPUProfile(w)

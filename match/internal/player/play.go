@@ -22,6 +22,16 @@ const (
 // the context dialing ends, the player makes no new connection. Once playing ends, it leaves.
 func (p *Player) Play(dialing, playing context.Context, r Route) {
 	p.External.RealTime = true
+	pause(dialing, time.Duration(p.index)*dialSpacing)
+	if r.Lobby != nil {
+		p.playInRooms(dialing, playing, r)
+	} else {
+		p.playOn(dialing, playing, r)
+	}
+}
+
+// playOn is Play on one server.
+func (p *Player) playOn(dialing, playing context.Context, r Route) {
 	defer p.release()
 	var conns sync.WaitGroup
 	defer conns.Wait()
@@ -35,7 +45,6 @@ func (p *Player) Play(dialing, playing context.Context, r Route) {
 		return conn, nil
 	}
 
-	pause(dialing, time.Duration(p.index)*dialSpacing)
 	conn, err := dial(dialing)
 	if err != nil {
 		if why, ok := errors.AsType[*netsys.Disconnect](err); ok && dialing.Err() == nil {

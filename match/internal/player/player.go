@@ -25,6 +25,8 @@ type Player struct {
 	Disconnects []netsys.Reason
 	// Resumes counts the times that it came back after a lost link.
 	Resumes int
+	// Rooms has the id of each room that it has played in.
+	Rooms []string
 	// Lane is what last carried its datagrams in [Player.Play].
 	Lane Lane
 	// OnJoin, if set, runs when the player first gets into the match.

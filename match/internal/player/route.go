@@ -15,6 +15,8 @@ import (
 type Route struct {
 	// Addr is a host and a port for QUIC, or a URL for WebSocket.
 	Addr string
+	// Lobby, if set, gives the player its Addr and Fingerprint, and its token for a login.
+	Lobby *Lobby
 	// Fingerprint, RootCAs, Conditions and NoUDP are as in the transports' ClientConfig.
 	Fingerprint string
 	RootCAs     *x509.CertPool

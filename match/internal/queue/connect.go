@@ -66,7 +66,7 @@ func Connect(ctx context.Context, s Server, log *slog.Logger) (*Conn, error) {
 	}
 	if version := nc.ConnectedServerVersion(); tooOld(version) {
 		nc.Close()
-		return nil, fmt.Errorf("NATS at %s is nats-server %s, and tournaments need 2.10 or later: upgrade it", s.Address(), version)
+		return nil, fmt.Errorf("NATS at %s is nats-server %s, and Tickwire needs 2.10 or later: upgrade it", s.Address(), version)
 	}
 	c := &Conn{nats: nc, log: log}
 	c.js, err = jetstream.New(nc, jetstream.WithDefaultTimeout(requestTimeout), jetstream.WithPublishAsyncTimeout(requestTimeout),
@@ -95,6 +95,9 @@ func tooOld(version string) bool {
 	_, err := fmt.Sscanf(version, "%d.%d", &major, &minor)
 	return err == nil && (major < 2 || major == 2 && minor < 10)
 }
+
+// NATS returns the client's own connection.
+func (c *Conn) NATS() *nats.Conn { return c.nats }
 
 func (c *Conn) clustered() bool { return c.nats.ConnectedClusterName() != "" }
 

@@ -12,7 +12,7 @@ import (
 	"slices"
 
 	"github.com/tickwire/tickwire/components"
-	"github.com/tickwire/tickwire/match/internal/topdown"
+	"github.com/tickwire/tickwire/internal/pages/topdown"
 )
 
 // A table leaves out its further rows, and the scores their further details.

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/tickwire/tickwire/internal/base/text"
-	"github.com/tickwire/tickwire/match/internal/topdown"
+	"github.com/tickwire/tickwire/internal/pages/topdown"
 )
 
 var (

@@ -1,12 +1,12 @@
-import { EFFECT_SECONDS, Scene, ownerColor, yawOf } from "../topdown/topdown.js";
+import { EFFECT_SECONDS, Scene, ownerColor, yawOf } from "../../../internal/pages/topdown/topdown.js";
 
 /**
- * @typedef {import("../topdown/topdown.js").Entity} Body
+ * @typedef {import("../../../internal/pages/topdown/topdown.js").Entity} Body
  * @typedef {{id: number, kind: string, owner: number | string, components: Record<string, any>}} Actor
  * @typedef {{tick: number, method?: string, args: any, entity?: Actor}} Happening
  *
  * @typedef {object} Film
- * @property {import("../topdown/topdown.js").Manifest & {methods: import("../topdown/topdown.js").Method[]}} manifest
+ * @property {import("../../../internal/pages/topdown/topdown.js").Manifest & {methods: import("../../../internal/pages/topdown/topdown.js").Method[]}} manifest
  * @property {number} tickRate
  * @property {Record<number, string>} names
  * @property {{tick: number, set?: Actor[], gone?: number[], effects?: Happening[]}[]} frames

@@ -7,7 +7,7 @@ import (
 	"io"
 	"math"
 
-	"github.com/tickwire/tickwire/match/internal/topdown"
+	"github.com/tickwire/tickwire/internal/pages/topdown"
 	"github.com/tickwire/tickwire/match/internal/tournament"
 )
 

@@ -1,6 +1,7 @@
 // The live page: what the server allows, and the form that starts a visit.
 
 import { banner, byId, field, say } from "./dom.js";
+import { RoomList, reserve, routeOf, showTicket } from "./rooms.js";
 import { Visit, pinExpired } from "./visit.js";
 
 /**
@@ -15,6 +16,7 @@ import { Visit, pinExpired } from "./visit.js";
  * @property {boolean} spectators
  * @property {boolean} needs_token
  * @property {import("./controls.js").Control[]} [controls]
+ * @property {string} [lobby] the path of its lobby, if it runs rooms
  */
 
 /** The latest visit. In the browser's console: (await import("/live/page.js")).visit.client @type {Visit | undefined} */
@@ -40,9 +42,11 @@ async function findServer() {
 }
 
 /** @param {Server} server */
-function describeServer({ game, spectators, needs_token, controls }) {
+function describeServer({ game, spectators, needs_token, controls, lobby }) {
   document.title = `${game} · Tickwire`;
   byId("game").textContent = game;
+  byId("play").textContent = lobby ? "Quick match" : "Play";
+  byId("watch").hidden = Boolean(lobby);
   byId("token-field").hidden = !needs_token;
   say("rules", [
     spectators ? "" : "Watching is off, since spectators see the whole world. Start the server with --spectators to allow it.",
@@ -58,14 +62,38 @@ function enableButtons() {
   field("leave").disabled = !active;
 }
 
-/** @param {boolean} spectator */
-async function join(spectator) {
+/** @param {boolean} spectator @param {import("./rooms.js").Wish} [wish] which room, on a host of rooms */
+async function join(spectator, wish = {}) {
   const found = await findServer();
   if (!found) return;
+  const token = field("token").value.trim() || undefined;
+  if (!found.lobby) return enter(found, spectator, token);
+  try {
+    takeSeat(found, spectator, await reserve(found.lobby, { ...wish, spectator, logins: token ? [token] : undefined }));
+  } catch (error) {
+    const why = /** @type {Error} */ (error).message;
+    if (visit && !visit.client.goodbye) visit.notify(why);
+    else banner("No seat", why.replace(/^./, (first) => first.toUpperCase()));
+  }
+}
+
+/** @param {Server} host @param {boolean} spectator @param {import("./rooms.js").Ticket} ticket */
+function takeSeat(host, spectator, ticket) {
+  const { client } = enter({ ...host, ...routeOf(host, ticket) }, spectator, ticket.tokens[0]);
+  showTicket(ticket);
+  client.on("goodbye", ({ reason, detail }) => {
+    if (reason === "moved") takeSeat(host, spectator, JSON.parse(detail ?? ""));
+    else if (visit?.client === client) showTicket();
+  });
+}
+
+/** @param {Server} at @param {boolean} spectator @param {string} [token] */
+function enter(at, spectator, token) {
   visit?.abandon();
-  visit = new Visit(found, { spectator, name: field("name").value, token: field("token").value.trim() || undefined });
+  visit = new Visit(at, { spectator, name: field("name").value, token });
   visit.client.on("goodbye", enableButtons);
   enableButtons();
+  return visit;
 }
 
 /** @param {number} now */
@@ -91,5 +119,8 @@ window.addEventListener("pagehide", () => visit?.client.close());
 requestAnimationFrame(draw);
 
 const found = await findServer();
-if (found?.spectators && !found.needs_token) await join(true);
+if (found?.lobby) {
+  new RoomList(found.lobby, found.spectators, join).follow();
+  banner("Not in a room", `${found.needs_token ? "Enter your login token. Then pick" : "Pick"} a room, or press Quick match.`);
+} else if (found?.spectators && !found.needs_token) await join(true);
 else if (found) banner("Not connected", found.needs_token ? "This server needs a join token. Enter yours to go in." : "Press Play to join the match.");

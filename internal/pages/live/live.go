@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tickwire/tickwire/match/internal/topdown"
+	"github.com/tickwire/tickwire/internal/pages/topdown"
 	"github.com/tickwire/tickwire/web"
 )
 
@@ -34,6 +34,8 @@ type Server struct {
 	Spectators bool      `json:"spectators"`
 	NeedsToken bool      `json:"needs_token"`
 	Controls   []Control `json:"controls,omitempty"`
+	// Lobby is the path of a host's lobby. The page then takes its addresses from a ticket.
+	Lobby string `json:"lobby,omitempty"`
 
 	// Complete, if set, fills in for each request what changes with the certificate, or depends on
 	// the host name by which the page was asked for.
@@ -53,6 +55,9 @@ func (s Server) policy() string {
 	connect := fmt.Sprintf("'self' https://*:%d", s.Port)
 	if u, err := url.Parse(s.WebSocket); err == nil && u.Host != "" {
 		connect += " " + u.Scheme + "://" + strings.TrimSuffix("*:"+u.Port(), ":")
+	}
+	if s.Lobby != "" {
+		connect = "'self' https: wss: ws:" // a room may be on any host
 	}
 	return "default-src 'none'; script-src 'self'; style-src 'self'; img-src data:; connect-src " + connect +
 		"; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"

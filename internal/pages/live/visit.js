@@ -54,6 +54,12 @@ export class Visit {
     this.#current = false;
   }
 
+  /** Shows a line under the stage for a while. @param {string} text */
+  notify(text) {
+    this.#noticeAt = performance.now();
+    say("notice", text);
+  }
+
   /** @param {number} now in milliseconds */
   draw(now) {
     const { client, stage } = this;
@@ -71,10 +77,7 @@ export class Visit {
   #enter({ manifest }) {
     const canvas = /** @type {HTMLCanvasElement} */ (byId("stage"));
     this.stage = new Stage(canvas, this.client, manifest);
-    new Controls(this.#controls, this.client, this.stage.scene, canvas, (error) => {
-      this.#noticeAt = performance.now();
-      say("notice", /** @type {Error} */ (error).message);
-    });
+    new Controls(this.#controls, this.client, this.stage.scene, canvas, (error) => this.notify(/** @type {Error} */ (error).message));
     byId("keys").replaceChildren(...(this.spectator ? ["Click an entity to see its components."] : describe(this.#controls)));
     showRole(this.spectator ? "watching" : "playing", this.#connection.transport);
     banner("Waiting for the match to start");

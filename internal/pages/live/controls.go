@@ -9,9 +9,10 @@ import (
 
 	"github.com/tickwire/tickwire/internal/protocol/codec"
 	"github.com/tickwire/tickwire/internal/protocol/manifest"
+	"github.com/tickwire/tickwire/web"
 )
 
-// Control is a cli.Control, as the page gets it.
+// Control is a web.Control, as the page gets it.
 type Control struct {
 	Label  string `json:"label"`
 	Kind   string `json:"kind,omitempty"`
@@ -23,14 +24,15 @@ type Control struct {
 
 const keyPattern = `Mouse(Left|Middle|Right)|Key[A-Z]|Digit\d|Arrow(Up|Down|Left|Right)|(Shift|Control|Alt)(Left|Right)|Space|Enter|Backspace`
 
-// Check finds a control that could never work, so that the game's author hears of it before a player does.
-func Check(controls []Control, m *manifest.Manifest) error {
-	for _, c := range controls {
-		if err := c.check(m); err != nil {
-			return fmt.Errorf("the control %q: %w", c.Label, err)
+// CheckControls finds a control that could never work, so that the game's author hears of it before a player does.
+func CheckControls(declared []web.Control, m *manifest.Manifest) (controls []Control, _ error) {
+	for _, c := range declared {
+		if err := Control(c).check(m); err != nil {
+			return nil, fmt.Errorf("the control %q: %w", c.Label, err)
 		}
+		controls = append(controls, Control(c))
 	}
-	return nil
+	return controls, nil
 }
 
 func (c Control) check(m *manifest.Manifest) error {

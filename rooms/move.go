@@ -1,0 +1,53 @@
+package rooms
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+
+	"github.com/tickwire/tickwire"
+	"github.com/tickwire/tickwire/components"
+	"github.com/tickwire/tickwire/netsys"
+)
+
+// Move sends players to another room, all to the same one. Their seats are reserved off the tick, as
+// [Host.Reserve] does it, and they keep their identities. They then leave this room with the reason
+// netsys.Moved, from which [Moved] gives a client its ticket. If there are no seats they stay, and failed
+// runs on the tick, unless it is nil.
+func (r *Room) Move(peers []components.PeerID, to Request, failed func(error)) {
+	to.Players = nil
+	var moving []components.PeerID
+	for _, id := range peers {
+		if p, ok := r.engine.Peer(id); ok && !p.Spectator && p.Identity != "" && !slices.Contains(moving, id) {
+			to.Players, moving = append(to.Players, Player{p.Identity, p.Data}), append(moving, id)
+		}
+	}
+	reserve := func(ctx context.Context) (Ticket, error) { return r.host.Reserve(ctx, to) }
+	done := func(ticket Ticket, refusal error) {
+		if refusal == nil {
+			r.sendAway(moving, ticket) // if they have gone by now, the reservations run out
+		} else if failed != nil {
+			failed(refusal)
+		}
+	}
+	if err := tickwire.Go(r.server.World, "", reserve, done); err != nil {
+		done(Ticket{}, err)
+	}
+}
+
+func (r *Room) sendAway(peers []components.PeerID, party Ticket) {
+	for i, id := range peers {
+		own := party
+		own.Tokens = party.Tokens[i : i+1]
+		detail, _ := json.Marshal(own) // it has only text
+		r.engine.SendAway(id, netsys.Moved, string(detail))
+	}
+}
+
+// Moved returns the ticket in the error with which a client's connection has ended, if the player was moved.
+func Moved(err error) (t Ticket, ok bool) {
+	why, ok := errors.AsType[*netsys.Disconnect](err)
+	ok = ok && why.Reason == netsys.Moved && json.Unmarshal([]byte(why.Detail), &t) == nil
+	return t, ok && len(t.Tokens) == 1
+}
