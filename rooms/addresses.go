@@ -36,7 +36,9 @@ type addressUse struct {
 
 func perMinute(n int) *rate.Limiter { return rate.NewLimiter(rate.Limit(n)/60, n) }
 
-func (l *addressLimits) allowRequest(addr netip.Addr) bool { return l.use(addr).requests.Allow() }
+func (l *addressLimits) allowRequests(addr netip.Addr, n int) bool {
+	return l.use(addr).requests.AllowN(time.Now(), n)
+}
 
 // allowRoom charges nothing yet, since a quick match may find that another has just opened a room.
 func (l *addressLimits) allowRoom(addr netip.Addr) bool { return l.use(addr).rooms.Tokens() >= 1 }
@@ -53,7 +55,9 @@ func (l *addressLimits) use(addr netip.Addr) *addressUse {
 	now := time.Now()
 	if now.Sub(l.forgotAt) > time.Second {
 		l.forgotAt = now
-		maps.DeleteFunc(l.uses, func(_ netip.Addr, use *addressUse) bool { return now.Sub(use.at) > time.Minute })
+		maps.DeleteFunc(l.uses, func(_ netip.Addr, use *addressUse) bool {
+			return now.Sub(use.at) > time.Minute && use.rooms.Tokens() >= 0
+		})
 	}
 	if l.uses[addr] == nil && len(l.uses) >= maxAddresses {
 		addr = netip.Addr{}

@@ -62,6 +62,9 @@ func call[T Page | Ticket](ctx context.Context, c Client, method, path string, b
 	if response.StatusCode != http.StatusOK {
 		refusal := &Error{Status: response.StatusCode}
 		_ = decoder.Decode(refusal) // a proxy's answer may be no JSON
+		if refusal.Message == "" && response.StatusCode == http.StatusBadRequest && response.TLS == nil {
+			refusal.Message = c.URL + " did not understand the request: if the lobby has TLS, use https://"
+		}
 		refusal.Message = text.Printable(cmp.Or(refusal.Message, c.URL+" answered with the status "+response.Status), 1000)
 		return answer, refusal
 	}

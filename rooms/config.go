@@ -1,7 +1,6 @@
 package rooms
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -10,6 +9,7 @@ import (
 	"io"
 	"log/slog"
 	"net/netip"
+	"slices"
 	"time"
 
 	"github.com/tickwire/tickwire"
@@ -45,7 +45,7 @@ type Config struct {
 	Bot func(index int) (name string, setup func(*tickwire.Client) error)
 	// Setup, if set, runs for each room after the game's own set-up, on the room's goroutine.
 	Setup func(*Room) error
-	// OnOutcome, if set, hears of each room that has ended, on that room's goroutine.
+	// OnOutcome, if set, hears of each room that has ended. Several calls may run at once. The host waits for one as long as for a tick.
 	OnOutcome func(Result)
 	// Outcomes, if set, is written a line of JSON for each.
 	Outcomes io.Writer
@@ -65,7 +65,8 @@ type Limits struct {
 	// held for players who have not come, by default 16,384. Past either, a request gets the status 503.
 	Rooms, Reservations int
 	// RequestsPerMinute and RoomsPerMinute bound what one address asks for, by default 4,096 requests and
-	// 512 new rooms, which may all come at once. Past either it gets the status 429. An IPv6 /64 is one address.
+	// 512 new rooms, which may all come at once. A request counts once for each seat.
+	// Past either it gets the status 429. An IPv6 /64 is one address.
 	RequestsPerMinute, RoomsPerMinute int
 	// Stall is how long one tick of a room may take, by default 30 s. Past it the room counts as failed.
 	// Go cannot stop its goroutine, which is left behind.
@@ -90,25 +91,29 @@ func (c *Config) applyDefaults() (err error) {
 	if c.Fingerprint == nil {
 		c.Fingerprint = func() string { return "" }
 	}
+	if c.Server.Settings, err = canonical(c.Server.Settings); err != nil {
+		return fmt.Errorf("rooms: %w", err)
+	}
 	c.WebOrigins, err = trust.CleanOrigins(c.WebOrigins)
 	return err
 }
 
-// layOver returns a JSON object of settings in which a request's fields follow, and so replace, the host's.
-func layOver(host, request json.RawMessage) (json.RawMessage, error) {
-	var fields [][]byte
-	for _, object := range []json.RawMessage{host, request} {
-		var parsed map[string]json.RawMessage
-		if len(object) > 0 && json.Unmarshal(object, &parsed) != nil {
-			return nil, errors.New("settings: they must be a JSON object")
-		}
-		if len(parsed) > 0 {
-			compact, _ := json.Marshal(parsed) // it has just parsed
-			fields = append(fields, compact[1:len(compact)-1])
-		}
+// canonical returns a JSON object with its keys in order and no spaces, or nil for one that is empty.
+func canonical(object json.RawMessage) (json.RawMessage, error) {
+	var fields map[string]json.RawMessage
+	if len(object) > 0 && json.Unmarshal(object, &fields) != nil {
+		return nil, errors.New("settings: they must be a JSON object")
 	}
 	if len(fields) == 0 {
 		return nil, nil
 	}
-	return fmt.Appendf(nil, "{%s}", bytes.Join(fields, []byte(","))), nil
+	return json.Marshal(fields)
+}
+
+// layOver joins two canonical objects of settings, so that a request's fields follow, and so replace, the host's.
+func layOver(host, request json.RawMessage) json.RawMessage {
+	if len(host) < len("{}") || len(request) < len("{}") {
+		return slices.Concat(host, request)
+	}
+	return slices.Concat(host[:len(host)-1], []byte(","), request[1:])
 }

@@ -7,9 +7,11 @@ import (
 	"crypto/ed25519"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"log/slog"
 	"net/http"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -45,7 +47,7 @@ const (
 // listing is what a host tells the others of itself.
 type listing struct {
 	Format int
-	// Build is the game's name and version. During a deploy each lobby places players only on its own build.
+	// Build is the game's name and version, and whether it needs logins. A lobby places players only on its own build.
 	Build string
 	// Load is the seats that are taken or reserved, and Accepts says whether it opens rooms.
 	Load    int
@@ -62,6 +64,8 @@ type others struct {
 	hosts map[string]*listing
 	// ownLoad is this host's as the others last heard it.
 	ownLoad int
+	// warnedAt is when a host of another build was last logged.
+	warnedAt time.Time
 }
 
 func (o *others) current() (live []*listing) {
@@ -77,7 +81,9 @@ func (o *others) current() (live []*listing) {
 	return live
 }
 
-func (h *Host) build() string { return h.registry.Game + " " + h.registry.Version }
+func (h *Host) build() string {
+	return fmt.Sprintf("game %q, version %q, logins %v", h.registry.Game, h.registry.Version, h.config.Server.Auth != nil)
+}
 
 func (h *Host) hear(host string, published []byte) {
 	l := &listing{host: host, heardAt: time.Now()}
@@ -87,6 +93,9 @@ func (h *Host) hear(host string, published []byte) {
 	delete(h.others.hosts, host)
 	if usable {
 		h.others.hosts[host] = l
+	} else if l.Build != "" && l.Build != h.build() && h.others.warnedAt.Before(l.heardAt.Add(-time.Minute)) {
+		h.others.warnedAt = l.heardAt
+		h.log.Warn("another host differs from this one, so they share no rooms", slog.String("other", l.Build), slog.String("own", h.build()))
 	}
 }
 
@@ -106,7 +115,12 @@ func (h *Host) listing() *listing {
 	return l
 }
 
-func byID(a, b Info) int { return cmp.Compare(a.ID, b.ID) }
+// byID puts each host's rooms in the order of their numbers.
+func byID(a, b Info) int {
+	hostA, _, _ := strings.Cut(a.ID, idSeparator)
+	hostB, _, _ := strings.Cut(b.ID, idSeparator)
+	return cmp.Or(cmp.Compare(hostA, hostB), cmp.Compare(len(a.ID), len(b.ID)), cmp.Compare(a.ID, b.ID))
+}
 
 func (l *listing) encode() []byte {
 	for {
@@ -188,15 +202,15 @@ func (h *Host) answerOther(request []byte) []byte {
 	return b
 }
 
-// checkOrder holds another host's order to this one's configuration.
+// checkOrder is for another host's order.
 func (h *Host) checkOrder(o *order) error {
-	if len(o.Key) != ed25519.PublicKeySize || len(o.Players) < 1 || len(o.Players) > maxParty {
+	switch {
+	case o.Build != h.build():
+		return refuse(http.StatusServiceUnavailable, "the room's host has another version, or another rule for logins")
+	case len(o.Key) != ed25519.PublicKeySize || len(o.Players) < 1 || len(o.Players) > maxParty:
 		return errors.New("the order has no key, or no fit party")
 	}
-	if o.New == nil {
-		return nil
-	}
-	return h.checkDesign(o.New, len(o.Players))
+	return nil
 }
 
 // send has a host fill an order, be it this one or another.
@@ -220,7 +234,7 @@ func (h *Host) send(ctx context.Context, host string, o *order) (grant, error) {
 		h.log.Debug("another host did not answer", slog.String("host", host), slog.Any("error", err))
 		return grant{}, refuse(http.StatusServiceUnavailable, "the room's host did not answer: try again")
 	case r.Status != 0:
-		return grant{}, &Error{r.Status, r.Message}
+		return r.Grant, &Error{r.Status, r.Message}
 	}
 	return r.Grant, nil
 }

@@ -106,7 +106,7 @@ func TestAnyLobbyPlacesPlayersOnAnyHostByLoadAndCarriesNoToken(t *testing.T) {
 		b, _ := c.add(t, rooms.Config{Addr: "b:1", Seats: 2, Server: auth})
 		hosts, placed, secrets := map[string]*site{"a:1": a, "b:1": b}, map[string]int{}, []string{"login of"}
 		for i := range 6 {
-			pass(time.Second)
+			pass(2 * time.Second)
 			first := a.reserve(rooms.Request{Create: true, Private: true, Logins: []string{fmt.Sprint("login of ada ", i)}})
 			second := b.reserve(rooms.Request{Code: strings.ToLower(first.Code), Logins: []string{fmt.Sprint("login of bob ", i)}})
 			at := hosts[first.Addr]
@@ -219,4 +219,32 @@ func playFaults(t *testing.T, seed uint64) {
 			assert.True(t, r.Ticks == 60 || len(r.Identities) == 0 || r.Err != nil && r.Room.Settings() != nil, "%s was cut short: %+v", r.Room.ID(), r)
 		}
 	}
+}
+
+func TestAHostThatNeedsLoginsTakesNoPlayersFromOneThatDoesNot(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var c cluster
+		open, _ := c.add(t, rooms.Config{Addr: "open:1"})
+		c.add(t, rooms.Config{Addr: "guarded:1", Server: tickwire.ServerConfig{Auth: func(context.Context, tickwire.JoinRequest) (string, error) {
+			return "", errors.New("nobody")
+		}}})
+		for range 4 {
+			pass(2 * time.Second)
+			assert.Equal(t, "open:1", open.reserve(rooms.Request{Create: true}).Addr)
+		}
+	})
+}
+
+func TestANewRoomHasTheDefaultsOfTheHostThatOpensIt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var c cluster
+		old, _ := c.add(t, rooms.Config{Seats: 8, Server: tickwire.ServerConfig{Settings: json.RawMessage(`{"Goal": 5}`)}})
+		fresh, _ := c.add(t, rooms.Config{Seats: 4, Server: tickwire.ServerConfig{Settings: json.RawMessage(`{"Goal": 7}`)}})
+		old.reserve(rooms.Request{Party: 8})
+		pass(2 * time.Second)
+		old.Drain()
+		fresh.inRoom(old.reserve(rooms.Request{}).Room, func(r *rooms.Room) {
+			assert.Equal(t, []int{4, 7}, []int{r.Info().Seats, rules.Get(r.Server().World).Goal})
+		})
+	})
 }

@@ -126,7 +126,10 @@ func (h *Host) sweep(now time.Time) (drained bool) {
 			stall += lastWorkWait
 		}
 		if r.sinceTick(now) > stall && !r.over.Swap(true) {
-			go r.report(Result{Err: fmt.Errorf("a tick has taken over %v, so the room was given up", h.config.Limits.Stall)})
+			go r.report(Result{
+				Outcome: tickwire.Outcome{Reason: "the room hung", Ticks: r.played},
+				Err: fmt.Errorf("a tick has taken over %v, so the room was given up", stall),
+			})
 		}
 	}
 	return h.draining && len(h.rooms) == 0

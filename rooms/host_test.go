@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -238,4 +239,38 @@ func TestABadConfigIsRefusedByName(t *testing.T) {
 		_, err := rooms.NewHost(laps(), make(port), c)
 		assert.ErrorContains(t, err, want)
 	}
+}
+
+func TestAMatchThatEndsWaitsForItsMoveWhichGoesOnceAndToAnotherRoom(t *testing.T) {
+	slowSetUp := func(*rooms.Room) error { time.Sleep(time.Second); return nil }
+	inSite(t, rooms.Config{Setup: slowSetUp, Server: tickwire.ServerConfig{WaitFor: 1}}, func(t *testing.T, s *site) {
+		first := s.reserve(rooms.Request{})
+		p := s.join(first)[0]
+		pass(time.Second)
+		for _, end := range []bool{false, true} {
+			s.inRoom(first.Room, func(r *rooms.Room) {
+				r.Move([]components.PeerID{1}, rooms.Request{}, func(err error) { t.Error(err) })
+				if end {
+					r.Server().End("the level is done")
+				}
+			})
+		}
+		next, moved := rooms.Moved(p.wait())
+		require.True(t, moved)
+		assert.NotEqual(t, first.Room, next.Room)
+		assert.EqualValues(t, 2, s.Stats().Opened)
+	})
+}
+
+func TestAnOutcomesCallbackThatHangsDoesNotKeepTheHost(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		host, err := rooms.NewHost(laps(), make(port), rooms.Config{
+			Addr: "host:1", Server: tickwire.ServerConfig{Logger: quiet}, OnOutcome: func(rooms.Result) { <-t.Context().Done() },
+		})
+		require.NoError(t, err)
+		_, err = host.Reserve(t.Context(), rooms.Request{Players: make([]rooms.Player, 1)})
+		require.NoError(t, err)
+		host.Drain()
+		assert.NoError(t, host.Run(t.Context()))
+	})
 }

@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/netip"
+	"reflect"
 	"slices"
 	"strconv"
 	"time"
@@ -43,15 +44,17 @@ func (h *Host) Lobby() http.Handler {
 	routes.HandleFunc("GET /rooms", h.serveList)
 	routes.HandleFunc("POST /rooms", func(w http.ResponseWriter, r *http.Request) { h.serveSeats(w, r, true) })
 	routes.HandleFunc("POST /rooms/join", func(w http.ResponseWriter, r *http.Request) { h.serveSeats(w, r, false) })
-	routes.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
-		h.writeError(w, refuse(http.StatusNotFound, "the lobby has GET /rooms, POST /rooms and POST /rooms/join"))
-	})
+	for path, status := range map[string]int{"/": http.StatusNotFound, "/rooms": http.StatusMethodNotAllowed, "/rooms/join": http.StatusMethodNotAllowed} {
+		routes.HandleFunc(path, func(w http.ResponseWriter, _ *http.Request) {
+			h.writeError(w, refuse(status, "the lobby has GET /rooms, POST /rooms and POST /rooms/join"))
+		})
+	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch {
 		case !h.allowOrigin(w, r):
 			h.writeError(w, refuse(http.StatusForbidden, "pages of this origin may not use the lobby"))
-		case !h.addresses.allowRequest(h.clientAddress(r)):
-			h.writeError(w, refuse(http.StatusTooManyRequests, "this address has made over %d requests in a minute", h.config.Limits.RequestsPerMinute))
+		case !h.addresses.allowRequests(h.clientAddress(r), 1):
+			h.writeError(w, h.tooManyRequests())
 		case r.Method == http.MethodOptions:
 			w.Header().Set("Access-Control-Allow-Headers", "Content-Type")
 			w.Header().Set("Access-Control-Max-Age", "3600")
@@ -60,6 +63,10 @@ func (h *Host) Lobby() http.Handler {
 			routes.ServeHTTP(w, r)
 		}
 	})
+}
+
+func (h *Host) tooManyRequests() error {
+	return refuse(http.StatusTooManyRequests, "this address has made over %d requests in a minute, counting each seat", h.config.Limits.RequestsPerMinute)
 }
 
 func (h *Host) allowOrigin(w http.ResponseWriter, r *http.Request) bool {
@@ -99,18 +106,18 @@ func (h *Host) serveSeats(w http.ResponseWriter, r *http.Request, create bool) {
 	request, err := readRequest(w, r)
 	request.Create = create
 	if err == nil {
-		err = h.logIn(ctx, &request)
+		err = h.logIn(ctx, &request, h.clientAddress(r))
 	}
 	var g grant
 	if err == nil {
 		g, err = h.place(ctx, request, func(request *Request) error { return h.mayCreate(ctx, request, h.clientAddress(r)) })
 	}
+	if g.Opened {
+		h.addresses.chargeRoom(h.clientAddress(r))
+	}
 	if err != nil {
 		h.writeError(w, err)
 		return
-	}
-	if g.Opened {
-		h.addresses.chargeRoom(h.clientAddress(r))
 	}
 	writeJSON(h, w, http.StatusOK, g.Ticket)
 }
@@ -125,22 +132,31 @@ func readRequest(w http.ResponseWriter, r *http.Request) (request Request, _ err
 		return request, refuse(http.StatusRequestEntityTooLarge, "the body is over the limit of %d bytes", maxBody)
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return request, refuse(http.StatusBadRequest, "%.60s in the body is a JSON %s, and must be a %s", cmp.Or(wrong.Field, "the request"), wrong.Value, wrong.Type.Kind())
+		return request, refuse(http.StatusBadRequest, "%.60s in the body is a JSON %s, and must be %s", cmp.Or(wrong.Field, "the request"), wrong.Value, jsonForm(wrong.Type))
 	}
 	if err != nil && !errors.Is(err, io.EOF) {
 		return request, refuse(http.StatusBadRequest, "the body is not a request in JSON: %.200v", err)
 	}
-	if decoder.More() {
+	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
 		return request, refuse(http.StatusBadRequest, "the body goes on after its JSON object")
 	}
 	return request, nil
 }
 
+func jsonForm(t reflect.Type) string {
+	forms := map[reflect.Kind]string{reflect.Int: "a whole number", reflect.Bool: "true or false", reflect.String: "a string", reflect.Slice: "an array"}
+	return cmp.Or(forms[t.Kind()], "an object")
+}
+
 // logIn sets a request's Players.
-func (h *Host) logIn(ctx context.Context, r *Request) error {
+func (h *Host) logIn(ctx context.Context, r *Request, from netip.Addr) error {
 	party, auth := cmp.Or(r.Party, len(r.Logins), 1), h.config.Server.Auth
 	if err := r.check(party); err != nil {
 		return err
+	}
+	// With each seat counted, one address cannot hold all of a host's reservations.
+	if !h.addresses.allowRequests(from, party-1) {
+		return h.tooManyRequests()
 	}
 	r.Players = make([]Player, party)
 	if auth == nil {

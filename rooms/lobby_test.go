@@ -267,3 +267,30 @@ func TestOnlyPagesOfAnAllowedOriginMayUseTheLobby(t *testing.T) {
 		}
 	})
 }
+
+func TestOneAddressCannotHoldAllOfAHostsReservations(t *testing.T) {
+	inSite(t, rooms.Config{Server: tickwire.ServerConfig{Spectators: true}}, func(t *testing.T, s *site) {
+		crowd := rooms.Request{Room: s.reserve(rooms.Request{}).Room, Spectator: true, Party: 64}
+		for range 63 {
+			s.reserve(crowd)
+		}
+		s.refused(crowd, http.StatusTooManyRequests, "counting each seat")
+		assert.Less(t, s.Stats().Reservations, 16384/2)
+	})
+}
+
+func TestAQuickMatchGetsNoRulesThatItDidNotAskFor(t *testing.T) {
+	inSite(t, rooms.Config{}, func(t *testing.T, s *site) {
+		odd := s.reserve(rooms.Request{Create: true, Settings: json.RawMessage(`{"Goal": 99, "Fault": ""}`)})
+		assert.NotEqual(t, odd.Room, s.reserve(rooms.Request{}).Room)
+		assert.Equal(t, odd.Room, s.reserve(rooms.Request{Settings: json.RawMessage(`{"Fault":"","Goal":99}`)}).Room)
+		s.refused(rooms.Request{Code: " "}, http.StatusBadRequest, "blank")
+	})
+}
+
+func TestARoomWhoseSetUpFailsCountsAgainstItsAddress(t *testing.T) {
+	inSite(t, rooms.Config{Limits: rooms.Limits{RoomsPerMinute: 1}}, func(_ *testing.T, s *site) {
+		s.refused(rooms.Request{Create: true, Settings: json.RawMessage(`{"Fault": "set-up"}`)}, http.StatusInternalServerError, "set up")
+		s.refused(rooms.Request{Create: true}, http.StatusTooManyRequests, "rooms in a minute")
+	})
+}

@@ -4,7 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"slices"
+	"net/http"
 
 	"github.com/tickwire/tickwire"
 	"github.com/tickwire/tickwire/components"
@@ -14,17 +14,29 @@ import (
 // Move sends players to another room, all to the same one. Their seats are reserved off the tick, as
 // [Host.Reserve] does it, and they keep their identities. They then leave this room with the reason
 // netsys.Moved, from which [Moved] gives a client its ticket. If there are no seats they stay, and failed
-// runs on the tick, unless it is nil.
+// runs on the tick, unless it is nil. A match that ends meanwhile waits for the move.
 func (r *Room) Move(peers []components.PeerID, to Request, failed func(error)) {
-	to.Players = nil
+	to.Players, to.except = nil, r.id
 	var moving []components.PeerID
 	for _, id := range peers {
-		if p, ok := r.engine.Peer(id); ok && !p.Spectator && p.Identity != "" && !slices.Contains(moving, id) {
+		if p, ok := r.engine.Peer(id); ok && !p.Spectator && p.Identity != "" && !r.moving[id] {
+			r.moving[id] = true
 			to.Players, moving = append(to.Players, Player{p.Identity, p.Data}), append(moving, id)
 		}
 	}
+	if len(moving) == 0 {
+		return
+	}
+	release := r.engine.HoldEnding()
 	reserve := func(ctx context.Context) (Ticket, error) { return r.host.Reserve(ctx, to) }
 	done := func(ticket Ticket, refusal error) {
+		release()
+		for _, id := range moving {
+			delete(r.moving, id)
+		}
+		if refusal == nil && r.engine.Over() {
+			refusal = refuse(http.StatusConflict, "the match was over before the seats were ready")
+		}
 		if refusal == nil {
 			r.sendAway(moving, ticket) // if they have gone by now, the reservations run out
 		} else if failed != nil {

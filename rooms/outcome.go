@@ -2,7 +2,9 @@ package rooms
 
 import (
 	"encoding/json"
+	"fmt"
 	"log/slog"
+	"maps"
 	"math"
 	"time"
 
@@ -83,10 +85,13 @@ func (r *Room) report(result Result) {
 	h := r.host
 	result.Room = r
 	r.turnAway()
+	h.mu.Lock()
+	result.Identities = maps.Clone(r.identities)
+	h.mu.Unlock()
 	if result.Err != nil {
 		h.log.Error("a room has failed", slog.String("room", r.id), slog.Any("error", result.Err))
 	}
-	if err := core.Try(func() error { return h.tell(result) }); err != nil {
+	if err := h.tellInTime(result); err != nil {
 		h.log.Error("a room's outcome could not be reported", slog.String("room", r.id), slog.Any("error", err))
 	}
 	h.mu.Lock()
@@ -109,6 +114,18 @@ func (r *Room) turnAway() {
 	for _, a := range arrivals {
 		a.conn.Session.Closef(netsys.MatchEnded, "the match is over")
 		r.host.countRefusals(a.conn.Session.Ended())
+	}
+}
+
+// tellInTime keeps a callback or a file that hangs from holding the room's place, and the host's end.
+func (h *Host) tellInTime(result Result) error {
+	told := make(chan error, 1)
+	go func() { told <- core.Try(func() error { return h.tell(result) }) }()
+	select {
+	case err := <-told:
+		return err
+	case <-time.After(h.config.Limits.Stall):
+		return fmt.Errorf("OnOutcome or Outcomes has taken over %v", h.config.Limits.Stall)
 	}
 }
 

@@ -74,7 +74,7 @@ func TestABrowserPicksARoomFromTheListAndFollowsAMove(t *testing.T) {
 
 	browsertest.Eval[string](p, `document.getElementById("code").value = "NOSUCHCODE"`)
 	click("#by-code button")
-	p.AwaitText("notice", "there is no such room")
+	p.AwaitText("no-seat", "there is no such room")
 	click("#create")
 	p.Await(fmt.Sprintf(`!document.getElementById("room").textContent.includes(%q)`, private.Room))
 	p.AwaitText("room", "Others join with the code")

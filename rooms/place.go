@@ -28,8 +28,12 @@ func (h *Host) place(ctx context.Context, r Request, mayCreate func(*Request) er
 	if err := r.check(len(r.Players)); err != nil {
 		return grant{}, err
 	}
+	settings, err := checkSettings(r.Settings)
+	if err != nil {
+		return grant{}, err
+	}
 	o := &order{
-		Code: strings.ToUpper(strings.TrimSpace(r.Code)), Room: r.Room, Match: maps.Clone(r.Properties), Fresh: r.Create,
+		Build: h.build(), Code: strings.ToUpper(strings.TrimSpace(r.Code)), Room: r.Room, Except: r.except, Settings: settings, Match: maps.Clone(r.Properties), Fresh: r.Create,
 		Players: slices.Clone(r.Players), Spectator: r.Spectator, Key: h.key.Public().(ed25519.PublicKey),
 	}
 	for i := range o.Players {
@@ -40,7 +44,7 @@ func (h *Host) place(ctx context.Context, r Request, mayCreate func(*Request) er
 		g, err = h.create(ctx, &r, o, mayCreate)
 	}
 	if err != nil {
-		return grant{}, err
+		return grant{Opened: g.Opened}, err
 	}
 	for i := range o.Players {
 		token, err := h.issueToken(g.Host, g.Room, g.First+uint64(i), g.Expires)
@@ -57,42 +61,42 @@ func (h *Host) create(ctx context.Context, r *Request, o *order, mayCreate func(
 	if err := mayCreate(r); err != nil {
 		return grant{}, err
 	}
-	settings, err := layOver(h.config.Server.Settings, r.Settings)
+	settings, err := checkSettings(r.Settings)
 	if err != nil {
-		return grant{}, refuse(http.StatusBadRequest, "%v", err)
-	}
-	o.New = &design{Private: r.Private, Properties: r.Properties, Settings: settings, Seats: cmp.Or(r.Seats, h.config.Seats)}
-	if err := h.checkDesign(o.New, len(o.Players)); err != nil {
 		return grant{}, err
 	}
+	o.New = &design{Private: r.Private, Properties: r.Properties, Settings: settings, Seats: r.Seats}
 	return h.try(ctx, h.hostsByLoad(), o)
 }
 
-func (h *Host) checkDesign(d *design, party int) error {
-	switch _, err := h.registry.EncodeSettings(d.Settings); {
+// completeDesign fills in this host's defaults, and checks the result.
+func (h *Host) completeDesign(d design, party int) (*design, error) {
+	d.Seats, d.merged = cmp.Or(d.Seats, h.config.Seats), layOver(h.config.Server.Settings, d.Settings)
+	switch _, err := h.registry.EncodeSettings(d.merged); {
 	case err != nil:
-		return refuse(http.StatusBadRequest, "%.300v", err)
+		return nil, refuse(http.StatusBadRequest, "%.300v", err)
 	case d.Seats < 1 || d.Seats > h.config.Seats:
-		return refuse(http.StatusBadRequest, "the room would have %d seats: it must have from 1 to %d", d.Seats, h.config.Seats)
+		return nil, refuse(http.StatusBadRequest, "the room would have %d seats: it must have from 1 to %d", d.Seats, h.config.Seats)
 	case party > d.Seats:
-		return refuse(http.StatusBadRequest, "a party of %d does not fit a room of %d", party, d.Seats)
+		return nil, refuse(http.StatusBadRequest, "a party of %d does not fit a room of %d", party, d.Seats)
 	}
-	return checkProperties(d.Properties)
+	return &d, checkProperties(d.Properties)
 }
 
 // try returns the first grant, or else the most telling refusal.
-func (h *Host) try(ctx context.Context, hosts []string, o *order) (g grant, refusal error) {
+func (h *Host) try(ctx context.Context, hosts []string, o *order) (failed grant, refusal error) {
 	refusal = errNoRoom
 	for _, host := range hosts[:min(len(hosts), maxHostsTried)] {
 		g, err := h.send(ctx, host, o)
 		if err == nil {
 			return g, nil
 		}
+		failed.Opened = failed.Opened || g.Opened
 		if statusOf(refusal) == http.StatusNotFound {
 			refusal = err
 		}
 	}
-	return g, refusal
+	return failed, refusal
 }
 
 // hostsThatMayHave returns where to look for an order's room, best first.
@@ -117,7 +121,7 @@ func (h *Host) hostsThatMayHave(o *order) (hosts []string) {
 			}
 		default:
 			for i := range l.Rooms {
-				if l.Rooms[i].matches(o.Match, len(o.Players)) {
+				if l.Rooms[i].matches(o) {
 					fullest[l.host] = max(fullest[l.host], l.Rooms[i].Players)
 				}
 			}

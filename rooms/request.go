@@ -11,6 +11,8 @@ import (
 // Limits on a request. Past one it gets the status 400.
 const (
 	maxProperties, maxPropertyKey, maxPropertyValue = 16, 32, 128
+	// maxSettings is in bytes of JSON. The list of rooms repeats them.
+	maxSettings = 4 << 10
 	// maxParty bounds the logins that one request has checked.
 	maxParty = 64
 )
@@ -20,7 +22,7 @@ type Request struct {
 	// Create opens a new room. The lobby sets it by the route.
 	Create bool `json:"-"`
 	// Code or else Room names the room to join. A private room has to be named by its code. With neither,
-	// the request is a quick match: it joins the fullest open room that has its Properties, or opens one.
+	// the request is a quick match: it joins the fullest open room that has its Properties and Settings, or opens one.
 	Code string `json:"code,omitempty"`
 	Room string `json:"room,omitempty"`
 
@@ -40,6 +42,9 @@ type Request struct {
 	Spectator bool `json:"spectator,omitempty"`
 	// Players is who the seats are for. The lobby sets it from the logins.
 	Players []Player `json:"-"`
+
+	// except is the room that the players are moving from.
+	except string
 }
 
 // Player becomes a tickwire.Peer's Identity and Data.
@@ -86,6 +91,8 @@ func (r *Request) check(party int) error {
 	switch {
 	case party < 1 || party > maxParty:
 		return refuse(http.StatusBadRequest, "the party has %d players: it must have from 1 to %d", party, maxParty)
+	case r.Code != "" && strings.TrimSpace(r.Code) == "":
+		return refuse(http.StatusBadRequest, "the code is blank")
 	case r.Create && r.Code+r.Room != "":
 		return refuse(http.StatusBadRequest, "a new room gets its code and its id from the host: leave them out")
 	case r.Spectator && r.Code+r.Room == "":
@@ -111,4 +118,16 @@ func checkProperties(properties map[string]string) error {
 		}
 	}
 	return nil
+}
+
+// checkSettings returns a request's settings in a form that can be compared.
+func checkSettings(settings json.RawMessage) (json.RawMessage, error) {
+	settings, err := canonical(settings)
+	switch {
+	case err != nil:
+		return nil, refuse(http.StatusBadRequest, "%v", err)
+	case len(settings) > maxSettings:
+		return nil, refuse(http.StatusBadRequest, "the settings have %d bytes and the limit is %d", len(settings), maxSettings)
+	}
+	return settings, nil
 }

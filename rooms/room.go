@@ -22,9 +22,10 @@ type Room struct {
 	number   uint64
 	private  bool
 	seats    int
-	settings json.RawMessage
-	seed     uint64
-	openedAt time.Time
+	// settings is askedSettings laid over the host's.
+	settings, askedSettings json.RawMessage
+	seed                    uint64
+	openedAt                time.Time
 	seating
 
 	// built is closed once the game has set the server up, and ready once all set-up is over or has failed.
@@ -45,9 +46,10 @@ type Room struct {
 	census census
 	tally  tally
 	// filled is set once bots have been given the free seats.
-	filled     bool
-	identities map[components.PeerID]string
-	atEnd      []func() error
+	filled bool
+	// moving is the players whose seats in another room are being reserved.
+	moving map[components.PeerID]bool
+	atEnd  []func() error
 }
 
 func newRoom(h *Host, number uint64, d *design) *Room {
@@ -56,11 +58,11 @@ func newRoom(h *Host, number uint64, d *design) *Room {
 	properties := map[string]string{}
 	maps.Copy(properties, d.Properties)
 	return &Room{
-		host: h, id: fmt.Sprint(h.id, idSeparator, number), number: number, private: d.Private, seats: d.Seats, settings: d.Settings,
+		host: h, id: fmt.Sprint(h.id, idSeparator, number), number: number, private: d.Private, seats: d.Seats, settings: d.merged, askedSettings: d.Settings,
 		// A seed of 53 bits survives JSON in any language.
 		seed: binary.BigEndian.Uint64(seed[:]) >> 11, openedAt: time.Now(),
-		built: make(chan struct{}), ready: make(chan struct{}), identities: map[components.PeerID]string{},
-		seating: seating{state: Waiting, properties: properties, reserved: map[uint64]*seat{}},
+		built: make(chan struct{}), ready: make(chan struct{}), moving: map[components.PeerID]bool{},
+		seating: seating{state: Waiting, properties: properties, reserved: map[uint64]*seat{}, identities: map[components.PeerID]string{}},
 	}
 }
 

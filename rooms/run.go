@@ -46,12 +46,11 @@ func (r *Room) run() {
 			return err
 		})
 	}
-	givenUp := r.over.Swap(true)
 	if r.server != nil {
 		err = cmp.Or(err, core.Try(r.finish))
 	}
-	if !givenUp {
-		r.report(Result{Outcome: outcome, Identities: r.identities, Err: err})
+	if givenUp := r.over.Swap(true); !givenUp {
+		r.report(Result{Outcome: outcome, Err: err})
 	}
 }
 

@@ -1,6 +1,7 @@
 package rooms
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/rand"
@@ -9,6 +10,8 @@ import (
 	"net/http"
 	"strings"
 	"time"
+
+	"github.com/tickwire/tickwire/components"
 )
 
 // A host alone decides who sits in its rooms, under one lock. So no seat is given twice and no party is split.
@@ -52,15 +55,20 @@ type seating struct {
 	// promised counts the seats of the players who are reserved or arriving. Seated counts those in the
 	// match, and people leaves out its bots.
 	promised, seated, people int
-	emptySince               time.Time
+	// identities has that of each player who has joined, and played is the ticks as of the last second.
+	identities map[components.PeerID]string
+	played     int
+	emptySince time.Time
 }
 
 // order is a request as it reaches the host that has the room. It holds no token.
 type order struct {
-	// Code, Room or else Match finds a room, unless Fresh is set.
-	Code, Room string
-	Match      map[string]string
-	Fresh      bool
+	Build string
+	// Code, Room or else Match and Settings find a room, unless Fresh is set. It is never the room Except.
+	Code, Room, Except string
+	Match              map[string]string
+	Settings           json.RawMessage `json:",omitempty"`
+	Fresh              bool
 	// New, if set, describes the room to open if none is found.
 	New       *design
 	Players   []Player
@@ -68,11 +76,15 @@ type order struct {
 	Key       []byte
 }
 
+// design is what a request says of a new room. The host that opens it has the defaults.
 type design struct {
 	Private    bool
 	Properties map[string]string
-	Settings   json.RawMessage
+	Settings   json.RawMessage `json:",omitempty"`
 	Seats      int
+
+	// merged is the settings laid over the host's.
+	merged json.RawMessage
 }
 
 // grant answers an order. Its ticket has no tokens.
@@ -82,25 +94,33 @@ type grant struct {
 	// The seats are numbered from First.
 	First   uint64
 	Expires time.Time
-	// Opened is set if the room is new.
+	// Opened is set if the room is new, also with an error from its set-up.
 	Opened bool
 }
 
 func (r *Room) taken() int { return r.promised + r.seated }
 
-// matches reports whether a quick match may put a party in a room.
-func (i *Info) matches(want map[string]string, party int) bool {
-	for key, value := range want {
+// matches reports whether a quick match may put an order's party in a room. Settings must be equal, or
+// a stranger could choose the rules for everyone.
+func (i *Info) matches(o *order) bool {
+	for key, value := range o.Match {
 		if have, ok := i.Properties[key]; !ok || have != value {
 			return false
 		}
 	}
-	return i.Open && i.Players+party <= i.Seats
+	return i.Open && i.Players+len(o.Players) <= i.Seats && i.ID != o.Except && bytes.Equal(i.Settings, o.Settings)
 }
 
 // fill reserves an order's seats on this host, and waits until their room has been set up.
 func (h *Host) fill(ctx context.Context, o *order) (grant, error) {
-	r, g, err := h.reserve(o)
+	var d *design
+	if o.New != nil {
+		var err error
+		if d, err = h.completeDesign(*o.New, len(o.Players)); err != nil {
+			return grant{}, err
+		}
+	}
+	r, g, err := h.reserve(o, d)
 	if err != nil {
 		return g, err
 	}
@@ -116,7 +136,7 @@ func (h *Host) fill(ctx context.Context, o *order) (grant, error) {
 	return g, nil
 }
 
-func (h *Host) reserve(o *order) (_ *Room, g grant, _ error) {
+func (h *Host) reserve(o *order, d *design) (_ *Room, g grant, _ error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.reservations+len(o.Players) > h.config.Limits.Reservations {
@@ -124,9 +144,9 @@ func (h *Host) reserve(o *order) (_ *Room, g grant, _ error) {
 	}
 	now := time.Now()
 	r, err := h.find(o, now)
-	if r == nil && o.New != nil {
-		r, err = h.open(o.New)
-		g.Opened = true
+	if r == nil && d != nil {
+		r, err = h.open(d)
+		g.Opened = err == nil
 	}
 	if err != nil {
 		return nil, g, err
@@ -146,7 +166,7 @@ func (h *Host) reserve(o *order) (_ *Room, g grant, _ error) {
 	return r, g, nil
 }
 
-var errNoRoom = refuse(http.StatusNotFound, "there is no such room: check the code, which ends with its room")
+var errNoRoom = refuse(http.StatusNotFound, "there is no such room: it has ended, or its code or id is wrong")
 
 func (h *Host) find(o *order, now time.Time) (*Room, error) {
 	r := h.byCode[o.Code]
@@ -161,6 +181,8 @@ func (h *Host) find(o *order, now time.Time) (*Room, error) {
 	switch {
 	case r == nil || r.state == Ending || r.private && o.Code == "":
 		return nil, errNoRoom
+	case r.id == o.Except:
+		return nil, refuse(http.StatusConflict, "the players are in that room already")
 	case o.Spectator && !h.config.Server.Spectators:
 		return nil, refuse(http.StatusForbidden, "the host allows no spectators")
 	case o.Spectator:
@@ -176,7 +198,7 @@ func (h *Host) find(o *order, now time.Time) (*Room, error) {
 func (h *Host) fullest(o *order, now time.Time) (best *Room, _ error) {
 	for _, r := range h.rooms {
 		better := best == nil || cmp.Or(cmp.Compare(r.taken(), best.taken()), cmp.Compare(best.number, r.number)) > 0
-		if better && r.taken() < r.seats && !r.private && new(r.info(now)).matches(o.Match, len(o.Players)) {
+		if better && r.taken() < r.seats && !r.private && new(r.info(now)).matches(o) {
 			best = r
 		}
 	}
@@ -245,6 +267,8 @@ type Info struct {
 	Seats      int               `json:"seats"`
 	State      State             `json:"state"`
 	Properties map[string]string `json:"properties"`
+	// Settings is those that its creator asked for, if any.
+	Settings json.RawMessage `json:"settings,omitempty"`
 	// Open says whether a quick match may add players, if there are free seats.
 	Open bool `json:"open"`
 }
@@ -252,5 +276,5 @@ type Info struct {
 func (r *Room) info(now time.Time) Info {
 	// A draining host lets its waiting rooms fill, and leaves the others to finish.
 	open := !r.closed && r.sinceTick(now) <= unresponsive && (r.state == Waiting || r.state == Playing && !r.host.draining)
-	return Info{ID: r.id, Players: r.taken(), Seats: r.seats, State: r.state, Properties: r.properties, Open: open}
+	return Info{ID: r.id, Players: r.taken(), Seats: r.seats, State: r.state, Properties: r.properties, Settings: r.askedSettings, Open: open}
 }

@@ -71,6 +71,8 @@ type tally struct {
 // watch follows the room's ticks and players.
 func (r *Room) watch() {
 	r.server.OnJoin(func(p tickwire.Peer) error {
+		r.host.mu.Lock()
+		defer r.host.mu.Unlock()
 		if len(r.identities) < maxIdentities {
 			r.identities[p.ID] = p.Identity
 		}
@@ -92,6 +94,7 @@ func (r *Room) flushTally() {
 	r.host.mu.Lock()
 	defer r.host.mu.Unlock()
 	t := &r.host.totals
+	r.played = now.Ticks
 	if was.Ticks == 0 && now.Ticks > 0 {
 		t.Started++
 	}

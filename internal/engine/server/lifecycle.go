@@ -43,6 +43,8 @@ type lifecycle struct {
 	goodbye wire.Goodbye
 	// endingTicksLeft is how much longer the ending waits for the clients.
 	endingTicksLeft int
+	// endingHolds counts the calls of HoldEnding that have not been released.
+	endingHolds int
 	// stateHash is set once the match is over.
 	stateHash string
 
@@ -137,6 +139,12 @@ func (s *Server) BeginLastTick() {
 	s.World.Advance(s.now)
 }
 
+// HoldEnding keeps an ending match from saying goodbye until release is called, or its wait runs out.
+func (s *Server) HoldEnding() (release func()) {
+	s.endingHolds++
+	return func() { s.endingHolds-- }
+}
+
 func (s *Server) beginEnding() {
 	s.phase = ending
 	if s.Hooks.OnEnding != nil {
@@ -150,7 +158,7 @@ func (s *Server) finishIfDelivered() {
 	behind := slices.ContainsFunc(s.peers, func(p *peer) bool {
 		return p.connected() && (!p.stopped || !p.view.Pending.Empty() || !p.view.Unsent.Empty())
 	})
-	if !behind || s.endingTicksLeft < 0 {
+	if !behind && s.endingHolds == 0 || s.endingTicksLeft < 0 {
 		s.finish()
 	}
 }

@@ -68,12 +68,12 @@ async function join(spectator, wish = {}) {
   if (!found) return;
   const token = field("token").value.trim() || undefined;
   if (!found.lobby) return enter(found, spectator, token);
+  say("no-seat", "");
   try {
     takeSeat(found, spectator, await reserve(found.lobby, { ...wish, spectator, logins: token ? [token] : undefined }));
   } catch (error) {
-    const why = /** @type {Error} */ (error).message;
-    if (visit && !visit.client.goodbye) visit.notify(why);
-    else banner("No seat", why.replace(/^./, (first) => first.toUpperCase()));
+    say("no-seat", `No seat: ${/** @type {Error} */ (error).message}`);
+    byId("no-seat").scrollIntoView({ block: "nearest" });
   }
 }
 

@@ -97,7 +97,7 @@ export class RoomList {
 
   /** @param {{rooms: Room[], next?: string}} page */
   #show({ rooms, next }) {
-    say("rooms-note", rooms.length === 0 ? "No public room is open." : next ? `These are the first ${rooms.length}.` : "");
+    say("rooms-note", rooms.length === 0 ? "No public room is open." : `${next ? "The first " : ""}${rooms.length} public ${rooms.length === 1 ? "room" : "rooms"}`);
     // New rows would take the focus from a button.
     const now = JSON.stringify(rooms);
     if (now !== this.#shown) byId("rooms").replaceChildren(...rooms.map((room) => this.#row(room)));

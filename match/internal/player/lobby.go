@@ -2,7 +2,9 @@ package player
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
+	"fmt"
 	"net/http"
 	"time"
 
@@ -55,6 +57,9 @@ func (p *Player) playInRooms(dialing, playing context.Context, r Route) {
 		request.Logins = []string{p.config.Token}
 	}
 	ticket, err := r.Lobby.client.Reserve(dialing, request)
+	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
+		err = fmt.Errorf("%w: give the lobby's --fingerprint, or its authority as --ca", err)
+	}
 	for moved := err == nil; moved; ticket, moved = rooms.Moved(p.Err) {
 		var route Route
 		route, err = r.Lobby.routeTo(ticket, r)
