@@ -11,7 +11,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -21,7 +20,7 @@ import (
 const (
 	roomSize = 8
 	// roomSample is how long rooms are measured, once all have played for roomWarmUp.
-	roomSample, roomWarmUp = 8 * time.Second, 2 * time.Second
+	roomSample, roomWarmUp = 5 * time.Second, time.Second
 )
 
 // BenchmarkRooms is what rooms of 8 arena bots cost the host command, and one such match costs serve.
@@ -76,6 +75,7 @@ func measureRooms(b *testing.B, headless, network string, count int) {
 	before, start := threadTime(b, server.Process.Pid), time.Now()
 	time.Sleep(roomSample)
 	cores := float64(threadTime(b, server.Process.Pid)-before) / float64(time.Since(start))
+	resident := residentMiB(b, server.Process.Pid)
 	require.NoError(b, bots.Wait())
 	_ = server.Process.Signal(os.Interrupt) // serve has ended by itself
 	require.NoError(b, server.Wait())
@@ -87,7 +87,7 @@ func measureRooms(b *testing.B, headless, network string, count int) {
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(1000*cores, "cpu-ms/s")
 	b.ReportMetric(float64(players)/cores, "players/core")
-	b.ReportMetric(float64(server.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)/1024, "peak-MiB")
+	b.ReportMetric(resident, "resident-MiB")
 	b.ReportMetric(end.Skipped, "skipped-ticks")
 }
 
@@ -103,4 +103,12 @@ func threadTime(b *testing.B, pid int) (total time.Duration) {
 		total += running
 	}
 	return total
+}
+
+func residentMiB(b *testing.B, pid int) float64 {
+	var size, pages int
+	text, _ := os.ReadFile(fmt.Sprintf("/proc/%d/statm", pid))
+	_, err := fmt.Sscan(string(text), &size, &pages)
+	require.NoError(b, err)
+	return float64(pages*os.Getpagesize()) / (1 << 20)
 }

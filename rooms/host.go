@@ -30,6 +30,8 @@ const (
 	lastWorkWait = 2 * time.Minute
 	// maxSweepSilence is many sweeps. Past it the host is unhealthy.
 	maxSweepSilence = 5 * time.Second
+	// idleAcceptRate is how many times a second a host that expects nobody looks for connections.
+	idleAcceptRate = 8
 	// hostIDLength is in characters of five bits.
 	hostIDLength = 10
 )
@@ -97,7 +99,7 @@ func (h *Host) Run(ctx context.Context) error {
 	acceptor := handshake.NewAcceptor(h.config.Server.TickRate, timeout)
 	var clock pace.Clock
 	for sweptAt, drained := time.Now(), false; !drained; {
-		clock.Wait(context.WithoutCancel(ctx), h.config.Server.TickRate)
+		clock.Wait(context.Background(), h.acceptRate(acceptor))
 		h.accept(acceptor)
 		if now := time.Now(); now.Sub(sweptAt) >= sweepEvery {
 			sweptAt, drained = now, h.sweep(now)
@@ -105,6 +107,16 @@ func (h *Host) Run(ctx context.Context) error {
 	}
 	h.countRefusals(acceptor.Close(wire.Goodbye{Reason: netsys.Shutdown, Detail: "the host has stopped"})...)
 	return errors.Join(stopPublishing(), h.transport.Close())
+}
+
+// acceptRate is the tick rate while a player is expected. Otherwise only a resume can come, and each waking costs CPU.
+func (h *Host) acceptRate(acceptor *handshake.Acceptor) int {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.reservations+acceptor.Len() > 0 {
+		return h.config.Server.TickRate
+	}
+	return idleAcceptRate
 }
 
 // Drain makes the host open no more rooms. Those that it has go on, and [Host.Run] returns after the last.

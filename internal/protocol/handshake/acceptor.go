@@ -71,6 +71,9 @@ func (a *Acceptor) Poll() (greeted []*PendingConn, refused []*netsys.Disconnect)
 	return a.greeted, a.refused
 }
 
+// Len returns how many connections have yet to say hello.
+func (a *Acceptor) Len() int { return len(a.pending) }
+
 // Close refuses the connections that have not said hello, and returns why each ended.
 func (a *Acceptor) Close(g wire.Goodbye) (refused []*netsys.Disconnect) {
 	for _, c := range a.pending {
