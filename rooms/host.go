@@ -140,7 +140,7 @@ func (h *Host) sweep(now time.Time) (drained bool) {
 		if r.sinceTick(now) > stall && !r.over.Swap(true) {
 			go r.report(Result{
 				Outcome: tickwire.Outcome{Reason: "the room hung", Ticks: r.played},
-				Err: fmt.Errorf("a tick has taken over %v, so the room was given up", stall),
+				Err:     fmt.Errorf("a tick has taken over %v, so the room was given up", stall),
 			})
 		}
 	}
