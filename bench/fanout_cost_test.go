@@ -11,14 +11,14 @@ import (
 func TestFanoutSendsPinnedBytesAndDatagrams(t *testing.T) {
 	skipIfShort(t)
 	const players, ticks = 256, 30
-	// What one client is sent in a tick.
+	// What one client is sent in those ticks. A packed header's size varies with the tick.
 	want := map[string]traffic{
-		"distinct/unreliable/N=256": {bytes: 4159, datagrams: 4}, // 4,096 are arguments
-		"distinct/reliable/N=256":   {bytes: 4111},
-		"same/unreliable/N=256":     {bytes: 31, datagrams: 1},
-		"same/reliable/N=256":       {bytes: 29},
-		"scene/unreliable/N=256":    {bytes: 28, datagrams: 1},
-		"scene/reliable/N=256":      {bytes: 26},
+		"distinct/unreliable/N=256": {bytes: 4163 * ticks, datagrams: 4 * ticks}, // 4,096 a tick are arguments
+		"distinct/reliable/N=256":   {bytes: 4111 * ticks},
+		"same/unreliable/N=256":     {bytes: 890, datagrams: ticks},
+		"same/reliable/N=256":       {bytes: 29 * ticks},
+		"scene/unreliable/N=256":    {bytes: 800, datagrams: ticks},
+		"scene/reliable/N=256":      {bytes: 26 * ticks},
 	}
 	for _, w := range workloads(players) {
 		t.Run(nameOf(w), func(t *testing.T) {
@@ -29,8 +29,8 @@ func TestFanoutSendsPinnedBytesAndDatagrams(t *testing.T) {
 			assert.EqualValues(t, ticks*players*w.Calls(), tally.Executed)
 			assert.Zero(t, tally.Wrong)
 			each := want[nameOf(w)]
-			assert.InDelta(t, each.bytes, r.perTick(r.network.sent.bytes)/players, 0, "bytes")
-			assert.InDelta(t, each.datagrams, r.perTick(r.network.sent.datagrams)/players, 0, "datagrams")
+			assert.Equal(t, each.bytes*players, r.network.sent.bytes, "bytes")
+			assert.Equal(t, each.datagrams*players, r.network.sent.datagrams, "datagrams")
 		})
 	}
 }

@@ -28,6 +28,11 @@ func (n *memoryNetwork) dial() netsys.Conn {
 	server, client := &memoryConn{sent: &n.sent}, &memoryConn{sent: new(traffic)}
 	server.peer, client.peer = client, server
 	n.waiting = append(n.waiting, server)
+	// A header grows with the ticks. The queues have room for that, or they would allocate where the engine does not.
+	for _, c := range []*memoryConn{server, client} {
+		c.datagrams.Push(make([]byte, 64))
+		c.datagrams.Pop()
+	}
 	return client
 }
 

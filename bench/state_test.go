@@ -132,6 +132,9 @@ func TestBytesPerClientStayFlatAsACrowdGrows(t *testing.T) {
 	large.step(30)
 	require.Greater(t, small.perTick(small.moves), 128*8.0)
 	require.Greater(t, large.perTick(large.moves), 2048*8.0)
-	// Sixteen times the players. Fewer stand near an edge, and the gaps between NetIDs are longer.
-	assert.InEpsilon(t, small.bytesPerClientTick(), large.bytesPerClientTick(), 0.3)
+	// Sixteen times the players make the gaps between NetIDs 4 bits longer, which their code doubles.
+	// Fewer stand near an edge, so each sees a few more.
+	assert.InEpsilon(t, small.perTick(small.moves)/128, large.perTick(large.moves)/2048, 0.2, "updates for each client")
+	perUpdate := func(g *planeGame) float64 { return float64(g.network.sent.bytes) / float64(g.moves) }
+	assert.InDelta(t, perUpdate(small), perUpdate(large), 1)
 }

@@ -3,6 +3,7 @@ package wire
 import (
 	"errors"
 	"math/bits"
+	"slices"
 
 	"github.com/tickwire/tickwire/components"
 )
@@ -58,7 +59,7 @@ func (p *Packing) AppendDatagram(b []byte, h Header, s *Sections) []byte {
 
 // pack reports whether the datagram has a packed form, whose bits it leaves in p.packed.
 func (p *Packing) pack(h *Header, s *Sections) (ok bool) {
-	w := packer{bytes: p.packed[:0]}
+	w := packer{bytes: slices.Grow(p.packed[:0], maxDatagramHeader)} // a header grows with the ticks, and must not allocate then
 	clocked := len(s[Clock]) > 0
 	w.bits(1, 1+int(flag(clocked)))
 	w.code(uint64(h.Seq), orderSeq)

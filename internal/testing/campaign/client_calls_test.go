@@ -154,8 +154,8 @@ func (r *run) handleOnServer(w *ecs.World) {
 	riddle.HandleLater(w, func(k rpc.Call, n Note, reply func(Note, error)) error {
 		r.arrived("Riddle", k, n)
 		answer := r.answer(n)
-		r.peer(k.From).served.mayHear[answer.Mark] = true
 		if r.chance(2) {
+			r.peer(k.From).served.mayHear[answer.Mark] = true
 			reply(answer, nil)
 			return nil
 		}

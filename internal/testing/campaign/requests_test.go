@@ -88,6 +88,7 @@ func (r *run) replyAfterWork(asker components.PeerID, answer Note, reply func(No
 		r.check(result.Mark.serial() > r.lastWorked[asker], "work for peer %d was delivered out of order", asker)
 		r.lastWorked[asker] = result.Mark.serial()
 		r.count("a reply after work off the tick")
+		served.mayHear[result.Mark] = true // and no later connection may
 		if r.peer(asker).served != served {
 			r.count("a reply for a connection that has ended")
 		}
