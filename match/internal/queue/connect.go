@@ -33,8 +33,8 @@ const (
 
 	// requestTimeout is how long a request to the server may take. Past it the request is made again.
 	requestTimeout = 5 * time.Second
-	// electionTimeout covers two of a cluster's elections. Past it a command that is starting fails.
-	electionTimeout = 20 * time.Second
+	// electionTimeout covers four of a cluster's elections. Past it a command that is starting fails.
+	electionTimeout = 40 * time.Second
 	// retryInterval is the time between tries, and between a worker's looks at empty queues.
 	retryInterval = 250 * time.Millisecond
 )

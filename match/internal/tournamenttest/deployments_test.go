@@ -76,7 +76,7 @@ func TestAServerBefore210IsRefusedByName(t *testing.T) {
 		require.NoError(t, err)
 		t.Cleanup(func() { listener.Close() })
 		go greetAsVersion29(listener)
-		call(t, command+" --nats", listener.Addr().String()).failsWith(1, "is nats-server 2.9.10", "need 2.10")
+		call(t, command+" --nats", listener.Addr().String()).failsWith(1, "is nats-server 2.9.10", "needs 2.10")
 	}
 }
 
