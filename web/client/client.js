@@ -10,6 +10,7 @@ import { Session } from "./session.js";
 
 /** @import { Call, Handler, Target } from "./calls.js" */
 /** @import { Manifest, Value } from "./manifest.js" */
+/** @import { Transform } from "./motion.js" */
 /** @import { Change, Entity } from "./replica.js" */
 
 const PROTOCOL = 1;
@@ -128,6 +129,28 @@ export class Client {
     const number = numberOf(inputs, name, "input");
     if (entity.owner !== peer) throw new Error(`${name} is for the owner of entity ${entity.id}, which is not this client`);
     outbox.hold(entity.id, number, value === undefined ? undefined : encode(inputs[number].type, value, name));
+  }
+
+  /** Asks for control of a shared entity. If the client wins, it becomes the entity's holder. @param {Entity} entity */
+  takeControl(entity) {
+    this.#hold("takeControl", entity, true);
+  }
+
+  /** Gives up control of a shared entity, where it was last moved to. @param {Entity} entity */
+  releaseControl(entity) {
+    this.#hold("releaseControl", entity, false);
+  }
+
+  /** Writes the Transform of an entity that the client holds, or owns and may move. @param {Entity} entity @param {Transform} transform */
+  move(entity, transform) {
+    this.#acting("a move", entity).moves.add(entity.id, transform);
+  }
+
+  /** @param {string} name @param {Entity} entity @param {boolean} wanted */
+  #hold(name, entity, wanted) {
+    const { calls, welcome: { manifest: { kinds } } } = this.#acting(name, entity);
+    if (kinds[numberOf(kinds, entity.kind, "kind")].mover !== "holder") throw new Error(`${name} is for a shared kind, which ${entity.kind} is not`);
+    calls.call(entity, "tickwire.Hold", wanted, "all");
   }
 
   /** @param {string} name @param {Entity} [entity] */

@@ -63,10 +63,10 @@ export class Outbox {
 
   /**
    * Takes this step's output: a commit's sections if there are reliable calls, and those of each datagram.
-   * @param {number} tick @param {number} lag
+   * @param {number} tick @param {number} lag @param {Uint8Array[]} writes go in a commit too, so that its calls find them
    * @returns {{commit?: Sections, datagrams: Sections[]}}
    */
-  take(tick, lag) {
+  take(tick, lag, writes) {
     const clock = new Writer().varint(tick, lag).finish();
     const [reliable, unreliable] = [true, false].map((lane) => this.#calls.filter((c) => c.reliable === lane).map((c) => c.run));
     this.discardCalls();
@@ -74,7 +74,7 @@ export class Outbox {
     /** @type {[number, Uint8Array][][]} */
     const loads = [];
     let room = 0;
-    for (const [tag, items] of /** @type {const} */ ([[Section.inputs, tracks], [Section.calls, unreliable]])) {
+    for (const [tag, items] of /** @type {const} */ ([[Section.inputs, tracks], [Section.writes, writes], [Section.calls, unreliable]])) {
       for (const item of items) {
         if (item.length > room) [loads[loads.length], room] = [[], DATAGRAM_ROOM];
         loads[loads.length - 1].push([tag, item]);
@@ -82,11 +82,14 @@ export class Outbox {
       }
     }
     return {
-      commit: reliable.length > 0 ? gather(clock, reliable.map((run) => [Section.calls, run])) : undefined,
+      commit: reliable.length > 0 ? gather(clock, [...tagged(Section.writes, writes), ...tagged(Section.calls, reliable)]) : undefined,
       datagrams: loads.map((items) => gather(clock, items)),
     };
   }
 }
+
+/** @param {number} tag @param {Uint8Array[]} items @returns {[number, Uint8Array][]} */
+const tagged = (tag, items) => items.map((item) => [tag, item]);
 
 /** Sections with a Clock. @param {Uint8Array} clock @param {[tag: number, bytes: Uint8Array][]} items by ascending tag */
 function gather(clock, items) {

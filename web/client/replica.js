@@ -2,7 +2,7 @@
 
 import { Malformed, Reader, Writer, compareBytes, toHex, unzigzag } from "./bytes.js";
 import { decode, inner, ownerOf, readValue } from "./decode.js";
-import { writeOwner } from "./encode.js";
+import { encode, writeOwner } from "./encode.js";
 import { Motion } from "./motion.js";
 
 /** @import { Owner } from "./decode.js" */
@@ -23,8 +23,9 @@ const TELEPORTS = "tickwire.Teleports";
  */
 
 /**
- * @typedef {{index: number, name: string, type: Type, spawnOnly: boolean, parts: Uint8Array[]}} Encoded
- * @typedef {{entity: Entity, kind: number, since: number, tick: number, encoded: Encoded[], motion: Motion}} Entry
+ * @typedef {{index: number, name: string, type: Type, spawnOnly: boolean, granted: boolean, parts: Uint8Array[]}} Encoded
+ * @typedef {{entity: Entity, kind: number, since: number, tick: number, grant: number, encoded: Encoded[], motion: Motion}} Entry
+ *   grant is the tick from which the present permission to write the Transform dates
  * @typedef {{entity: Entity, component: string, was: Value, now: Value}} Change was or now is undefined for one added or removed
  * @typedef {["spawn", Entity] | ["change", Change] | ["owner", Entity]} News
  */
@@ -55,6 +56,7 @@ export class Replica {
       const { entity } = entry;
       if (known && (entity.owner !== ownerOf(owner) || entity.holder !== holder)) this.news.push(["owner", entity]);
       [entity.owner, entity.holder] = [ownerOf(owner), holder];
+      if (encoded[0].granted) entry.grant = tick;
       const kept = encoded.map((c) => (c.spawnOnly && entry.encoded.find((old) => old.index === c.index)) || c);
       this.#update(entry, kept, tick);
     }
@@ -65,7 +67,7 @@ export class Replica {
     /** @type {Encoded[]} */
     const list = [];
     while (list.length < Math.max(count, 1)) {
-      const [index] = r.flagged(1);
+      const [index, granted] = r.flagged(1);
       const declared = this.#manifest.components[index];
       const type = index === 0 ? this.#manifest.kinds[kind]?.transform : declared?.type;
       if (!type || (list.length === 0 ? index !== 0 : index <= list[list.length - 1].index)) {
@@ -74,7 +76,7 @@ export class Replica {
       const body = new Reader(r.sized());
       const parts = partTypes(type).map((part) => readPart(part, body));
       body.end();
-      list.push({ index, name: declared.name, type, spawnOnly: Boolean(declared.spawn_only), parts });
+      list.push({ index, name: declared.name, type, spawnOnly: Boolean(declared.spawn_only), granted: Boolean(granted), parts });
     }
     return list;
   }
@@ -84,7 +86,7 @@ export class Replica {
     const { name } = this.#manifest.kinds[kind];
     const entity = /** @type {Entity} */ ({ id, kind: name, creator, components: Object.create(null) });
     /** @type {Entry} */
-    const entry = { entity, kind, since: tick, tick, encoded: [], motion: new Motion() };
+    const entry = { entity, kind, since: tick, tick, grant: tick, encoded: [], motion: new Motion() };
     this.#entries.set(id, entry);
     this.entities.set(id, entity);
     this.news.push(["spawn", entity]);
@@ -139,6 +141,15 @@ export class Replica {
   transformAt(entity, time) {
     const entry = this.#entries.get(entity.id);
     return entry && this.#manifest.kinds[entry.kind].interpolated ? entry.motion.at(time) : entity.transform;
+  }
+
+  /** What a peer needs to write an entity's Transform, if it may. @param {number} id @param {number} peer */
+  rightToMove(id, peer) {
+    const entry = this.#entries.get(id);
+    if (!entry) return undefined;
+    const { entity, kind, grant, encoded: [transform] } = entry, { mover } = this.#manifest.kinds[kind];
+    if (!(mover === "holder" && entity.holder === peer) && !(mover === "owner" && entity.owner === peer)) return undefined;
+    return { grant, bytes: joined(transform), encode: (/** @type {Transform} */ to) => encode(transform.type, to, "the transform") };
   }
 
   /** What the server's goodbye holds if the two sides agree. */

@@ -5,6 +5,7 @@ import { Calls } from "./calls.js";
 import { Clock } from "./clock.js";
 import { Section, sectionOf } from "./frames.js";
 import { Lanes } from "./lanes.js";
+import { Moves } from "./moves.js";
 import { Outbox, clockOnly } from "./outbox.js";
 import { Replica } from "./replica.js";
 import { readCalls } from "./runs.js";
@@ -39,6 +40,7 @@ export class Session {
     this.welcome = welcome;
     this.clock = new Clock(welcome.tick, welcome.tickRate);
     this.replica = new Replica(welcome.manifest, this.clock);
+    this.moves = new Moves(this.replica, welcome.peer);
     this.calls = new Calls(welcome.manifest.methods, {
       ...hooks, peer: welcome.peer, outbox: this.outbox, tick: () => this.clock.tick,
       observe: (call) => hooks.events.emit("call", call),
@@ -144,7 +146,7 @@ export class Session {
     const { steps, tick, lag, newest } = this.clock;
     const { peer, tickRate } = this.welcome;
     this.outbox.prune(newest, (id) => this.ready && this.replica.entities.get(id)?.owner === peer);
-    const { commit, datagrams } = this.outbox.take(tick, lag);
+    const { commit, datagrams } = this.outbox.take(tick, lag, this.ready ? this.moves.take() : []);
     if (datagrams.length === 0) {
       if (this.#leads && steps % Math.ceil(tickRate / SYNCS_PER_SECOND) === 0) datagrams.push(clockOnly(tick, lag));
       else if (this.#lanes.ackDue || steps - this.#sentAt >= tickRate / 2) datagrams.push(new Map());
