@@ -1,7 +1,6 @@
 package rooms_test
 
 import (
-	"context"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -16,31 +15,37 @@ import (
 	"github.com/tickwire/tickwire"
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/internal/arena"
 	"github.com/tickwire/tickwire/internal/testing/browsertest"
 	"github.com/tickwire/tickwire/netsys/quicnet"
 	"github.com/tickwire/tickwire/rooms"
+	"github.com/tickwire/tickwire/web"
 )
 
-func TestABrowserPicksARoomFromTheListAndFollowsAMove(t *testing.T) {
-	p := browsertest.New(t)
+// hostWithPage runs a host until the test ends, and returns it with its page's URL.
+func hostWithPage(t *testing.T, game tickwire.Game, controls ...web.Control) (*rooms.Host, string) {
 	routes := http.NewServeMux()
 	pages := httptest.NewServer(routes)
-	defer pages.Close()
+	t.Cleanup(pages.Close)
 	listener, err := quicnet.Listen("127.0.0.1:0", quicnet.ServerConfig{WebOrigins: []string{pages.URL}})
 	require.NoError(t, err)
-	host, err := rooms.NewHost(laps(), listener, rooms.Config{
+	host, err := rooms.NewHost(game, listener, rooms.Config{
 		Addr: listener.Addr().String(), Fingerprint: listener.Fingerprint, WebOrigins: []string{pages.URL},
-		ReserveFor: time.Hour, Server: tickwire.ServerConfig{Spectators: true, WaitFor: 1, Logger: quiet},
+		ReserveFor: time.Hour, Server: tickwire.ServerConfig{Spectators: true, WaitFor: 1, ResumeGrace: time.Minute, Logger: quiet},
 	})
 	require.NoError(t, err)
-	page, err := host.Page(rooms.PageConfig{PinnedUntil: listener.PinnedUntil})
+	page, err := host.Page(rooms.PageConfig{PinnedUntil: listener.PinnedUntil, Controls: controls})
 	require.NoError(t, err)
 	routes.Handle("/", page)
-	ctx, stop := context.WithCancel(t.Context())
 	var running sync.WaitGroup
-	running.Go(func() { assert.NoError(t, host.Run(ctx)) })
-	defer running.Wait()
-	defer stop()
+	running.Go(func() { assert.NoError(t, host.Run(t.Context())) })
+	t.Cleanup(running.Wait)
+	return host, pages.URL
+}
+
+func TestABrowserPicksARoomFromTheListAndFollowsAMove(t *testing.T) {
+	p, ctx := browsertest.New(t), t.Context()
+	host, url := hostWithPage(t, laps())
 	const name = `<img src=x onerror="alert(1)">`
 	open := func(r rooms.Request) rooms.Ticket {
 		r.Create, r.Players = true, []rooms.Player{{}}
@@ -53,7 +58,7 @@ func TestABrowserPicksARoomFromTheListAndFollowsAMove(t *testing.T) {
 		browsertest.Eval[bool](p, fmt.Sprintf("document.querySelector(%q).click(), true", selector))
 	}
 
-	p.Do(chromedp.Navigate(pages.URL))
+	p.Do(chromedp.Navigate(url))
 	p.AwaitText("rooms", name)
 	assert.NotContains(t, p.Text("rooms"), private.Room)
 	click("#rooms .watch")
@@ -61,7 +66,7 @@ func TestABrowserPicksARoomFromTheListAndFollowsAMove(t *testing.T) {
 	click("#rooms .play")
 	p.AwaitText("role", "playing")
 	p.AwaitText("room", public.Code)
-	p.AwaitText("facts", " 1 entities")
+	p.AwaitText("facts", " 1 entity")
 
 	room, _ := host.Room(public.Room)
 	require.NoError(t, room.Server().Do(ctx, func(*ecs.World) error {
@@ -78,4 +83,28 @@ func TestABrowserPicksARoomFromTheListAndFollowsAMove(t *testing.T) {
 	click("#create")
 	p.Await(fmt.Sprintf(`!document.getElementById("room").textContent.includes(%q)`, private.Room))
 	p.AwaitText("room", "Others join with the code")
+}
+
+func TestOnAPhoneAPlayerInARoomResumesAndPlaysByTouch(t *testing.T) {
+	p := browsertest.New(t)
+	_, url := hostWithPage(t, arena.Game(), web.Control{Label: "aim", Method: "Tank.Aim", Key: "Space", Value: `{"On": true}`})
+	tap := func(selector string) {
+		at := browsertest.Eval[[2]float64](p, fmt.Sprintf(`((box) => [box.x + 9, box.y + 9])(document.querySelector(%q).getBoundingClientRect())`, selector))
+		p.Do(chromedp.TapXY(at[0], at[1]))
+	}
+	p.Do(chromedp.EmulateViewport(380, 700, chromedp.EmulateMobile, chromedp.EmulateTouch), chromedp.Navigate(url))
+	browsertest.Eval[bool](p, `import("/live/page.js").then((module) => {
+		window.WebTransport = class extends WebTransport { constructor(...args) { super(...args); window.session = this; } };
+		return Boolean(window.live = module);
+	})`)
+	tap("#play")
+	p.Await(`window.tank = live.visit?.client.mine("Tank")[0]`)
+	room := p.Text("room")
+
+	browsertest.Eval[bool](p, `window.lost = live.visit.client, session.close(), true`)
+	p.Await(`live.visit.client !== lost && live.visit.client.mine("Tank")[0]?.id === tank.id`)
+	assert.Equal(t, room, p.Text("room"))
+	tap("#pad button")
+	p.Await(`live.visit.client.mine("Tank")[0].components.Aim.On`)
+	assert.Empty(t, p.Problems())
 }

@@ -8,6 +8,9 @@ type Control struct {
 	Kind string
 	// Input names an input, which is given in every tick. Method instead names a server method, a
 	// relay or a message, which is called when Key goes down.
+	//
+	// The Method "$tow", with a Value such as {"Kind": "Crate", "Length": 3}, takes a shared entity of that
+	// kind from that near, and pulls it along: while Key is down or, with no Key, always.
 	Input, Method string
 	// Key is MouseLeft, MouseMiddle, MouseRight, or a key by its place, such as KeyE, Digit1, Space or ShiftLeft.
 	Key string
@@ -15,6 +18,7 @@ type Control struct {
 	//
 	//	"$x", "$z"    -1, 0 or 1, from WASD and the arrows
 	//	"$pointer"    the point of the world under the pointer
+	//	"$pointer:30" the same, but at most 30 from the player's entity
 	//	"$down"       whether Key is down; a method is then also called when it goes up
 	//	"$down:KeyE"  whether another key is down
 	Value string

@@ -1,6 +1,7 @@
 package live
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
@@ -24,6 +25,9 @@ type Control struct {
 
 const keyPattern = `Mouse(Left|Middle|Right)|Key[A-Z]|Digit\d|Arrow(Up|Down|Left|Right)|(Shift|Control|Alt)(Left|Right)|Space|Enter|Backspace`
 
+// tow is the Method of a control that takes a shared entity and pulls it along.
+const tow = "$tow"
+
 // CheckControls finds a control that could never work, so that the game's author hears of it before a player does.
 func CheckControls(declared []web.Control, m *manifest.Manifest) (controls []Control, _ error) {
 	for _, c := range declared {
@@ -41,10 +45,13 @@ func (c Control) check(m *manifest.Manifest) error {
 		return errors.New("give it either an Input or a Method")
 	case c.Kind != "" && !slices.ContainsFunc(m.Kinds, func(k manifest.Kind) bool { return k.Name == c.Kind }):
 		return fmt.Errorf("the game has no kind %q", c.Kind)
-	case c.Key == "" && (c.Method != "" || strings.Contains(c.Value, `"$down"`)):
+	case c.Key == "" && c.Method != tow && (c.Method != "" || strings.Contains(c.Value, `"$down"`)):
 		return errors.New("it needs a Key")
 	case !regexp.MustCompile(`^(` + keyPattern + `|)$`).MatchString(c.Key):
 		return fmt.Errorf("%q is no key: use a name such as KeyE, Digit1, Space, ShiftLeft or MouseLeft", c.Key)
+	}
+	if c.Method == tow {
+		return c.checkTow(m)
 	}
 	t, err := c.valueType(m)
 	if err != nil {
@@ -52,6 +59,21 @@ func (c Control) check(m *manifest.Manifest) error {
 	}
 	if _, err := t.FromJSON(nil, []byte(c.sample())); err != nil {
 		return fmt.Errorf("its Value does not fit %v: %w", t, err)
+	}
+	return nil
+}
+
+func (c Control) checkTow(m *manifest.Manifest) error {
+	// A struct would take the keys in any case of letters, which the page does not.
+	var rope map[string]json.RawMessage
+	var kind string
+	var length float64
+	if json.Unmarshal([]byte(c.Value), &rope) != nil || len(rope) != 2 ||
+		json.Unmarshal(rope["Kind"], &kind) != nil || json.Unmarshal(rope["Length"], &length) != nil || length <= 0 {
+		return errors.New(`its Value must be like {"Kind": "Crate", "Length": 3}, with a Length above 0`)
+	}
+	if !slices.ContainsFunc(m.Kinds, func(k manifest.Kind) bool { return k.Name == kind && k.Mover == "holder" }) {
+		return fmt.Errorf("the game has no shared kind %q", kind)
 	}
 	return nil
 }
@@ -76,5 +98,6 @@ func (c Control) sample() string {
 		return "{}"
 	}
 	value := regexp.MustCompile(`"\$down(:(`+keyPattern+`))?"`).ReplaceAllString(c.Value, "true")
-	return strings.NewReplacer(`"$x"`, "-1", `"$z"`, "1", `"$pointer"`, `{"X":0,"Y":0,"Z":0}`).Replace(value)
+	value = regexp.MustCompile(`"\$pointer(:\d+(\.\d+)?)?"`).ReplaceAllString(value, `{"X":0,"Y":0,"Z":0}`)
+	return strings.NewReplacer(`"$x"`, "-1", `"$z"`, "1").Replace(value)
 }

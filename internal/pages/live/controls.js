@@ -1,75 +1,74 @@
-// Turns keys and the pointer into the inputs and calls that the game has declared for them.
+// Turns keys, the pointer and touches into the inputs and calls that the game has declared for them.
 
-import { element } from "./dom.js";
+import { MOUSE_BUTTONS, STEERING, bindingOf, keyName } from "./bindings.js";
+import { byId, element } from "./dom.js";
+import { Shots } from "./shots.js";
+import { TouchPad } from "./touch.js";
+import { TOW, Tow } from "./tow.js";
 
 /** @import { Client } from "../../../web/client/client.js" */
 /** @import { Value } from "../../../web/client/manifest.js" */
-/** @import { Scene } from "../topdown/topdown.js" */
+/** @import { Entity } from "../../../web/client/replica.js" */
+/** @import { Control } from "./bindings.js" */
+/** @import { Stage } from "./stage.js" */
 
-/** @typedef {{label: string, kind?: string, input?: string, method?: string, key?: string, value?: string}} Control */
-
-const BUTTONS = ["MouseLeft", "MouseMiddle", "MouseRight"];
-const STEERING = { right: ["KeyD", "ArrowRight"], left: ["KeyA", "ArrowLeft"], up: ["KeyW", "ArrowUp"], down: ["KeyS", "ArrowDown"] };
-
-/** @param {Control} control */
-function keysOf({ key, value = "" }) {
-  const named = [...value.matchAll(/"\$down:(\w+)"/g)].map((match) => match[1]);
-  return { steers: /"\$[xz]"/.test(value), named: key ? [key, ...named] : named };
+/** A control's line of help. @param {Control} control */
+function describe(control) {
+  const { steers, keys } = bindingOf(control);
+  const names = [...(steers ? ["WASD", "arrows"] : []), ...keys.map(keyName)];
+  return element("span", names.length > 0 ? "keyed" : "", ...names.map((name) => element("kbd", "", name)), control.label);
 }
 
-/** A line of help for each control. @param {Control[]} controls */
-export function describe(controls) {
-  /** @type {Record<string, string>} */
-  const words = { MouseLeft: "click", MouseMiddle: "middle click", MouseRight: "right click" };
-  return controls.map((control) => {
-    const { steers, named } = keysOf(control);
-    const names = named.map((key) => words[key] ?? key.replace(/^(Key|Digit)/, "").replace(/^(Shift|Control|Alt)(.+)/, "$2 $1"));
-    return element("span", "", ...[...(steers ? ["WASD", "arrows"] : []), ...names].map((n) => element("kbd", "", n)), control.label);
-  });
-}
-
+/** The controls of one client. They end with it. */
 export class Controls {
   #controls;
   #client;
-  #scene;
-  #report;
+  #stage;
+  #notify;
+  #shots;
+  /** @type {Map<Control, Tow>} */
+  #tows;
   /** @type {Set<string>} */
   #down = new Set();
   /** @type {{clientX: number, clientY: number} | undefined} */
   #pointer;
 
-  /**
-   * @param {Control[]} controls @param {Client} client @param {Scene} scene @param {HTMLElement} stage
-   * @param {(error: unknown) => void} report is told why an input or a call could not go
-   */
-  constructor(controls, client, scene, stage, report) {
+  /** @param {Control[]} controls @param {Client} client @param {Stage} stage @param {(text: string) => void} notify shows a line */
+  constructor(controls, client, stage, notify) {
     this.#controls = controls;
     this.#client = client;
-    this.#scene = scene;
-    this.#report = report;
+    this.#stage = stage;
+    this.#notify = notify;
+    this.#shots = new Shots(client, notify, controls.some((c) => c.input));
+    this.#tows = new Map(controls.filter((c) => c.method === TOW).map((c) => [c, new Tow(client, JSON.parse(c.value ?? ""))]));
     const ended = new AbortController();
     client.on("goodbye", () => ended.abort());
-    client.on("tick", () => controls.filter((c) => c.input).forEach((c) => this.#use(c)));
-    this.#listen(stage, { signal: ended.signal });
+    client.on("tick", () => controls.filter((c) => c.input || c.method === TOW).forEach((c) => this.#use(c)));
+    byId("keys").replaceChildren(...controls.map(describe));
+    this.#listen({ signal: ended.signal });
+    new TouchPad(controls, { set: (key, down) => this.#set(key, down), point: (at) => (this.#pointer = at) }, ended.signal);
   }
 
-  /** @param {HTMLElement} stage @param {AddEventListenerOptions} options */
-  #listen(stage, options) {
-    const used = new Set(this.#controls.map(keysOf).flatMap((k) => [...k.named, ...(k.steers ? Object.values(STEERING).flat() : [])]));
+  /** @param {AddEventListenerOptions} options */
+  #listen(options) {
+    const canvas = byId("stage");
+    const used = new Set(this.#controls.map(bindingOf).flatMap((b) => [...b.keys, ...(b.steers ? Object.values(STEERING).flat() : [])]));
     window.addEventListener("keydown", (event) => {
       const isShortcut = event.metaKey || (event.ctrlKey && ![...used].some((key) => key.startsWith("Control")));
-      if (!used.has(event.code) || isShortcut || (event.target instanceof Element && event.target.closest("form"))) return;
+      if (!used.has(event.code) || isShortcut || isForTarget(event)) return;
       event.preventDefault();
       this.#set(event.code, true);
     }, options);
     window.addEventListener("keyup", (event) => this.#set(event.code, false), options);
-    window.addEventListener("pointermove", (event) => (this.#pointer = event), options);
-    stage.addEventListener("mousedown", (event) => {
-      this.#pointer = event;
-      this.#set(BUTTONS[event.button], true);
+    window.addEventListener("pointermove", (event) => {
+      if (event.pointerType !== "touch") this.#pointer = event;
     }, options);
-    window.addEventListener("mouseup", (event) => this.#set(BUTTONS[event.button], false), options);
-    stage.addEventListener("contextmenu", (event) => used.has("MouseRight") && event.preventDefault(), options);
+    canvas.addEventListener("mousedown", (event) => {
+      this.#pointer = event;
+      this.#set(MOUSE_BUTTONS[event.button], true);
+    }, options);
+    window.addEventListener("mouseup", (event) => this.#set(MOUSE_BUTTONS[event.button], false), options);
+    canvas.addEventListener("contextmenu", (event) => used.has("MouseRight") && event.preventDefault(), options);
     // A page without the focus hears of no release.
     window.addEventListener("blur", () => [...this.#down].forEach((key) => this.#set(key, false)), options);
   }
@@ -88,26 +87,56 @@ export class Controls {
     const client = this.#client;
     if (!client.ready) return;
     const [entity] = client.mine(control.kind);
-    const { input, method = "" } = control;
+    const tow = this.#tows.get(control);
     try {
-      const value = JSON.parse(control.value ?? "{}", (_, v) => this.#fill(v, control));
-      if (client.welcome?.manifest.methods.find((m) => m.name === method)?.kind === "message") client.send(method, value);
-      else if (entity && input) client.setInput(entity, input, value);
-      else if (entity) client.call(entity, method, value);
+      if (tow) tow.pull(entity, !control.key || this.#down.has(control.key));
+      else if (!control.input) this.#call(control, entity);
+      else if (entity) client.setInput(entity, control.input, this.#valueOf(control, entity));
     } catch (error) {
-      this.#report(error);
+      this.#notify(/** @type {Error} */ (error).message);
     }
   }
 
-  /** Replaces a placeholder. @param {Value} value @param {Control} control @returns {Value} */
-  #fill(value, control) {
-    const held = (/** @type {string[]} */ keys) => Number(keys.some((key) => this.#down.has(key)));
-    switch (value) {
-      case "$x": return held(STEERING.right) - held(STEERING.left);
-      case "$z": return held(STEERING.up) - held(STEERING.down);
-      case "$pointer": return this.#pointer ? this.#scene.pointAt(this.#pointer) : { X: 0, Y: 0, Z: 0 };
-      case "$down": return this.#down.has(control.key ?? "");
-      default: return typeof value === "string" && value.startsWith("$down:") ? this.#down.has(value.slice("$down:".length)) : value;
-    }
+  /** @param {Control} control @param {Entity | undefined} entity */
+  #call(control, entity) {
+    const client = this.#client, { label, kind, method: name = "" } = control;
+    const method = client.welcome?.manifest.methods.find((m) => m.name === name);
+    if (method?.kind === "message") return client.send(name, this.#valueOf(control, entity));
+    if (!entity) return this.#notify(`${label}: you have no ${kind ?? "entity"} now.`);
+    const args = this.#valueOf(control, entity);
+    client.call(entity, name, args);
+    if (method?.kind !== "server" || !bindingOf(control).points) return;
+    this.#stage.showCall(name, args, entity);
+    this.#shots.expectEffect(label, entity);
   }
+
+  /** @param {Control} control @param {Entity | undefined} entity @returns {Value} */
+  #valueOf(control, entity) {
+    const held = (/** @type {string[]} */ keys) => Number(keys.some((key) => this.#down.has(key)));
+    return JSON.parse(control.value ?? "{}", (_, value) => {
+      const [placeholder, argument] = typeof value === "string" ? value.split(":") : [];
+      switch (placeholder) {
+        case "$x": return held(STEERING.right) - held(STEERING.left);
+        case "$z": return held(STEERING.up) - held(STEERING.down);
+        case "$pointer": return this.#target(control, entity, Number(argument ?? Infinity));
+        case "$down": return this.#down.has(argument ?? control.key ?? "");
+        default: return value;
+      }
+    });
+  }
+
+  /** The point under the pointer, or the nearest to it within reach. @param {Control} control @param {Entity | undefined} entity @param {number} reach */
+  #target(control, entity, reach) {
+    const at = this.#pointer ? this.#stage.scene.pointAt(this.#pointer) : { X: 0, Y: 0, Z: 0 };
+    if (!entity) return at;
+    const from = this.#client.transformOf(entity), distance = Math.hypot(at.X - from.X, at.Z - from.Z);
+    if (control.method) this.#notify(distance > reach ? `${control.label}: out of range. It reaches ${reach}, and that point is ${Math.ceil(distance)} away.` : "");
+    if (!(distance > reach)) return at;
+    return { X: from.X + (at.X - from.X) * reach / distance, Y: 0, Z: from.Z + (at.Z - from.Z) * reach / distance };
+  }
+}
+
+/** Whether a key is typing, or pressing the button that has the focus. @param {KeyboardEvent} event */
+function isForTarget({ target, code }) {
+  return target instanceof HTMLInputElement || (target instanceof HTMLButtonElement && ["Space", "Enter"].includes(code));
 }

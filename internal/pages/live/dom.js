@@ -14,9 +14,17 @@ export function element(tag, className, ...children) {
   return made;
 }
 
+/** Leaves an unchanged text alone, so that it can be selected and is not read out again. @param {Element} target @param {string} text */
+export function setText(target, text) {
+  if (target.textContent !== text) target.textContent = text;
+}
+
+/** Gives a text a capital. @param {string} text */
+export const sentence = (text) => text.replace(/^./, (first) => first.toUpperCase());
+
 /** Shows a line, or hides its element if there is none. @param {string} id @param {string} text */
 export function say(id, text) {
-  byId(id).textContent = text;
+  setText(byId(id), text);
   byId(id).hidden = text === "";
 }
 

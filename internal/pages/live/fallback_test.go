@@ -1,6 +1,7 @@
 package live_test
 
 import (
+	"cmp"
 	"crypto/tls"
 	"fmt"
 	"log/slog"
@@ -42,6 +43,10 @@ type setup struct {
 	refuseOrigin bool
 	// expired tells the page that the self-signed certificate is too old to pin.
 	expired bool
+	// game and controls are the arena's unless given.
+	game     *tickwire.Game
+	controls []live.Control
+	settings string
 }
 
 // site is the arena on both transports, and its page.
@@ -50,13 +55,21 @@ type site struct {
 	url string
 	// proxied counts the requests that reached the proxy.
 	proxied atomic.Int32
+	// hung makes requests for the page's files wait for ever.
+	hung atomic.Bool
 }
 
 func (c setup) serve(t *testing.T) *site {
 	mux := http.NewServeMux()
-	pages := httptest.NewServer(mux)
+	s := &site{}
+	pages := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if s.hung.Load() {
+			<-r.Context().Done()
+		}
+		mux.ServeHTTP(w, r)
+	}))
 	t.Cleanup(pages.Close)
-	s := &site{url: pages.URL}
+	s.url = pages.URL
 	if c.insecure {
 		s.url = fmt.Sprintf("http://%s:%d", browsertest.InsecureHost, pages.Listener.Addr().(*net.TCPAddr).Port)
 	}
@@ -73,14 +86,19 @@ func (c setup) serve(t *testing.T) *site {
 	ws, err := wsnet.Listen("127.0.0.1:0", config)
 	require.NoError(t, err)
 
-	game := arena.Game()
+	game := *cmp.Or(c.game, new(arena.Game()))
 	about := live.Server{
 		Game: game.Schema.Game(), Host: "127.0.0.1", Port: quic.Addr().(*net.UDPAddr).Port, Spectators: true,
 		Fingerprint: quic.Fingerprint(), PinnedUntil: quic.PinnedUntil(), WebSocket: "wss://" + ws.Addr().String(),
 		Controls: []live.Control{
 			{Label: "drive", Kind: "Tank", Input: "Drive", Value: `{"X": "$x", "Z": "$z"}`},
 			{Label: "aim", Kind: "Tank", Method: "Tank.Aim", Key: "Space", Value: `{"On": "$down"}`},
+			{Label: "cannon", Kind: "Tank", Method: "Tank.Fire", Key: "MouseLeft", Value: `{"Target": "$pointer:30"}`},
+			{Label: "beam", Kind: "Tank", Method: "Tank.Beam", Key: "MouseRight", Value: `{"Target": "$pointer:40"}`},
 		},
+	}
+	if c.controls != nil {
+		about.Controls = c.controls
 	}
 	if c.proxy {
 		about.WebSocket = s.startProxy(t, c.certificate, ws.Addr())
@@ -94,7 +112,7 @@ func (c setup) serve(t *testing.T) *site {
 	live.Route(mux, about)
 
 	s.Server, err = tickwire.NewServer(game, netsys.Combine(quic, ws),
-		tickwire.ServerConfig{Spectators: true, ResumeGrace: time.Minute, Logger: slog.New(slog.DiscardHandler)})
+		tickwire.ServerConfig{Settings: []byte(c.settings), Spectators: true, ResumeGrace: time.Minute, Logger: slog.New(slog.DiscardHandler)})
 	require.NoError(t, err)
 	var running sync.WaitGroup
 	running.Go(func() { _, _ = s.Run(t.Context()); _ = s.Close() })

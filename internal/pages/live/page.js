@@ -1,23 +1,12 @@
 // The live page: what the server allows, and the form that starts a visit.
 
-import { banner, byId, field, say } from "./dom.js";
+import { banner, byId, field, say, sentence } from "./dom.js";
 import { RoomList, reserve, routeOf, showTicket } from "./rooms.js";
-import { Visit, pinExpired } from "./visit.js";
+import { fetchServer, pinExpired } from "./server.js";
+import { Visit } from "./visit.js";
 
-/**
- * @typedef {object} Server
- * @property {string} game
- * @property {string} [version]
- * @property {string} [host]
- * @property {number} port
- * @property {string} [fingerprint]
- * @property {string} [pinned_until]
- * @property {string} [websocket] the URL to fall back on
- * @property {boolean} spectators
- * @property {boolean} needs_token
- * @property {import("./controls.js").Control[]} [controls]
- * @property {string} [lobby] the path of its lobby, if it runs rooms
- */
+/** @import { Ticket, Wish } from "./rooms.js" */
+/** @import { Server } from "./server.js" */
 
 /** The latest visit. In the browser's console: (await import("/live/page.js")).visit.client @type {Visit | undefined} */
 export let visit;
@@ -25,20 +14,30 @@ export let visit;
 /** @type {Server | undefined} */
 let server;
 
-/** Asks each time, since a server that has restarted has a new fingerprint. */
+/** Whether a join waits for the server's description or for a seat. */
+let joining = false;
+
+/** Returns the server's description, or says why there is no server to join. */
 async function findServer() {
   try {
-    server = /** @type {Server} */ (await (await fetch("server.json")).json());
-  } catch {
-    return banner("The server is not running", "Start it, and try again.");
+    server = await fetchServer();
+  } catch (error) {
+    return fail("No server", `${sentence(/** @type {Error} */ (error).message)}. Try again once it is back.`);
   }
   describeServer(server);
   // A WebSocket behind a TLS proxy does not depend on the server's own certificate.
   if (!server.websocket && pinExpired(server)) {
-    return banner("The server's certificate has expired",
+    return fail("The server's certificate has expired",
       "Browsers accept a self-signed one for two weeks at most. Restart the server, or give it a certificate with --cert.");
   }
   return server;
+}
+
+/** Says why a join failed, without covering a match that goes on. @param {string} headline @param {string} reason */
+function fail(headline, reason) {
+  say("failure", `${headline}. ${reason}`);
+  if (!visit?.active) banner(headline, reason);
+  return undefined;
 }
 
 /** @param {Server} server */
@@ -52,54 +51,75 @@ function describeServer({ game, spectators, needs_token, controls, lobby }) {
     spectators ? "" : "Watching is off, since spectators see the whole world. Start the server with --spectators to allow it.",
     controls ? "" : "This game declares no controls, so a player here can only look.",
   ].join(" ").trim());
-  enableButtons();
 }
 
 function enableButtons() {
-  const active = visit && !visit.client.goodbye ? visit : undefined;
-  field("play").disabled = active?.spectator === false;
-  field("watch").disabled = !server?.spectators || active?.spectator === true;
+  const active = visit?.active ? visit : undefined;
+  field("play").disabled = joining || active?.spectator === false;
+  field("watch").disabled = joining || !server?.spectators || active?.spectator === true;
   field("leave").disabled = !active;
 }
 
-/** @param {boolean} spectator @param {import("./rooms.js").Wish} [wish] which room, on a host of rooms */
+/** @param {boolean} now */
+function setJoining(now) {
+  joining = now;
+  say("trying", now ? "Asking the server…" : "");
+  enableButtons();
+}
+
+/** @param {boolean} spectator @param {Wish} [wish] which room, on a host of rooms */
 async function join(spectator, wish = {}) {
+  if (joining) return;
+  for (const id of ["failure", "no-seat"]) say(id, "");
+  setJoining(true);
   const found = await findServer();
-  if (!found) return;
   const token = field("token").value.trim() || undefined;
-  if (!found.lobby) return enter(found, spectator, token);
-  say("no-seat", "");
+  if (found?.lobby) await askForSeat(found, found.lobby, { ...wish, spectator, logins: token ? [token] : undefined });
+  else if (found) enter(found, { spectator, token, resume: visit?.spectator === spectator ? visit.secret : undefined });
+  setJoining(false);
+}
+
+/** @param {Server} host @param {string} lobby @param {Parameters<typeof reserve>[1]} request */
+async function askForSeat(host, lobby, request) {
   try {
-    takeSeat(found, spectator, await reserve(found.lobby, { ...wish, spectator, logins: token ? [token] : undefined }));
+    takeSeat(host, request.spectator, await reserve(lobby, request));
   } catch (error) {
     say("no-seat", `No seat: ${/** @type {Error} */ (error).message}`);
     byId("no-seat").scrollIntoView({ block: "nearest" });
   }
 }
 
-/** @param {Server} host @param {boolean} spectator @param {import("./rooms.js").Ticket} ticket */
+/** @param {Server} host @param {boolean} spectator @param {Ticket} ticket */
 function takeSeat(host, spectator, ticket) {
-  const { client } = enter({ ...host, ...routeOf(host, ticket) }, spectator, ticket.tokens[0]);
-  showTicket(ticket);
-  client.on("goodbye", ({ reason, detail }) => {
-    if (reason === "moved") takeSeat(host, spectator, JSON.parse(detail ?? ""));
-    else if (visit?.client === client) showTicket();
+  enter({ ...host, ...routeOf(host, ticket) }, { spectator, token: ticket.tokens[0] }, ({ reason, detail }) => {
+    if (reason === "moved") takeSeat(host, spectator, JSON.parse(detail));
+    else showTicket();
   });
+  showTicket(ticket);
 }
 
-/** @param {Server} at @param {boolean} spectator @param {string} [token] */
-function enter(at, spectator, token) {
+/**
+ * @param {Server} at @param {Omit<import("./visit.js").Guest, "name">} guest
+ * @param {(goodbye: import("../../../web/client/client.js").Goodbye) => void} [onEnd]
+ */
+function enter(at, guest, onEnd) {
   visit?.abandon();
-  visit = new Visit(at, { spectator, name: field("name").value, token });
-  visit.client.on("goodbye", enableButtons);
+  const pinnedHere = at.fingerprint === server?.fingerprint;
+  visit = new Visit(at, { ...guest, name: field("name").value.trim() || "guest" }, {
+    // This page's server can tell only of its own certificate, and a room may be on another host.
+    locate: async (seconds) => (pinnedHere ? { ...at, fingerprint: (await fetchServer(seconds)).fingerprint } : at),
+    onEnd(goodbye) {
+      onEnd?.(goodbye);
+      enableButtons();
+    },
+  });
   enableButtons();
-  return visit;
 }
 
 /** @param {number} now */
 function draw(now) {
-  visit?.draw(now);
   requestAnimationFrame(draw);
+  visit?.draw(now);
 }
 
 byId("door").addEventListener("submit", (event) => {
@@ -107,20 +127,21 @@ byId("door").addEventListener("submit", (event) => {
   join(false);
 });
 byId("watch").addEventListener("click", () => join(true));
-byId("leave").addEventListener("click", () => visit?.client.close());
+byId("leave").addEventListener("click", () => visit?.leave());
 byId("stage").addEventListener("click", (event) => {
-  if (visit?.stage && (visit.spectator || visit.client.goodbye)) visit.stage.selected = visit.stage.scene.entityAt(event)?.id;
+  if (visit?.spectator || visit?.client.goodbye) visit.inspect(visit.stage?.scene.entityAt(event)?.id);
 });
-// The rows are remade too often for a click, which needs the same element at both ends.
-byId("players").addEventListener("pointerdown", (event) => {
-  if (visit?.stage) visit.stage.selected = Number(/** @type {Element} */ (event.target).closest("tr")?.dataset.entity);
+byId("players").addEventListener("click", (event) => {
+  visit?.inspect(Number(/** @type {Element} */ (event.target).closest("tr")?.dataset.entity));
 });
-window.addEventListener("pagehide", () => visit?.client.close());
+byId("close-entity").addEventListener("click", () => visit?.inspect(undefined));
+window.addEventListener("pagehide", () => visit?.leave());
 requestAnimationFrame(draw);
 
 const found = await findServer();
+enableButtons();
 if (found?.lobby) {
   new RoomList(found.lobby, found.spectators, join).follow();
   banner("Not in a room", `${found.needs_token ? "Enter your login token. Then pick" : "Pick"} a room, or press Quick match.`);
-} else if (found?.spectators && !found.needs_token) await join(true);
+} else if (found?.spectators && !found.needs_token) enter(found, { spectator: true });
 else if (found) banner("Not connected", found.needs_token ? "This server needs a join token. Enter yours to go in." : "Press Play to join the match.");

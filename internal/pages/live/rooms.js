@@ -1,8 +1,10 @@
 // The lobby of a host of rooms: its list, and asking it for a seat.
 
+import { isBlank } from "../topdown/topdown.js";
 import { byId, element, field, say } from "./dom.js";
+import { ask } from "./server.js";
 
-/** @import { Server } from "./page.js" */
+/** @import { Server } from "./server.js" */
 
 /**
  * @typedef {object} Wish
@@ -32,14 +34,6 @@ import { byId, element, field, say } from "./dom.js";
  */
 
 const LIST_PERIOD_MS = 2000;
-
-/** @param {string} url @param {RequestInit} [request] @returns {Promise<unknown>} */
-async function ask(url, request) {
-  const response = await fetch(url, request);
-  const answer = await response.json().catch(() => ({}));
-  if (!response.ok) throw new Error(answer.error ?? `the lobby answered with the status ${response.status}`);
-  return answer;
-}
 
 /** @param {string} lobby @param {Wish & {spectator: boolean, logins?: string[]}} request */
 export async function reserve(lobby, request) {
@@ -109,7 +103,7 @@ export class RoomList {
     const facts = [`${players} of ${seats}`, state, ...Object.entries(others).map(([key, value]) => `${key}: ${value}`)];
     const buttons = [this.#button("Play", id, false, open && players < seats)];
     if (this.#spectators) buttons.push(this.#button("Watch", id, true, true));
-    const title = element("bdi", "", name || id);
+    const title = element("bdi", "", isBlank(name ?? "") ? id : name);
     return element("tr", "", element("td", "text", title, element("small", "dim", facts.join(" · "))), element("td", "", ...buttons));
   }
 

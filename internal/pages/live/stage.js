@@ -1,10 +1,10 @@
 // Draws one client's replica, frame by frame, with the shots and impacts that it hears of.
 
 import { EFFECT_SECONDS, Scene, yawOf } from "../topdown/topdown.js";
-import { nameIn, playersOf } from "./panels.js";
+import { nameIn, playersOf } from "./players.js";
 
 /** @import { Client } from "../../../web/client/client.js" */
-/** @import { Manifest } from "../../../web/client/manifest.js" */
+/** @import { Manifest, Value } from "../../../web/client/manifest.js" */
 /** @import { Entity } from "../../../web/client/replica.js" */
 /** @import { Effect } from "../topdown/topdown.js" */
 
@@ -17,6 +17,7 @@ export class Stage {
   /** The NetID of the entity that is ringed. @type {number | undefined} */
   selected;
   #client;
+  #methods;
   /** @type {Effect[]} */
   #effects = [];
 
@@ -24,14 +25,17 @@ export class Stage {
   constructor(canvas, client, manifest) {
     this.scene = new Scene(canvas, manifest);
     this.#client = client;
-    const methods = new Map(manifest.methods.map((method) => [method.name, method]));
-    client.on("call", ({ method: name, args, entity }) => {
-      const method = methods.get(name);
-      if (method) this.#add(this.scene.shot(method, args, entity && this.#shown(entity, 0), seconds()));
-    });
+    this.#methods = new Map(manifest.methods.map((method) => [method.name, method]));
+    client.on("call", ({ method, args, entity }) => this.showCall(method, args, entity));
     client.on("despawn", ({ entity, reason }) => {
       if (reason === "destroyed") this.#add(this.scene.impact({ ...this.#shown(entity, 0), position: entity.transform }, seconds()));
     });
+  }
+
+  /** Draws a call as a shot, if its arguments hold a point. @param {string} name @param {Value} args @param {Entity} [entity] */
+  showCall(name, args, entity) {
+    const method = this.#methods.get(name);
+    if (method) this.#add(this.scene.shot(method, args, entity && this.#shown(entity, 0), seconds()));
   }
 
   /** @param {number} fraction of a tick since the client's last step */

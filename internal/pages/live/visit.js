@@ -1,16 +1,40 @@
-// One stay in the match, as a player or a spectator, from connecting to the goodbye.
+// One stay in the match, as a player or a spectator. It outlasts a lost link, by resuming with a new client.
 
-import { Client, connect } from "../../../web/client/index.js";
-import { Controls, describe } from "./controls.js";
-import { banner, byId, say } from "./dom.js";
-import { showEntity, showPlayers } from "./panels.js";
+import { addressOf, openClient } from "./clients.js";
+import { Controls } from "./controls.js";
+import { banner, byId, say, sentence } from "./dom.js";
+import { showEntity } from "./inspector.js";
+import { showPlayers } from "./players.js";
+import { pinExpired } from "./server.js";
 import { Stage } from "./stage.js";
 
-/** @import { Goodbye, Welcome } from "../../../web/client/client.js" */
-/** @import { Server } from "./page.js" */
+/** @import { Client, Goodbye, Welcome } from "../../../web/client/client.js" */
+/** @import { Connection } from "../../../web/client/connection.js" */
+/** @import { Server } from "./server.js" */
+
+/** @typedef {{name: string, spectator: boolean, token?: string, resume?: string}} Guest resume is tried first, and then a new place */
+
+/**
+ * @typedef {object} Hooks
+ * @property {(seconds: number) => Promise<Server>} locate finds the server again, within that time
+ * @property {(goodbye: Goodbye) => void} onEnd is told once that the visit is over, unless it was abandoned
+ */
 
 const PANEL_PERIOD_MS = 250;
 const NOTICE_MS = 5000;
+
+/** A server sends something twice a second. After this long without it, the page says so. */
+const SILENCE_MS = 2000;
+
+/** The page is not told the server's grace. It tries for this long, unless the server says that the place is gone. */
+const RESUME_MS = 120_000;
+
+/** A server allows a peer one resume a second. */
+const RETRY_MS = 1000;
+const LOCATE_SECONDS = 2;
+
+/** The reasons after which a server keeps the peer's place. */
+const LOST = ["link_failed", "timed_out"];
 
 /** @type {Record<string, string>} */
 const HEADLINES = {
@@ -20,81 +44,160 @@ const HEADLINES = {
 
 const TRANSPORTS = { webtransport: "WebTransport", websocket: "WebSocket" };
 
-/** Whether the server's certificate is too old for WebTransport to pin. @param {Server} server */
-export const pinExpired = (server) => Date.parse(server.pinned_until ?? "") < Date.now();
-
 export class Visit {
+  /** The newest client. @type {Client} */
+  client;
   /** @type {Stage | undefined} */
   stage;
-  #connection;
-  #controls;
-  #current = true;
-  #panelsAt = -Infinity;
-  #noticeAt = 0;
+  /** Whether the visit is connecting, in the match or resuming. */
+  active = true;
+  /** What resumes a place that the server may still keep. @type {string | undefined} */
+  secret;
 
-  /** @param {Server} server @param {{name: string, token?: string, spectator: boolean}} guest */
-  constructor(server, guest) {
+  /** @type {Connection} */
+  #connection;
+  #server;
+  #guest;
+  #hooks;
+  #abandoned = false;
+  /** When the link was lost, while the visit is resuming. @type {number | undefined} */
+  #lostAt;
+  #heard = { tick: 0, at: 0 };
+  #notice = { text: "", at: 0 };
+  #panelsAt = -Infinity;
+  /** Whether the person chose the selected entity. */
+  #picked = false;
+
+  /** @param {Server} server @param {Guest} guest @param {Hooks} hooks */
+  constructor(server, guest, hooks) {
+    this.#server = server;
+    this.#guest = guest;
+    this.#hooks = hooks;
     this.spectator = guest.spectator;
-    this.#controls = guest.spectator ? [] : server.controls ?? [];
-    this.client = new Client({ game: server.game, version: server.version, ...guest });
-    this.client.on("welcome", (welcome) => this.#enter(welcome));
-    this.client.on("ready", () => banner());
-    this.client.on("spawn", (entity) => {
-      if (this.stage && entity.owner === this.client.welcome?.peer) this.stage.selected ??= entity.id;
-    });
-    this.client.on("goodbye", (goodbye) => this.#explain(goodbye, server));
-    const host = server.host?.includes(":") ? `[${server.host}]` : server.host ?? location.hostname;
-    banner("Connecting", `${host}:${server.port}`);
-    this.#connection = connect(this.client, `${host}:${server.port}`, server.fingerprint, { websocket: server.websocket });
+    this.secret = guest.resume;
+    banner("Connecting", addressOf(server));
+    showRole("connecting");
+    ({ client: this.client, connection: this.#connection } = this.#open());
+  }
+
+  /** Leaves the match, or stops trying to get back into it. */
+  leave() {
+    if (this.client.goodbye) this.#end({ reason: "left", detail: "" });
+    else this.client.close();
   }
 
   /** Leaves, and gives up the page to another visit. */
   abandon() {
-    this.client.close();
-    this.#current = false;
+    this.#abandoned = true;
+    this.leave();
   }
 
-  /** Shows a line under the stage for a while. @param {string} text */
-  notify(text) {
-    this.#noticeAt = performance.now();
-    say("notice", text);
+  /** Shows an entity's components, or with no id closes the inspector. @param {number | undefined} id */
+  inspect(id) {
+    if (!this.stage) return;
+    [this.stage.selected, this.#picked] = [id, true];
+    this.#showPanels(performance.now());
+    byId("entity-panel").scrollIntoView({ block: "nearest" });
   }
 
   /** @param {number} now in milliseconds */
   draw(now) {
+    this.stage?.draw(this.#connection.fraction);
+    if (now - this.#panelsAt >= PANEL_PERIOD_MS) this.#showPanels(now);
+  }
+
+  /** @param {number} now */
+  #showPanels(now) {
     const { client, stage } = this;
     if (!stage || !client.welcome) return;
-    stage.draw(this.#connection.fraction);
-    if (now - this.#panelsAt < PANEL_PERIOD_MS) return;
     this.#panelsAt = now;
-    if (now - this.#noticeAt > NOTICE_MS) say("notice", "");
-    byId("facts").textContent = `tick ${client.serverTick.toLocaleString("en")} · ${client.tickRate} Hz · ${client.entities.size} entities`;
+    if (client.serverTick !== this.#heard.tick || client.goodbye) this.#heard = { tick: client.serverTick, at: now };
+    const silence = now - this.#heard.at;
+    if (silence > SILENCE_MS) say("notice", `Nothing has come from the server for ${Math.floor(silence / 1000)} s.`);
+    else say("notice", now - this.#notice.at < NOTICE_MS ? this.#notice.text : "");
+    const { size } = client.entities;
+    byId("facts").textContent = `tick ${client.serverTick.toLocaleString("en")} · ${client.tickRate} Hz · ${size} ${size === 1 ? "entity" : "entities"}`;
     showPlayers(client, client.welcome.manifest);
-    showEntity(client.entities.get(stage.selected ?? 0));
+    showEntity(client.entities.get(stage.selected ?? 0), this.#picked);
+  }
+
+  #open() {
+    const opened = openClient(this.#server, { ...this.#guest, resume: this.secret });
+    const { client } = opened;
+    client.on("welcome", (welcome) => this.#enter(welcome));
+    client.on("ready", () => banner());
+    client.on("spawn", (entity) => {
+      if (this.stage && !this.#picked && entity.owner === client.welcome?.peer) this.stage.selected ??= entity.id;
+    });
+    client.on("goodbye", (goodbye) => this.#part(goodbye));
+    return opened;
   }
 
   /** @param {Welcome} welcome */
-  #enter({ manifest }) {
+  #enter({ manifest, resume }) {
+    [this.secret, this.#lostAt] = [resume, undefined];
+    this.#heard.at = performance.now();
     const canvas = /** @type {HTMLCanvasElement} */ (byId("stage"));
-    this.stage = new Stage(canvas, this.client, manifest);
-    new Controls(this.#controls, this.client, this.stage.scene, canvas, (error) => this.notify(/** @type {Error} */ (error).message));
-    byId("keys").replaceChildren(...(this.spectator ? ["Click an entity to see its components."] : describe(this.#controls)));
+    this.stage = Object.assign(new Stage(canvas, this.client, manifest), { selected: this.stage?.selected });
+    if (this.spectator) byId("keys").replaceChildren("Click or tap an entity to see its components.");
+    else new Controls(this.#server.controls ?? [], this.client, this.stage, (text) => (this.#notice = { text, at: performance.now() }));
     showRole(this.spectator ? "watching" : "playing", this.#connection.transport);
     banner("Waiting for the match to start");
-    canvas.focus();
+    canvas.focus({ preventScroll: true });
+    byId("view").scrollIntoView({ block: "nearest" });
   }
 
-  /** @param {Goodbye} goodbye @param {Server} server */
-  async #explain({ reason, detail, digest }, server) {
-    showRole("not connected");
+  /** Decides what follows a client's end. @param {Goodbye} goodbye */
+  #part(goodbye) {
+    const { reason } = goodbye, admitted = Boolean(this.client.welcome), resuming = this.#lostAt !== undefined;
+    const retriable = LOST.includes(reason) || (reason === "over_limit" && !admitted);
+    const placeGone = reason === "unauthorized" && !admitted && this.secret !== undefined;
     byId("keys").replaceChildren();
+    // The server has not heard a client that left before it was let in, so that place is still kept.
+    if (!retriable && (admitted || reason !== "left")) this.secret = undefined;
+    if (placeGone && !resuming) this.#reopen(0);
+    else if (placeGone) this.#end(goodbye, "Your place in the match is gone");
+    else if (retriable && this.secret && (admitted || resuming)) this.#resume(goodbye);
+    else this.#end(goodbye);
+  }
+
+  /** @param {Goodbye} goodbye */
+  #resume(goodbye) {
+    const first = this.#lostAt === undefined;
+    this.#lostAt ??= performance.now();
+    if (performance.now() - this.#lostAt > RESUME_MS) return this.#end(goodbye);
+    showRole("reconnecting");
+    banner("Reconnecting", "The link was lost. The server keeps your place for a while.");
+    this.#reopen(first ? 0 : RETRY_MS);
+  }
+
+  /** @param {number} delay in milliseconds */
+  async #reopen(delay) {
+    await new Promise((resolve) => setTimeout(resolve, delay));
+    // The game's port may answer though the page's does not.
+    if (this.active) this.#server = await this.#hooks.locate(LOCATE_SECONDS).catch(() => this.#server);
+    if (this.active) ({ client: this.client, connection: this.#connection } = this.#open());
+  }
+
+  /** @param {Goodbye} goodbye @param {string} [headline] */
+  #end(goodbye, headline) {
+    if (!this.active) return;
+    this.active = false;
+    if (this.#abandoned) return;
+    showRole("not connected");
+    say("notice", "");
+    this.#hooks.onEnd(goodbye);
+    this.#explain(goodbye, headline);
+  }
+
+  /** @param {Goodbye} goodbye @param {string} [headline] */
+  async #explain({ reason, detail, digest }, headline) {
     const lines = (detail ? `${detail} (${reason}).` : `The reason given is ${reason}.`).split("\n");
-    if (!this.#connection.transport && pinExpired(server)) lines.unshift("The server's certificate has expired.");
+    if (!this.#connection.transport && pinExpired(this.#server)) lines.unshift("The server's certificate has expired.");
     // Only a secure page can compute a digest.
     if (digest && isSecureContext) lines.push(await this.client.converged() ? "This page's state equals the server's." : "This page's state differs from the server's.");
-    else await Promise.resolve(); // so that a visit that is being abandoned says nothing
-    const headline = Object.hasOwn(HEADLINES, reason) ? HEADLINES[reason] : this.client.welcome ? "Disconnected" : "The server refused to let you in";
-    if (this.#current) banner(headline, reason === "left" ? "" : lines.join("\n\n").replace(/^./, (first) => first.toUpperCase()));
+    headline ??= Object.hasOwn(HEADLINES, reason) ? HEADLINES[reason] : this.client.welcome ? "Disconnected" : "The server refused to let you in";
+    if (!this.#abandoned) banner(headline, reason === "left" ? "" : sentence(lines.join("\n\n")));
   }
 }
 

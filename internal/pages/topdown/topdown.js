@@ -54,6 +54,27 @@ export function ownerColor(owner) {
   return typeof owner === "number" ? `oklch(${owner % 2 ? 0.82 : 0.7} 0.16 ${Math.round(owner * 137.508 + 100) % 360})` : NEUTRAL;
 }
 
+/** Far apart in hue and in lightness, so that the first few differ to most eyes. Further teams are coloured as peers are. */
+const TEAM_COLORS = ["#5cb3ff", "#ff8a4c", "#7be08f", "#e58bff", "#ffe666", "#ff6b8b", "#5fe6e0", "#f2f2f2"];
+
+/** The protocol tells no teams, but a game may count them from 1 in a field called Team. @param {Pick<Entity, "components">} entity @returns {number | undefined} */
+export function teamOf({ components }) {
+  for (const name in components) {
+    const team = components[name]?.Team;
+    if (Number.isInteger(team) && team > 0) return team;
+  }
+  return undefined;
+}
+
+/** The colour of an entity's team or, if it has none, of its owner. @param {Pick<Entity, "components" | "owner">} entity */
+export function colorOf(entity) {
+  const team = teamOf(entity);
+  return team === undefined ? ownerColor(entity.owner) : TEAM_COLORS[team - 1] ?? ownerColor(team);
+}
+
+/** Whether a text would show nothing. @param {string} text */
+export const isBlank = (text) => /^[\p{White_Space}\p{Default_Ignorable_Code_Point}\p{Cc}\u2800]*$/u.test(text);
+
 /** The heading of a rotation. @param {{X: number, Y: number, Z: number, W: number}} q */
 export function yawOf(q) {
   return Math.atan2(2 * (q.X * q.Z + q.W * q.Y), 1 - 2 * (q.X * q.X + q.Y * q.Y));
@@ -171,7 +192,7 @@ export class Scene {
 
   /** @param {Entity} entity */
   #color(entity) {
-    return this.#looks.get(entity.kind)?.color ?? ownerColor(entity.owner);
+    return (teamOf(entity) === undefined && this.#looks.get(entity.kind)?.color) || colorOf(entity);
   }
 
   /** @param {Entity} entity @returns {Outline} */
@@ -205,6 +226,8 @@ export class Scene {
     pen.fillStyle = "#1a222f";
     pen.fill();
     pen.fillStyle = NEUTRAL;
+    pen.fillRect(Math.round(x) - 4, Math.round(y), 9, 1); // a cross at the origin
+    pen.fillRect(Math.round(x), Math.round(y) - 4, 1, 9);
     pen.font = "11px system-ui, sans-serif";
     pen.textAlign = "left";
     pen.fillText(`grid ${step}`, 8, height - 8);
@@ -309,7 +332,7 @@ export class Scene {
       const down = middle + (Math.max(x, z) + radius) * this.#camera.scale + 14;
       if (placed.some((other) => Math.abs(other.across - across) < other.half + half && Math.abs(other.down - down) < 11)) continue;
       placed.push({ across, down, half });
-      pen.fillStyle = ownerColor(peer);
+      pen.fillStyle = colorOf(entity);
       pen.strokeText(label, across, down);
       pen.fillText(label, across, down);
     }
