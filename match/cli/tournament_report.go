@@ -89,7 +89,7 @@ func (c *tournamentOptions) headline(s tournament.Summary) string {
 	if c.spec.Gauntlet {
 		format = "gauntlet"
 	}
-	line := fmt.Sprintf("%s, seed %d: %s matches of %s ticks", format, c.spec.Seed, text.Grouped(s.Matches), text.Grouped(c.spec.Ticks))
+	line := fmt.Sprintf("%s, seed %d: %s of %s", format, c.spec.Seed, text.Count(s.Matches, "match", "matches"), text.Count(c.spec.Ticks, "tick", "ticks"))
 	if !s.Complete {
 		line += fmt.Sprintf(" (stopped short of %s)", text.Grouped(c.matches))
 	}
@@ -126,7 +126,7 @@ func printStandings(w io.Writer, r standings.Report) {
 		printFact(w, "sprt", "%s", r.Verdict)
 	}
 	if r.Failed > 0 {
-		printFact(w, "failed", "%s matches", text.Grouped(r.Failed))
+		printFact(w, "failed", "%s", text.Count(r.Failed, "match", "matches"))
 	}
 	printFaults(w, r.Faults)
 	printFact(w, "results hash", "%s", r.ResultsHash)

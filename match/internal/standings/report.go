@@ -7,6 +7,7 @@ import (
 	"io"
 	"math"
 
+	"github.com/tickwire/tickwire/internal/base/text"
 	"github.com/tickwire/tickwire/internal/pages/topdown"
 	"github.com/tickwire/tickwire/match/internal/tournament"
 )
@@ -29,7 +30,7 @@ func (r Report) WriteHTML(w io.Writer) error {
 	page, err := template.New("report").Funcs(template.FuncMap{
 		"style": func() template.CSS { return template.CSS(topdown.Style) },
 		"elo":   Elo, "at": r.axis(), "share": share,
-		"rank": func(i int) int { return i + 1 },
+		"rank": r.rank, "count": text.Count[uint64],
 	}).Parse(reportTemplate)
 	if err != nil {
 		return err
@@ -43,6 +44,14 @@ func Elo(rating float64) string {
 		return fmt.Sprintf("%+d", n)
 	}
 	return "0"
+}
+
+// rank is the place of a row of the standings. Bots whose ratings read the same share the best of their places.
+func (r Report) rank(row int) int {
+	for row > 0 && Elo(r.Standings[row-1].Rating) == Elo(r.Standings[row].Rating) {
+		row--
+	}
+	return row + 1
 }
 
 // axis places a rating across a chart that holds every interval.
