@@ -21,7 +21,7 @@ func (a *app) printFanout(results []fanoutbench.Result, asJSON bool) error {
 		return nil
 	}
 	first := results[0]
-	fmt.Fprintf(a.stdout, "Fan-out over %s: %s, %s calls for %s ticks", first.Net.Title(), first.Pattern, first.Delivery, text.Grouped(first.Ticks))
+	fmt.Fprintf(a.stdout, "Fan-out over %s: %s, %s calls for %s", first.Net.Title(), first.Pattern, first.Delivery, text.Count(first.Ticks, "tick", "ticks"))
 	if first.Link != nil {
 		fmt.Fprintf(a.stdout, " (%v)", first.Link)
 	}
@@ -99,7 +99,11 @@ func printFanoutWarnings(w io.Writer, r fanoutbench.Result) {
 }
 
 func printFanoutFit(w io.Writer, fit fanoutbench.Fit) {
-	fmt.Fprintf(w, "\nA tick costs the server about %.3g·N + %.3g·N² µs.\n", fit.A, fit.B)
+	if fit.Withheld != "" {
+		fmt.Fprintf(w, "\nNo fit is shown: %s.\n", fit.Withheld)
+		return
+	}
+	fmt.Fprintf(w, "\nA tick costs the server about %v.\n", fit)
 	fmt.Fprintf(w, "One core of this machine fits about %s mutually visible players at %d Hz", text.Grouped(fit.Capacity), fanoutbench.TickRate)
 	if fit.Extrapolated {
 		fmt.Fprint(w, " (an extrapolation)")

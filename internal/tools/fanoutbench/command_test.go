@@ -133,13 +133,14 @@ func TestLinkFlagsThatWouldDoNothingAreRefused(t *testing.T) {
 	}
 }
 
-func TestASweepPrintsItsFitAndDrawsIt(t *testing.T) {
+func TestASmallSweepIsDrawnAndSaysWhyItHasNoFit(t *testing.T) {
 	t.Parallel()
 	plot := filepath.Join(t.TempDir(), "cost.svg")
 	status, out, log := fanout(t.Context(), "--players=2,12", "--ticks=10", "--plot", plot)
 	require.Zero(t, status, log)
 	assert.Equal(t, 2, strings.Count(out, "100.00%"), out)
-	assert.Contains(t, out, "mutually visible players")
+	assert.Contains(t, out, "No fit is shown: it takes 3 player counts.")
+	assert.NotContains(t, out, "mutually visible players")
 	assert.FileExists(t, plot)
 }
 

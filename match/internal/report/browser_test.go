@@ -1,6 +1,7 @@
 package report_test
 
 import (
+	"context"
 	"encoding/binary"
 	"fmt"
 	"net/http"
@@ -8,7 +9,9 @@ import (
 	"strconv"
 	"testing"
 
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -41,6 +44,26 @@ var spot = (r, g, b) => {
   const middle = found[found.length >> 1];
   return found.length ? [box.left + middle % stage.width, box.top + Math.floor(middle / stage.width)] : [];
 }; true`
+
+// illegible lists the plot's texts that are under 11 pixels high on the screen, or are cut off.
+const illegible = `{
+  const svg = [...document.querySelectorAll("#plot svg")].find((svg) => svg.checkVisibility()), edge = svg.getBoundingClientRect();
+  [...svg.querySelectorAll("text")].filter((text) => {
+    const { left, right } = text.getBoundingClientRect();
+    return parseFloat(getComputedStyle(text).fontSize) * svg.getScreenCTM().a < 11 || left < edge.left || right > edge.right;
+  }).map((text) => text.textContent);
+}`
+
+// pressSpace sends the key with its text, as a keyboard does. chromedp.KeyEvent sends the text apart, where no page can cancel it.
+func pressSpace(p *browsertest.Page) {
+	for _, event := range []input.DispatchKeyEventParams{{Type: "keyDown", Text: " "}, {Type: "keyUp"}} {
+		event.Key, event.Code, event.WindowsVirtualKeyCode = " ", "Space", ' '
+		p.Do(chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
+			_, err := chromedp.Call(ctx, input.DispatchKeyEvent, event)
+			return err
+		}))
+	}
+}
 
 // inBrowser shows a page, runs check, and asserts that the page stayed quiet.
 func inBrowser(t *testing.T, p *browsertest.Page, page string, check func()) {
@@ -100,6 +123,19 @@ func TestReportsWorkInABrowser(t *testing.T) {
 		assert.Equal(t, "Pause", text("#play"))
 		p.Do(chromedp.Click(chromedp.CSS("#play")))
 		assert.Equal(t, "Play", text("#play"))
+
+		assert.Regexp(t, "Space.*←.*→", text("#keys"))
+		for _, focused := range []string{"#play", "#scores .name", "#speed", "#scrub"} {
+			picture(100)
+			browsertest.Eval[bool](p, `$("`+focused+`").focus(), true`)
+			p.Do(chromedp.KeyEvent(kb.ArrowRight + kb.ArrowRight + kb.ArrowLeft))
+			assert.Contains(t, text("#clock"), "tick 101", focused)
+			pressSpace(p)
+			assert.Equal(t, "Pause", text("#play"), focused)
+			p.Do(chromedp.KeyEvent(kb.ArrowRight))
+			assert.Equal(t, "Play", text("#play"), "a step pauses, from %s", focused)
+			assert.Equal(t, "0.25", browsertest.Eval[string](p, `$("#speed").value`), focused)
+		}
 	})
 
 	inBrowser(t, p, pageOf(t, file[:len(file)/2]), func() {
@@ -117,14 +153,26 @@ func TestReportsWorkInABrowser(t *testing.T) {
 	})
 
 	var sweep []fanoutbench.Result
-	for _, n := range []int{10, 100} {
-		cost := float64(20*n + n*n)
+	for _, n := range []int{10, 30, 100} {
+		cost := float64(500 + 20*n + n*n)
 		sweep = append(sweep, fanoutbench.Result{Workload: fanoutbench.Workload{Players: n}, ServerCPU: cost, PlainCPU: cost / 2, Ratio: 2})
 	}
 	page, err := report.Fanout(sweep)
 	require.NoError(t, err)
 	inBrowser(t, p, string(page), func() {
-		assert.Contains(t, text("#fit"), "20·N + 1·N²")
+		assert.Contains(t, text("#fit"), "500 + 20·N + 1·N²")
 		assert.Contains(t, text("#plot svg"), "plain quic-go")
+		for _, width := range []int64{1200, 740, 700, 360} {
+			p.Do(chromedp.EmulateViewport(width, 700))
+			assert.Empty(t, browsertest.Eval[[]string](p, illegible), "at a width of %d", width)
+		}
+	})
+
+	sweep = sweep[:2]
+	page, err = report.Fanout(sweep)
+	require.NoError(t, err)
+	inBrowser(t, p, string(page), func() {
+		assert.Contains(t, text("#fit"), "No fit is shown")
+		assert.NotContains(t, text("body"), "N²")
 	})
 }

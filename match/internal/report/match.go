@@ -26,8 +26,10 @@ type matchPage struct {
 
 	Details []string
 	Scores  []scoreRow
-	Charts  []chart
-	Costs   []cost
+	// MoreScores and MoreDetails count the rows and the columns that are left out.
+	MoreScores, MoreDetails int
+	Charts                  []chart
+	Costs                   []cost
 	// Playback is gzipped JSON in base64, which no text of a player's can break out of.
 	Playback string
 }
@@ -72,6 +74,7 @@ func (p *matchPage) listScores() {
 		maps.Copy(all, s.Details)
 	}
 	p.Details = slices.Sorted(maps.Keys(all))[:min(len(all), maxDetails)]
+	p.MoreScores, p.MoreDetails = len(p.Standings)-len(standings), len(all)-len(p.Details)
 	for i, s := range standings {
 		row := scoreRow{Rank: i + 1, Peer: s.Peer, Name: cmp.Or(s.Name, fmt.Sprint("peer ", uint64(s.Peer))), Score: rounded(s.Score, 2)}
 		if i > 0 && s.Score == standings[i-1].Score {

@@ -44,7 +44,7 @@ func newLayout(title string, modules ...string) layout {
 
 func render(name string, page any) ([]byte, error) {
 	t, err := template.New(name).Funcs(template.FuncMap{
-		"rounded": rounded, "grouped": text.Grouped[uint64],
+		"rounded": rounded, "grouped": text.Grouped[uint64], "count": text.Count[int],
 		"bytes":  func(n uint64) string { return byteSize(float64(n)) },
 		"micros": func(us float64) string { return duration(us / 1e6) },
 	}).ParseFS(templates, name, "head.html")

@@ -1,4 +1,4 @@
-import { EFFECT_SECONDS, Scene, ownerColor, yawOf } from "../../../internal/pages/topdown/topdown.js";
+import { EFFECT_SECONDS, Scene, colorOf, ownerColor, yawOf } from "../../../internal/pages/topdown/topdown.js";
 
 /**
  * @typedef {import("../../../internal/pages/topdown/topdown.js").Entity} Body
@@ -37,19 +37,23 @@ function bodyOf(actor, before) {
   return { ...actor, components, position: { X, Y, Z }, yaw: Rotation ? yawOf(Rotation) : 0 };
 }
 
+/** The colour of each owner's first entity. @type {Map<number | string, string>} */
+const colors = new Map();
+
 /** Plays the changes through once, so that any moment can be shown at once. */
 function develop() {
   /** @type {Map<number, Body>} */
   const world = new Map();
   const methods = new Map(film.manifest.methods.map((method) => [method.name, method]));
   const effectOf = (/** @type {Happening} */ { tick, method, args, entity }) => {
-    const body = entity && bodyOf(entity), called = methods.get(method ?? ""), time = tick / film.tickRate;
+    const body = entity && bodyOf(entity, world.get(entity.id)), called = methods.get(method ?? ""), time = tick / film.tickRate;
     return (called ? scene.shot(called, args, body, time) : body && scene.impact(body, time)) ?? [];
   };
   return film.frames.map(({ tick, set = [], gone = [], effects = [] }) => {
     const changed = set.map((actor) => bodyOf(actor, world.get(actor.id)));
     for (const body of changed) world.set(body.id, body);
     for (const id of gone) world.delete(id);
+    for (const body of changed) if (!colors.has(body.owner)) colors.set(body.owner, colorOf(body));
     scene.include(changed);
     return { tick, bodies: [...world.values()], effects: effects.flatMap(effectOf) };
   });
@@ -139,11 +143,18 @@ function togglePlay() {
   advance();
 }
 
+/** Pauses, and moves by some ticks. @param {number} ticks */
+function step(ticks) {
+  if (state.playing) togglePlay();
+  seek(Math.floor(state.now) + ticks);
+}
+
 /** @param {Body | undefined} body */
 function select(body) {
   state.selected = body?.id;
   state.inspected = null;
   show();
+  if (body) byId("entity").scrollIntoView({ block: "nearest" });
 }
 
 function listen() {
@@ -153,7 +164,7 @@ function listen() {
   stage.addEventListener("pointermove", (event) => (stage.style.cursor = scene.entityAt(event) ? "pointer" : ""));
   for (const row of scoreRows) {
     const peer = Number(row.dataset.peer);
-    row.querySelector("i")?.style.setProperty("background", ownerColor(peer));
+    row.querySelector("i")?.style.setProperty("background", colors.get(peer) ?? ownerColor(peer));
     row.addEventListener("click", () => select(bodiesAt(state.now).find((body) => body.owner === peer)));
   }
   for (const chart of document.querySelectorAll("svg")) {
@@ -162,14 +173,16 @@ function listen() {
       seek(Math.round(first + (last - first) * (clientX - box.left) / box.width));
     });
   }
-  addEventListener("keydown", (event) => {
-    if (event.target !== document.body && event.target !== scrubber) return;
-    if (event.key === " ") togglePlay();
-    else if (event.key === "ArrowLeft") seek(Math.floor(state.now) - 1);
-    else if (event.key === "ArrowRight") seek(Math.floor(state.now) + 1);
-    else return;
-    event.preventDefault();
-  });
+  // The keys work wherever the focus is. Enter still presses a button, and up and down still choose a speed.
+  /** @type {Map<string, () => void>} */
+  const keys = new Map([[" ", togglePlay], ["ArrowLeft", () => step(-1)], ["ArrowRight", () => step(1)]]);
+  for (const type of /** @type {const} */ (["keydown", "keyup"])) {
+    addEventListener(type, (event) => {
+      if (!keys.has(event.key) || event.altKey || event.ctrlKey || event.metaKey) return;
+      event.preventDefault(); // on the way up too, where Space would press the button that has the focus
+      if (type === "keydown" && !(event.repeat && event.key === " ")) keys.get(event.key)?.();
+    });
+  }
   new ResizeObserver(show).observe(stage);
 }
 

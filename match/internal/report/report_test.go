@@ -118,3 +118,48 @@ func TestStandingsCannotMakeAVastTable(t *testing.T) {
 	assert.Len(t, standings[63].Details, 1)
 	assert.Empty(t, standings[64].Details)
 }
+
+func TestTheSharesOfBytesAreOfAllThatWasSent(t *testing.T) {
+	file := recordArena(t, arena.Bots(), 4, 150)
+	r, err := replay.NewReader(bytes.NewReader(file))
+	require.NoError(t, err)
+	var sent, state float64
+	for r.Next() {
+		if r.Played() > 0 {
+			sent, state = sent+float64(r.Tick().Traffic.BytesSent), state+float64(r.Tick().Traffic.UpdateBytes)
+		}
+	}
+	shares, sum := map[string]float64{}, 0.0
+	_, table, _ := strings.Cut(pageOf(t, file), `id="costs"`)
+	for row := range strings.SplitSeq(table, "<tr") {
+		if cells := regexp.MustCompile(`(?s)"text">([^<]+).*</i>([\d.]+)%`).FindStringSubmatch(row); cells != nil {
+			share, err := strconv.ParseFloat(cells[2], 64)
+			require.NoError(t, err)
+			shares[cells[1]], sum = share, sum+share
+		}
+	}
+	assert.InDelta(t, 100*state/sent, shares["replicated state"], 0.1)
+	assert.Positive(t, shares["everything else"])
+	assert.InDelta(t, 100, sum, 0.5)
+}
+
+func TestScoresNameEveryPlayerAndCountWhatTheyLeaveOut(t *testing.T) {
+	m := matchtest.New(t, tickwire.Game{Schema: schema.New("ranks")})
+	m.Server.Standings(func() (all []tickwire.Standing) {
+		for i := range 1010 {
+			all = append(all, tickwire.Standing{Peer: components.PeerID(i + 1), Name: " \u200b\u3164", Details: map[string]float64{strconv.Itoa(i % 9): 1}})
+		}
+		return all
+	})
+	var file bytes.Buffer
+	recorder, err := replay.Record(m.Server, &file, replay.About{})
+	require.NoError(t, err)
+	m.Step(1)
+	m.Finish()
+	require.NoError(t, recorder.Close())
+
+	page := pageOf(t, file.Bytes())
+	for _, want := range []string{"</i>peer 7<", "and 10 more", "Left out: 1 column.", " 1 tick at"} {
+		assert.True(t, strings.Contains(page, want), want) //nolint:testifylint // the page is too long to print
+	}
+}

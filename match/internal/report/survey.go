@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/tickwire/tickwire"
 	"github.com/tickwire/tickwire/components"
@@ -82,7 +83,7 @@ func (s *Survey) rank(standings []tickwire.Standing) {
 				columns[name], details[clip(name)] = true, standing.Details[name]
 			}
 		}
-		standing.Name, standing.Details = cmp.Or(clip(standing.Name), s.names[standing.Peer]), details
+		standing.Name, standing.Details = cmp.Or(visible(standing.Name), s.names[standing.Peer]), details
 		s.Standings = append(s.Standings, standing)
 	}
 }
@@ -93,11 +94,22 @@ func (s *Survey) meet(players []replay.Player) {
 		if !p.Spectator {
 			playing++
 		}
-		if p.Name != "" && len(s.names) < maxNames {
-			s.names[p.Peer] = clip(p.Name)
+		if name := visible(p.Name); name != "" && len(s.names) < maxNames {
+			s.names[p.Peer] = name
 		}
 	}
 	s.peakPlayers = max(s.peakPlayers, playing)
+}
+
+// visible returns a name clipped, or "" if it would show nothing.
+func visible(name string) string {
+	const blankBraille = '\u2800'
+	if !strings.ContainsFunc(name, func(r rune) bool {
+		return r != blankBraille && !unicode.In(r, unicode.White_Space, unicode.Cc, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
+	}) {
+		return ""
+	}
+	return clip(strings.TrimSpace(name))
 }
 
 func clip(text string) string {
