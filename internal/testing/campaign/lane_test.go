@@ -14,7 +14,7 @@ import (
 )
 
 // One seed in laneEvery plays over WebSocket, while UDP fails in every way. Nobody may be sent
-// away, every replica must converge, and the lane must come back once the network has healed.
+// away, every replica must converge, and the lane and its full rate must come back once the network has healed.
 const laneEvery = 25
 
 func TestTheUDPLaneComesAndGoesUnderSeededFaults(t *testing.T) {
@@ -72,7 +72,12 @@ func playLane(r trial) {
 		require.NoError(r.t, p.Err, "seed %d", r.seed)
 		require.True(r.t, p.Conn.OnUDP(), "seed %d: the lane did not come back", r.seed)
 	}
-	require.Positive(r.t, m.Share(m.Players[0], 30), "seed %d", r.seed)
+	// A rate that has been cut to its floor grows slowly until the controller forgets the cut, after 20 s.
+	for _, p := range m.Players {
+		for seconds := 0; m.Share(p, 30) < 0.99; seconds++ {
+			require.Less(r.t, seconds, 25, "seed %d: the full rate did not come back", r.seed)
+		}
+	}
 	m.Finish()
 }
 
