@@ -1,6 +1,7 @@
 package rooms
 
 import (
+	"io/fs"
 	"net/http"
 	"time"
 
@@ -16,6 +17,8 @@ const lobbyPath = "/lobby"
 type PageConfig struct {
 	// Controls say how the game is played there. Without any, it can only be watched.
 	Controls []web.Control
+	// Wasm, if set, is the folder with the game's WebAssembly, with which the page predicts.
+	Wasm fs.FS
 	// PinnedUntil is needed with a self-signed certificate. The method of a quicnet.Listener fits.
 	PinnedUntil func() time.Time
 }
@@ -33,7 +36,7 @@ func (h *Host) Page(c PageConfig) (http.Handler, error) {
 		return nil, err
 	}
 	about := live.Server{
-		Game: m.Game, Version: m.Version, Lobby: lobbyPath,
+		Game: m.Game, Version: m.Version, Lobby: lobbyPath, Wasm: c.Wasm,
 		Spectators: h.config.Server.Spectators, NeedsToken: h.config.Server.Auth != nil, Controls: controls,
 	}
 	if c.PinnedUntil != nil {

@@ -1,3 +1,5 @@
+//go:build !js
+
 // Command headless plays, serves and measures the arena, Tickwire's built-in game.
 package main
 

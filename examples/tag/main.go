@@ -1,3 +1,5 @@
+//go:build !js
+
 // Tag is the game that docs/tutorial.md builds: one runner is It, and the others keep away.
 package main
 

@@ -123,6 +123,11 @@ func pathFlag(f *pflag.FlagSet, p *string, name, usage string) {
 	f.Var(checked[string]{p, "FILE", "the path of a file", func(s string) (string, bool) { return s, s != "" }}, name, usage)
 }
 
+// dirFlag is pathFlag for a folder.
+func dirFlag(f *pflag.FlagSet, p *string, name, usage string) {
+	f.Var(checked[string]{p, "DIR", "the path of a folder", func(s string) (string, bool) { return s, s != "" }}, name, usage)
+}
+
 // choiceFlag takes one of a few words.
 func choiceFlag[T ~string](f *pflag.FlagSet, p *T, name, usage string, choices ...T) {
 	words := make([]string, len(choices))

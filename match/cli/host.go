@@ -71,8 +71,7 @@ func (a *app) roomFlags(c *hostOptions) *pflag.FlagSet {
 	f.StringSliceVar(&c.fill, "fill", nil, "then give its free seats to bots of this `NAME`, "+oneOf(a.botNames())+"; may be repeated")
 	timeFlag(f, &r.KeepEmpty, "keep-empty", "how long a room lasts with no player and no reservation")
 	pathFlag(f, &c.outcomes, "outcomes", "append a line of JSON to this file for each room that ends")
-	f.Var(checked[string]{&c.rooms.RecordDir, "DIR", "the path of a folder", func(s string) (string, bool) { return s, s != "" }},
-		"record-dir", "record each room in this folder, as ID.twr")
+	dirFlag(f, &c.rooms.RecordDir, "record-dir", "record each room in this folder, as ID.twr")
 	timeFlag(f, &c.drainFor, "drain-for", "after SIGTERM, how long running rooms may go on")
 	natsFlags(f, &c.nats, "share rooms with this game's other hosts, through this NATS server")
 	countFlag(f, &r.Limits.Rooms, "max-rooms", 1, math.MaxInt32, "open no further room")

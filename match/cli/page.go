@@ -1,8 +1,12 @@
 package cli
 
 import (
+	"cmp"
+	"os"
+
 	"github.com/spf13/pflag"
 
+	"github.com/tickwire/tickwire/internal/pages/live"
 	"github.com/tickwire/tickwire/web"
 )
 
@@ -20,4 +24,18 @@ func Controls(controls ...Control) Option {
 
 func webOriginFlag(f *pflag.FlagSet, p *[]string) {
 	f.StringSliceVar(p, "web-origin", nil, "let pages of this `ORIGIN` join too, such as https://play.example.com; may be repeated")
+}
+
+// findWasm takes the folder that web/build writes to by default, unless --wasm names another.
+func (c *serverOptions) findWasm() error {
+	folder := os.DirFS(cmp.Or(c.wasmDir, "wasm"))
+	switch {
+	case c.wasmDir != "" && c.host.HTTPAddr == "":
+		return usagef("--wasm is for the live page, so it needs --http")
+	case live.HasWasm(folder):
+		c.host.Wasm = folder
+	case c.wasmDir != "":
+		return usagef("--wasm takes a folder with a game.wasm, and %s has none: make it with go run github.com/tickwire/tickwire/web/build", c.wasmDir)
+	}
+	return nil
 }

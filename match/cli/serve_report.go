@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -35,6 +36,9 @@ func (a *app) announce(c *serverOptions, host *hosting.Site) error {
 	}
 	if where.HTTPAddr != "" {
 		printFact(a.stderr, "live page", "http://%s/", where.HTTPAddr)
+		if c.host.Wasm != nil {
+			printFact(a.stderr, "predicts", "with the game.wasm in %s", cmp.Or(c.wasmDir, "wasm"))
+		}
 		printFact(a.stderr, "metrics", "http://%s/metrics", where.HTTPAddr)
 	}
 	if c.host.Server.WaitFor > 0 {

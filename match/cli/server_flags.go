@@ -20,10 +20,10 @@ type serverOptions struct {
 	host     hosting.Config
 	settings *settingFlags
 
-	certificate           certificateFiles
-	secretFile, readyFile string
-	requireRole, asJSON   bool
-	hasLobby              bool
+	certificate                    certificateFiles
+	secretFile, readyFile, wasmDir string
+	requireRole, asJSON            bool
+	hasLobby                       bool
 }
 
 // newServerOptions starts each limit at its default instead of zero, so that the help shows them.
@@ -62,6 +62,7 @@ func (c *serverOptions) yieldingFlags() *pflag.FlagSet {
 	f := &pflag.FlagSet{}
 	sendRateFlag(f, &c.host.Server.SendRate)
 	webSocketFlags(f, &c.host.WebSocket)
+	dirFlag(f, &c.wasmDir, "wasm", "have the live page predict, with the game.wasm in this folder (default wasm, if it has one)")
 	f.BoolVar(&c.requireRole, "require-role", false, "let only a spectator's token watch, and keep it from playing")
 	f.BoolVar(&c.host.Server.OneSeatPerIdentity, "one-seat-per-identity", false, "let a token's holder take the place of the peer with its identity")
 	l := &c.host.Server.Limits
@@ -104,6 +105,9 @@ func (a *app) prepareServer(c *serverOptions) (err error) {
 	}
 	c.host.OnCertificate = func(host *hosting.Site) { a.announceCertificate(c.readyFile, host) }
 	c.host.Controls = a.controls
+	if err := c.findWasm(); err != nil {
+		return err
+	}
 	c.host.Server.Settings, c.host.Server.Logger = c.settings.overrides(), a.log
 	return a.chooseAuth(c)
 }

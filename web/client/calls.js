@@ -13,7 +13,7 @@ import { callBytes } from "./runs.js";
 
 /** In the order of their numbers on the wire. Chosen peers come next. */
 const AUDIENCES = /** @type {const} */ (["all", "all_via_server", "others", "owner", "all_but_owner", "master"]);
-const Turn = Object.freeze({ question: 0, answer: 1, refusal: 2, failure: 3 });
+export const Turn = Object.freeze({ question: 0, answer: 1, refusal: 2, failure: 3 });
 
 /** The server's limits. Past them, the caller gets an error. */
 const MAX_RELAY_PEERS = 256;
@@ -54,7 +54,7 @@ export class Calls {
 
   /** @param {Entity} entity @param {string} name @param {Value} args @param {Target} target */
   call(entity, name, args, target) {
-    const { number, method, bytes } = this.#prepare(name, args, ["server", "relay", "client", "multicast"]);
+    const { number, method, bytes } = prepareCall(this.#methods, name, args, ["server", "relay", "client", "multicast"]);
     const { peer, tick } = this.#caller;
     if (method.component && !(method.component in entity.components)) {
       throw new Error(`${name} needs the component ${method.component}, which entity ${entity.id} lacks`);
@@ -71,13 +71,13 @@ export class Calls {
 
   /** @param {string} name @param {Value} args */
   send(name, args) {
-    const { number, bytes } = this.#prepare(name, args, ["message"]);
+    const { number, bytes } = prepareCall(this.#methods, name, args, ["message"]);
     this.#send(number, 0, bytes);
   }
 
   /** @param {string} name @param {Value} args @param {number} stepsLeft @returns {Promise<Value>} */
   ask(name, args, stepsLeft) {
-    const { number, bytes } = this.#prepare(name, args, ["request"]);
+    const { number, bytes } = prepareCall(this.#methods, name, args, ["request"]);
     if (this.#open.size === MAX_OPEN_REQUESTS) throw new Error(`${name} is past ${MAX_OPEN_REQUESTS} open requests`);
     this.#sendTurn(number, ++this.#lastRequest, Turn.question, bytes);
     return new Promise((resolve, reject) => this.#open.set(this.#lastRequest, { method: number, stepsLeft, resolve, reject }));
@@ -106,17 +106,6 @@ export class Calls {
     if (method.kind === "request") return this.#takeTurn(number, new Reader(args), call);
     if (method.kind !== "message" && (!entity || (method.component && !(method.component in entity.components)))) return;
     this.#handle(method, { ...call, args: decode(method.args, args) });
-  }
-
-  /** @param {string} name @param {Value} args @param {Method["kind"][]} kinds */
-  #prepare(name, args, kinds) {
-    const number = numberOf(this.#methods, name, "method");
-    const method = this.#methods[number];
-    if (!kinds.includes(method.kind)) {
-      const way = method.kind === "message" ? "send" : method.kind === "request" ? "ask" : "call";
-      throw new Error(`${name} is a ${method.kind} method: make it with ${way}()`);
-    }
-    return { number, method, bytes: encode(method.args, args, name) };
   }
 
   /** @param {number} number @param {number} id @param {Uint8Array} payload */
@@ -173,8 +162,19 @@ export class Calls {
   }
 }
 
+/** Finds a method of one of these kinds, and encodes its arguments. @param {Method[]} methods @param {string} name @param {Value} args @param {Method["kind"][]} kinds */
+export function prepareCall(methods, name, args, kinds) {
+  const number = numberOf(methods, name, "method");
+  const method = methods[number];
+  if (!kinds.includes(method.kind)) {
+    const way = method.kind === "message" ? "send" : method.kind === "request" ? "ask" : "call";
+    throw new Error(`${name} is a ${method.kind} method: make it with ${way}()`);
+  }
+  return { number, method, bytes: encode(method.args, args, name) };
+}
+
 /** @param {Target} target */
-function targetPrefix(target) {
+export function targetPrefix(target) {
   if (!Array.isArray(target) && AUDIENCES.includes(target)) return new Writer().varint(AUDIENCES.indexOf(target));
   if (!Array.isArray(target)) throw new Error(`a relay goes to a list of peers or to ${AUDIENCES.join(", ")}; not to "${target}"`);
   const peers = encode({ kind: "slice", len: MAX_RELAY_PEERS, elem: { kind: "peerid" } }, target, "a relay's list of peers");

@@ -45,7 +45,7 @@ const TIMEOUT_SECONDS = 10;
  * @property {Entity} spawn
  * @property {Change} change
  * @property {Entity} owner its owner or holder has changed
- * @property {{entity: Entity, reason: "destroyed" | "out_of_view" | "scene_changed"}} despawn
+ * @property {{entity: Entity, reason: "destroyed" | "out_of_view" | "scene_changed" | "withdrawn"}} despawn
  * @property {Call} call any call, before its handler
  * @property {number} tick
  * @property {Goodbye} goodbye

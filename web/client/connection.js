@@ -4,14 +4,16 @@ import { openWithFallback } from "./fallback.js";
 import { openWebSocket, webSocketURL } from "./websocket.js";
 import { openWebTransport } from "./webtransport.js";
 
-/** @import { Client, Goodbye } from "./client.js" */
+/** @import { Goodbye } from "./client.js" */
 /** @import { Link } from "./link.js" */
+
+/** Either kind of client. @typedef {import("./client.js").Client | import("./go_client.js").GoClient} Client */
 
 /** The most steps that are made up after a pause. The rest are skipped, and the clock adapts. */
 const MAX_LATE_STEPS = 4;
 
 /** How long the server has to take the last bytes, in milliseconds. Then the link is closed anyway. */
-const CLOSE_WAIT = 3000;
+export const CLOSE_WAIT = 3000;
 
 /**
  * @typedef {object} ConnectOptions
@@ -34,13 +36,15 @@ export class Connection {
   #steppedAt = performance.now();
   /** @type {Link | undefined} */
   #link;
+  /** Runs the steps that are due, while the link is open. @type {() => void} */
+  #catchUp = () => {};
   /** Resolves once the link is gone. */
   closed;
 
   /** @param {Client} client @param {string} address @param {string} [fingerprint] @param {ConnectOptions} [options] */
   constructor(client, address, fingerprint, { websocket } = {}) {
     this.#client = client;
-    this.closed = open(client, address, fingerprint, websocket ? webSocketURL(websocket) : undefined)
+    this.closed = openLink(address, fingerprint, websocket, () => !client.goodbye)
       .then((link) => this.#run(link))
       .catch((error) => client.end(this.#link?.announced ?? { reason: "link_failed", detail: error.message }));
   }
@@ -50,9 +54,15 @@ export class Connection {
     return this.#link?.transport;
   }
 
-  /** The part of a tick that has passed since the last step, for {@link Client.transformOf}. */
+  /** The part of a tick that has passed since the last step, for transformOf. */
   get fraction() {
     return Math.min(2, ((performance.now() - this.#steppedAt) * this.#client.tickRate) / 1000);
+  }
+
+  /** Runs any step that is due, and returns {@link fraction}. At the start of a frame it saves waiting for the timer, which may be late. */
+  advance() {
+    this.#catchUp();
+    return this.fraction;
   }
 
   /** @param {Link} link */
@@ -65,6 +75,7 @@ export class Connection {
     const gone = new Promise((resolve) => window.addEventListener("pagehide", resolve, { signal: listening.signal }));
     try {
       const pump = this.#pump(link);
+      this.#catchUp = pump;
       const ended = new Promise((resolve) => (client.goodbye ? resolve(0) : client.on("goodbye", resolve)));
       // A hidden page's timers run once a second, so what arrives drives the steps too.
       const read = link.read({
@@ -96,12 +107,13 @@ export class Connection {
   }
 }
 
-/** @param {Client} client @param {string} address @param {string} [fingerprint] @param {URL} [websocket] */
-function open(client, address, fingerprint, websocket) {
+/**
+ * It throws at once if `websocket` is given and is not a WebSocket URL.
+ * @param {string} address @param {string | undefined} fingerprint @param {string | undefined} websocket
+ * @param {() => boolean} wanted whether a link is still wanted
+ */
+export function openLink(address, fingerprint, websocket, wanted) {
   if (!websocket) return openWebTransport(address, fingerprint);
-  return openWithFallback(
-    (signal) => openWebTransport(address, fingerprint, signal),
-    (signal) => openWebSocket(websocket, signal),
-    () => !client.goodbye,
-  );
+  const url = webSocketURL(websocket);
+  return openWithFallback((signal) => openWebTransport(address, fingerprint, signal), (signal) => openWebSocket(url, signal), wanted);
 }

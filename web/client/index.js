@@ -5,3 +5,4 @@ export { Client } from "./client.js";
 export { connect } from "./connection.js";
 export { decode } from "./decode.js";
 export { encode } from "./encode.js";
+export { loadGame, runProgram } from "./wasm.js";

@@ -56,3 +56,6 @@ func (c *Client) atLeast(asked time.Duration, interval int) int {
 func (c *Client) Moment() (steps components.Tick, view timeline.Time) {
 	return c.clock.Steps, c.clock.View
 }
+
+// Newest returns the newest of the server's ticks that the client has heard of.
+func (c *Client) Newest() components.Tick { return c.clock.Newest }

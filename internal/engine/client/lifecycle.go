@@ -67,6 +67,12 @@ const (
 // Ready reports whether the client is connected and has loaded the scene.
 func (c *Client) Ready() bool { return c.phase == ready }
 
+// Playing reports whether the client is ready, and its match and its connection go on.
+func (c *Client) Playing() bool { return c.phase == ready && !c.matchEnding && c.ended == nil }
+
+// Digest returns the one in the server's goodbye, or "".
+func (c *Client) Digest() string { return c.session.Digest() }
+
 // Ended returns why the connection ended, or nil while it lasts.
 func (c *Client) Ended() *netsys.Disconnect { return c.ended }
 

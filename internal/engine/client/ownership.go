@@ -78,3 +78,8 @@ func (c *Client) giveUp(e *entity, method *registry.Method, affected func(*core.
 	}
 	return nil
 }
+
+// Controls reports whether the game may write an entity's Transform on this client.
+func (c *Client) Controls(e *core.Entity) bool {
+	return e.Writer(e.Values[0]) == c.id || c.record(e).assumed(e.Values[0])
+}

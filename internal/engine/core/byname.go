@@ -28,7 +28,7 @@ func (s *State) DraftByName(e ecs.Entity, name string, json []byte) (Draft, erro
 	if err != nil {
 		return Draft{}, fmt.Errorf("rpc: %s: %w; expected %s", m.Name, err, signature(m))
 	}
-	return s.draft(m, e, func(b []byte) ([]byte, error) { return append(b, args...), nil }), nil
+	return s.DraftEncoded(m, e, args), nil
 }
 
 func signature(m *Method) string { return fmt.Sprintf("%s(%v)", m.Name, m.Args.Type()) }

@@ -24,6 +24,11 @@ func NewDraft[T any](s *State, m *Method, on ecs.Entity, args T) Draft {
 	return s.draft(m, on, func(b []byte) ([]byte, error) { return m.Args.Append(b, m.boxed) })
 }
 
+// DraftEncoded is NewDraft for arguments that have been encoded.
+func (s *State) DraftEncoded(m *Method, on ecs.Entity, args []byte) Draft {
+	return s.draft(m, on, func(b []byte) ([]byte, error) { return append(b, args...), nil })
+}
+
 // draft starts a call with the arguments that encode appends.
 func (s *State) draft(m *Method, on ecs.Entity, encode func([]byte) ([]byte, error)) Draft {
 	d, out := Draft{RPC: RPC{state: s, Method: m, named: on, From: s.Self}, Void: true}, &s.Outbox

@@ -52,6 +52,11 @@ func NewQuestion[T any](s *State, m *Method, question T) Draft {
 	})
 }
 
+// QuestionEncoded is NewQuestion for a question that has been encoded.
+func (s *State) QuestionEncoded(m *Method, question []byte) Draft {
+	return s.DraftEncoded(m, ecs.Entity{}, append(wire.AppendTurn(nil, s.requests.lastID+1, wire.Question), question...))
+}
+
 // CheckRequest drops a question that cannot be asked.
 func (d *Draft) CheckRequest(r Request) error {
 	switch {

@@ -1,9 +1,31 @@
 // The one place where the page makes a client, and connects it.
 
-import { Client, connect } from "../../../web/client/index.js";
+import { Client, connect, loadGame } from "../../../web/client/index.js";
+import { say } from "./dom.js";
 
 /** @import { Options } from "../../../web/client/client.js" */
 /** @import { Server } from "./server.js" */
+
+/** The class of the game's own Go client, which predicts. @type {Awaited<ReturnType<typeof loadGame>> | undefined} */
+let GoClient;
+let wasmTried = false;
+
+/** The reasons that say that the WebAssembly is not of the server's build. */
+const STALE = ["wrong_game", "wrong_version", "schema_mismatch"];
+
+/** Fetches the game's WebAssembly, once, if the server has it. @param {Server} server */
+export async function prepareToPlay(server) {
+  if (!server.wasm || wasmTried) return;
+  wasmTried = true;
+  say("trying", "Loading the game…");
+  GoClient = await loadGame("wasm").catch((error) => doWithoutWasm(`its WebAssembly did not start (${error.message})`));
+}
+
+/** @param {string} cause */
+function doWithoutWasm(cause) {
+  say("wasm", `This page plays without prediction, since ${cause}. Build the game's WebAssembly again, and reload.`);
+  return (GoClient = undefined);
+}
 
 /** The server's host and UDP port. @param {Server} server */
 export function addressOf({ host = location.hostname, port }) {
@@ -12,6 +34,10 @@ export function addressOf({ host = location.hostname, port }) {
 
 /** The client tells of nothing before this returns, so listeners may be added afterwards. @param {Server} server @param {Omit<Options, "game" | "version">} options */
 export function openClient(server, options) {
-  const client = new Client({ game: server.game, version: server.version, ...options });
+  // A spectator has nothing to predict.
+  const predicting = options.spectator ? undefined : GoClient;
+  const client = new (predicting ?? Client)({ game: server.game, version: server.version, ...options });
+  client.on("goodbye", ({ reason }) => predicting && STALE.includes(reason) && doWithoutWasm("its WebAssembly is from another build than the server"));
+  say("predicting", predicting ? "predicting" : "");
   return { client, connection: connect(client, addressOf(server), server.fingerprint, { websocket: server.websocket }) };
 }

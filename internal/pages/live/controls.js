@@ -6,7 +6,7 @@ import { Shots } from "./shots.js";
 import { TouchPad } from "./touch.js";
 import { TOW, Tow } from "./tow.js";
 
-/** @import { Client } from "../../../web/client/client.js" */
+/** @import { Client } from "../../../web/client/connection.js" */
 /** @import { Value } from "../../../web/client/manifest.js" */
 /** @import { Entity } from "../../../web/client/replica.js" */
 /** @import { Control } from "./bindings.js" */

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/tls"
 	"fmt"
+	"io/fs"
 	"log/slog"
 	"net"
 	"net/http"
@@ -47,6 +48,7 @@ type setup struct {
 	game     *tickwire.Game
 	controls []live.Control
 	settings string
+	wasm     fs.FS
 }
 
 // site is the arena on both transports, and its page.
@@ -109,6 +111,7 @@ func (c setup) serve(t *testing.T) *site {
 	if c.expired {
 		about.PinnedUntil = time.Now().Add(-time.Hour)
 	}
+	about.Wasm = c.wasm
 	live.Route(mux, about)
 
 	s.Server, err = tickwire.NewServer(game, netsys.Combine(quic, ws),

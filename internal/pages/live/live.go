@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"io/fs"
 	"net"
 	"net/http"
 	"net/url"
@@ -18,6 +19,9 @@ import (
 
 //go:embed index.html *.js live.css
 var files embed.FS
+
+// maxDownload is how long a slow link may take over the WebAssembly. Then its connection is closed.
+const maxDownload = 5 * time.Minute
 
 // Server is what the page must know to join. None of it is secret.
 type Server struct {
@@ -36,7 +40,11 @@ type Server struct {
 	Controls   []Control `json:"controls,omitempty"`
 	// Lobby is the path of a host's lobby. The page then takes its addresses from a ticket.
 	Lobby string `json:"lobby,omitempty"`
+	// Predicts says whether Wasm has a game.wasm now.
+	Predicts bool `json:"wasm,omitempty"`
 
+	// Wasm, if set, is the folder that web/build writes to.
+	Wasm fs.FS `json:"-"`
 	// Complete, if set, fills in for each request what changes with the certificate, or depends on
 	// the host name by which the page was asked for.
 	Complete func(s *Server, pageHost string) `json:"-"`
@@ -44,10 +52,20 @@ type Server struct {
 
 // forRequest returns the description to answer a request with.
 func (s Server) forRequest(r *http.Request) Server {
+	s.Predicts = HasWasm(s.Wasm)
 	if s.Complete != nil {
 		s.Complete(&s, (&url.URL{Host: r.Host}).Hostname())
 	}
 	return s
+}
+
+// HasWasm reports whether a folder, which may be nil, has a game's WebAssembly.
+func HasWasm(folder fs.FS) bool {
+	if folder == nil {
+		return false
+	}
+	_, err := fs.Stat(folder, "game.wasm")
+	return err == nil
 }
 
 // policy returns the page's Content-Security-Policy. It names ports and no hosts, as a policy cannot name an IPv6 address.
@@ -59,7 +77,11 @@ func (s Server) policy() string {
 	if s.Lobby != "" {
 		connect = "'self' https: wss: ws:" // a room may be on any host
 	}
-	return "default-src 'none'; script-src 'self'; style-src 'self'; img-src data:; connect-src " + connect +
+	scripts := "'self'"
+	if s.Wasm != nil {
+		scripts += " 'wasm-unsafe-eval'"
+	}
+	return "default-src 'none'; script-src " + scripts + "; style-src 'self'; img-src data:; connect-src " + connect +
 		"; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
 }
 
@@ -89,6 +111,15 @@ func Route(mux *http.ServeMux, s Server) {
 	handle("/{$}", http.FileServerFS(files))
 	handle("/live/{file}", http.StripPrefix("/live", http.FileServerFS(files)))
 	handle("/web/client/{file}", http.StripPrefix("/web/client", http.FileServerFS(web.Client())))
+	if s.Wasm != nil {
+		for _, name := range []string{"game.wasm", "wasm_exec.js"} {
+			handle("/wasm/"+name, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				w.Header().Set("Cache-Control", "no-cache") // it is large, so a browser should only ask whether it has changed
+				_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(maxDownload))
+				http.ServeFileFS(w, r, s.Wasm, name)
+			}))
+		}
+	}
 	// Release 1 served these two under /view/, where a game's own page may still load them.
 	for _, path := range []string{"/topdown/topdown", "/view/view"} {
 		handle(path+".js", text("text/javascript", topdown.Script))

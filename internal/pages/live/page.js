@@ -1,5 +1,6 @@
 // The live page: what the server allows, and the form that starts a visit.
 
+import { prepareToPlay } from "./clients.js";
 import { banner, byId, field, say, sentence } from "./dom.js";
 import { RoomList, reserve, routeOf, showTicket } from "./rooms.js";
 import { fetchServer, pinExpired } from "./server.js";
@@ -73,6 +74,7 @@ async function join(spectator, wish = {}) {
   for (const id of ["failure", "no-seat"]) say(id, "");
   setJoining(true);
   const found = await findServer();
+  if (found && !spectator) await prepareToPlay(found);
   const token = field("token").value.trim() || undefined;
   if (found?.lobby) await askForSeat(found, found.lobby, { ...wish, spectator, logins: token ? [token] : undefined });
   else if (found) enter(found, { spectator, token, resume: visit?.spectator === spectator ? visit.secret : undefined });

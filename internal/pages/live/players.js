@@ -3,7 +3,7 @@
 import { colorOf, isBlank, isCollider, teamOf } from "../topdown/topdown.js";
 import { byId, element, say, setText } from "./dom.js";
 
-/** @import { Client } from "../../../web/client/client.js" */
+/** @import { Client } from "../../../web/client/connection.js" */
 /** @import { Manifest } from "../../../web/client/manifest.js" */
 /** @import { Entity } from "../../../web/client/replica.js" */
 

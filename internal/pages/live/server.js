@@ -12,6 +12,7 @@
  * @property {boolean} spectators
  * @property {boolean} needs_token
  * @property {import("./bindings.js").Control[]} [controls]
+ * @property {boolean} [wasm] whether it has the game's WebAssembly
  * @property {string} [lobby] the path of its lobby, if it runs rooms
  */
 

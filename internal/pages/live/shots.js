@@ -1,6 +1,6 @@
 // A server does not tell a client that it refused a call. So the page watches for what a shot does, and says when it does nothing.
 
-/** @import { Client } from "../../../web/client/client.js" */
+/** @import { Client } from "../../../web/client/connection.js" */
 /** @import { Entity } from "../../../web/client/replica.js" */
 
 /** Longer than the round trip of a link that can be played on. */

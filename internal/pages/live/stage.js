@@ -3,7 +3,7 @@
 import { EFFECT_SECONDS, Scene, yawOf } from "../topdown/topdown.js";
 import { nameIn, playersOf } from "./players.js";
 
-/** @import { Client } from "../../../web/client/client.js" */
+/** @import { Client } from "../../../web/client/connection.js" */
 /** @import { Manifest, Value } from "../../../web/client/manifest.js" */
 /** @import { Entity } from "../../../web/client/replica.js" */
 /** @import { Effect } from "../topdown/topdown.js" */

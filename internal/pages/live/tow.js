@@ -1,6 +1,6 @@
 // The control that takes a shared object when the player comes near it, and pulls it along.
 
-/** @import { Client } from "../../../web/client/client.js" */
+/** @import { Client } from "../../../web/client/connection.js" */
 /** @import { Entity } from "../../../web/client/replica.js" */
 
 /** A control's method, in place of one of the game's. */

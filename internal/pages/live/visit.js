@@ -8,8 +8,8 @@ import { showPlayers } from "./players.js";
 import { pinExpired } from "./server.js";
 import { Stage } from "./stage.js";
 
-/** @import { Client, Goodbye, Welcome } from "../../../web/client/client.js" */
-/** @import { Connection } from "../../../web/client/connection.js" */
+/** @import { Goodbye, Welcome } from "../../../web/client/client.js" */
+/** @import { Client, Connection } from "../../../web/client/connection.js" */
 /** @import { Server } from "./server.js" */
 
 /** @typedef {{name: string, spectator: boolean, token?: string, resume?: string}} Guest resume is tried first, and then a new place */
@@ -102,7 +102,7 @@ export class Visit {
 
   /** @param {number} now in milliseconds */
   draw(now) {
-    this.stage?.draw(this.#connection.fraction);
+    this.stage?.draw(this.#connection.advance());
     if (now - this.#panelsAt >= PANEL_PERIOD_MS) this.#showPanels(now);
   }
 

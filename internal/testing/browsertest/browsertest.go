@@ -1,4 +1,4 @@
-// Package browsertest drives a page in headless Chromium, for tests.
+// Package browsertest drives a page in headless Chromium, or opens one in Firefox, for tests.
 package browsertest
 
 import (
@@ -24,8 +24,8 @@ import (
 )
 
 const (
-	// requireVariable, if set, makes a missing browser a failure. pathVariable names the browser.
-	requireVariable, pathVariable = "TICKWIRE_REQUIRE_BROWSER", "TICKWIRE_CHROMIUM"
+	// requireVariable, if set, makes a missing browser a failure.
+	requireVariable = "TICKWIRE_REQUIRE_BROWSER"
 	// patience is far more than a test takes on a busy machine. Past it the test fails.
 	patience = 2 * time.Minute
 )
@@ -47,7 +47,7 @@ type Page struct {
 // It skips the test under -short, or if there is no browser.
 func New(t testing.TB, trusted ...*x509.Certificate) *Page {
 	t.Helper()
-	options := append(slices.Clone(chromedp.DefaultExecAllocatorOptions[:]), chromedp.ExecPath(find(t)),
+	options := append(slices.Clone(chromedp.DefaultExecAllocatorOptions[:]), chromedp.ExecPath(find(t, "Chromium", "TICKWIRE_CHROMIUM", "chromium", "chromium-browser", "google-chrome")),
 		chromedp.DisableGPU, chromedp.WindowSize(1280, 900), chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.Flag("no-proxy-server", true),
 		chromedp.Flag("ignore-certificate-errors-spki-list", keyHashes(trusted)),
@@ -74,17 +74,18 @@ func keyHashes(certificates []*x509.Certificate) string {
 	return strings.Join(hashes, ",")
 }
 
-func find(t testing.TB) string {
+// find looks for the program that a variable names, and then for the usual ones.
+func find(t testing.TB, browser, pathVariable string, usual ...string) string {
 	t.Helper()
 	if testing.Short() {
 		t.Skip("a browser is too slow for -short")
 	}
-	for _, name := range []string{os.Getenv(pathVariable), "chromium", "chromium-browser", "google-chrome"} {
+	for _, name := range append([]string{os.Getenv(pathVariable)}, usual...) {
 		if path, err := exec.LookPath(name); err == nil {
 			return path
 		}
 	}
-	const missing = "Chromium was not found: put it on the PATH, or name it in " + pathVariable
+	missing := browser + " was not found: put it on the PATH, or name it in " + pathVariable
 	require.Empty(t, os.Getenv(requireVariable), missing)
 	t.Skip(missing)
 	return ""

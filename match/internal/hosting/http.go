@@ -94,7 +94,7 @@ func (h *Host) serveHTTP(ctx context.Context, game tickwire.Game) error {
 func (h *Host) describeForPage(m *manifest.Manifest, controls []live.Control) live.Server {
 	return live.Server{
 		Game: m.Game, Version: m.Version, Port: h.listeners.QUIC.Addr().(*net.UDPAddr).Port, Complete: h.completeForPage,
-		Spectators: h.config.Server.Spectators, NeedsToken: h.config.Server.Auth != nil, Controls: controls,
+		Spectators: h.config.Server.Spectators, NeedsToken: h.config.Server.Auth != nil, Controls: controls, Wasm: h.config.Wasm,
 	}
 }
 

@@ -108,7 +108,7 @@ func (h *RoomHost) serveHTTP() error {
 	if h.httpListener == nil {
 		return nil
 	}
-	page, err := h.Page(rooms.PageConfig{Controls: h.config.Controls, PinnedUntil: h.listeners.QUIC.PinnedUntil})
+	page, err := h.Page(rooms.PageConfig{Controls: h.config.Controls, Wasm: h.config.Wasm, PinnedUntil: h.listeners.QUIC.PinnedUntil})
 	if err != nil {
 		return err
 	}

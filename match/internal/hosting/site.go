@@ -3,6 +3,7 @@ package hosting
 import (
 	"cmp"
 	"errors"
+	"io/fs"
 	"log/slog"
 	"net"
 	"os"
@@ -38,6 +39,8 @@ type Config struct {
 	Profiles bool
 	// Controls are those of the live page.
 	Controls []web.Control
+	// Wasm, if set, is the folder with the game's WebAssembly.
+	Wasm fs.FS
 }
 
 // Site is the listeners of a process that serves, and their certificate.
