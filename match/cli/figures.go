@@ -180,7 +180,7 @@ func printFact(w io.Writer, label, format string, args ...any) {
 
 func printPrediction(w io.Writer, ticks, corrections uint64) {
 	if ticks > 0 {
-		printFact(w, "prediction", "%s ticks, %s corrections", text.Grouped(ticks), text.Grouped(corrections))
+		printFact(w, "prediction", "%s, %s", text.Count(ticks, "tick", "ticks"), text.Count(corrections, "correction", "corrections"))
 	}
 }
 

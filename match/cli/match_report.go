@@ -56,8 +56,8 @@ func newMatchReport(game string, c match.Config, r match.Result) matchReport {
 }
 
 func (r matchReport) print(w io.Writer) {
-	fmt.Fprintf(w, "%s on %s, seed %d: %s bots played %s ticks in %.2f s (%s)\n",
-		printable(r.Game), r.Net, r.Seed, text.Grouped(r.Bots), text.Grouped(r.Ticks), r.WallSeconds, printable(r.Reason))
+	fmt.Fprintf(w, "%s on %s, seed %d: %s played %s in %.2f s (%s)\n",
+		printable(r.Game), r.Net, r.Seed, text.Count(r.Bots, "bot", "bots"), text.Count(r.Ticks, "tick", "ticks"), r.WallSeconds, printable(r.Reason))
 	r.Scores.print(w)
 	r.Forfeits.print(w)
 	r.RPCs.print(w)

@@ -55,7 +55,7 @@ func (a *app) replay(ctx context.Context, path, page string, asJSON bool) error 
 	}
 	pageErr := writeReport(page, found.Page)
 	if !found.Complete {
-		fmt.Fprintf(a.stderr, "%s: %v; it plays up to the cut, after %s ticks\n", printable(path), replay.ErrCut, text.Grouped(found.Ticks))
+		fmt.Fprintf(a.stderr, "%s: %v; it plays up to the cut, after %s\n", printable(path), replay.ErrCut, text.Count(found.Ticks, "tick", "ticks"))
 	}
 	if result := newReplayResult(header, found); asJSON {
 		err = a.printJSON(result)
@@ -113,7 +113,7 @@ func (r replayResult) print(w io.Writer) {
 	if !r.Complete {
 		ending = "cut short before the scores"
 	}
-	fmt.Fprintf(w, "%s: %s ticks, %.1f s of play (%s)\n", printable(r.Game), text.Grouped(r.Ticks), float64(r.Ticks)/float64(r.TickRate), printable(ending))
+	fmt.Fprintf(w, "%s: %s, %.1f s of play (%s)\n", printable(r.Game), text.Count(r.Ticks, "tick", "ticks"), float64(r.Ticks)/float64(r.TickRate), printable(ending))
 	r.Scores.print(w)
 	fmt.Fprintln(w)
 	printFact(w, "recorded", "%s", r.Started.Format(time.RFC3339))

@@ -106,7 +106,7 @@ func (a *app) newServeReport(result hosting.Result) serveReport {
 }
 
 func (r serveReport) print(w io.Writer) {
-	fmt.Fprintf(w, "%s: %s ticks in %.2f s (%s)\n", printable(r.Game), text.Grouped(r.Ticks), r.WallSeconds, printable(r.Reason))
+	fmt.Fprintf(w, "%s: %s in %.2f s (%s)\n", printable(r.Game), text.Count(r.Ticks, "tick", "ticks"), r.WallSeconds, printable(r.Reason))
 	r.Scores.print(w)
 	r.RPCs.print(w)
 	if len(r.RPCs) > 0 {
@@ -115,7 +115,7 @@ func (r serveReport) print(w io.Writer) {
 	fmt.Fprintln(w)
 	printFact(w, "tick time", "%v", r.TickTimes)
 	if r.SkippedTicks > 0 {
-		printFact(w, "overload", "%s ticks skipped", text.Grouped(r.SkippedTicks))
+		printFact(w, "overload", "%s skipped", text.Count(r.SkippedTicks, "tick", "ticks"))
 	}
 	printFact(w, "server sent", "%s in all, %s datagrams", byteSize(float64(r.BytesSent)), text.Grouped(r.DatagramsSent))
 	printFact(w, "joined", "%s", text.Grouped(r.Joined))

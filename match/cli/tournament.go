@@ -102,7 +102,7 @@ func (a *app) openFolder(c *tournamentOptions, ledger *tournament.Ledger) (*tour
 		a.note("tournament: dropped the unfinished last line of %s", tournament.ResultsFile)
 	}
 	if ledger.Known() > 0 && !c.asJSON {
-		a.note("tournament: resuming with %s of %s matches from %s", text.Grouped(ledger.Known()), text.Grouped(c.matches), c.out)
+		a.note("tournament: resuming with %s of %s from %s", text.Grouped(ledger.Known()), text.Count(c.matches, "match", "matches"), c.out)
 	}
 	return folder, nil
 }
@@ -117,7 +117,7 @@ func (a *app) startPool(ctx context.Context, c *tournamentOptions, referee tourn
 		return nil, nil, err
 	}
 	pool, err := conn.NewPool(ctx, queue.PoolConfig{ID: id, Spec: c.spec, Lease: c.lease, Waiting: func(queued, taken int) {
-		a.note("tournament: waiting for workers, with %s matches queued and %s taken; start one with: %s", text.Grouped(queued), text.Grouped(taken), c.workerCommand())
+		a.note("tournament: waiting for workers, with %s queued and %s taken; start one with: %s", text.Count(queued, "match", "matches"), text.Grouped(taken), c.workerCommand())
 	}})
 	if err != nil {
 		conn.Close()

@@ -60,7 +60,7 @@ func (a *app) runWorker(ctx context.Context, c *workerOptions) error {
 	if c.asJSON {
 		return errors.Join(err, a.printJSON(map[string]int{"matches": played}))
 	}
-	fmt.Fprintf(a.stdout, "played %s matches\n", text.Grouped(played))
+	fmt.Fprintf(a.stdout, "played %s\n", text.Count(played, "match", "matches"))
 	return err
 }
 
