@@ -12,6 +12,12 @@ import { openWebTransport } from "./webtransport.js";
 /** The most steps that are made up after a pause. The rest are skipped, and the clock adapts. */
 const MAX_LATE_STEPS = 4;
 
+/** While a page draws, a step that is due waits so long for the next frame, in milliseconds. It then has the keys that came meanwhile. */
+const FRAME_WAIT = 20;
+
+/** A page that has not drawn for so long, in milliseconds, is taken to have stopped. */
+const DRAWING_TIMEOUT = 50;
+
 /** How long the server has to take the last bytes, in milliseconds. Then the link is closed anyway. */
 export const CLOSE_WAIT = 3000;
 
@@ -36,8 +42,9 @@ export class Connection {
   #steppedAt = performance.now();
   /** @type {Link | undefined} */
   #link;
-  /** Runs the steps that are due, while the link is open. @type {() => void} */
+  /** Runs the steps that have been due for some milliseconds, while the link is open. @type {(wait: number) => void} */
   #catchUp = () => {};
+  #drawnAt = -Infinity;
   /** Resolves once the link is gone. */
   closed;
 
@@ -59,9 +66,10 @@ export class Connection {
     return Math.min(2, ((performance.now() - this.#steppedAt) * this.#client.tickRate) / 1000);
   }
 
-  /** Runs any step that is due, and returns {@link fraction}. At the start of a frame it saves waiting for the timer, which may be late. */
+  /** Call it at the start of each frame. It runs any step that is due, and returns {@link fraction}. */
   advance() {
-    this.#catchUp();
+    this.#drawnAt = performance.now();
+    this.#catchUp(0);
     return this.fraction;
   }
 
@@ -74,8 +82,9 @@ export class Connection {
     // Once the page has gone the browser closes the link, without our code, so we must do it first.
     const gone = new Promise((resolve) => window.addEventListener("pagehide", resolve, { signal: listening.signal }));
     try {
-      const pump = this.#pump(link);
-      this.#catchUp = pump;
+      const catchUp = this.#pump(link);
+      const pump = () => catchUp(performance.now() - this.#drawnAt < DRAWING_TIMEOUT ? FRAME_WAIT : 0);
+      this.#catchUp = catchUp;
       const ended = new Promise((resolve) => (client.goodbye ? resolve(0) : client.on("goodbye", resolve)));
       // A hidden page's timers run once a second, so what arrives drives the steps too.
       const read = link.read({
@@ -98,8 +107,9 @@ export class Connection {
   /** Returns a function that runs the steps that are due, and says how many milliseconds remain until the next. @param {Link} link */
   #pump(link) {
     this.#steppedAt = performance.now() - 1000 / this.#client.tickRate;
-    return () => {
-      const [now, period] = [performance.now(), 1000 / this.#client.tickRate];
+    return (/** @type {number} */ wait) => {
+      const period = 1000 / this.#client.tickRate;
+      const now = performance.now() - Math.min(wait, period);
       this.#steppedAt = Math.max(this.#steppedAt, now - MAX_LATE_STEPS * period);
       for (; this.#steppedAt + period <= now && !this.#client.goodbye; this.#steppedAt += period) link.send(this.#client.step());
       return this.#client.goodbye ? period : Math.ceil(this.#steppedAt + period - now);
