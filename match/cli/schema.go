@@ -6,22 +6,30 @@ import (
 	"fmt"
 
 	"github.com/spf13/cobra"
+
+	"github.com/tickwire/tickwire/internal/protocol/csharpgen"
 )
 
 func (a *app) schemaCommand() *cobra.Command {
 	var old string
-	var asJSON bool
+	var asJSON, asCSharp bool
 	cmd := &cobra.Command{
 		Use:   "schema",
-		Short: "Print the game's manifest as JSON, or check it against an older one",
+		Short: "Print the game's manifest as JSON or C#, or check it against an older one",
 		RunE: func(*cobra.Command, []string) error {
-			if old != "" {
+			switch {
+			case asCSharp && (old != "" || asJSON):
+				return usagef("--csharp prints C#, so it goes with neither --check nor --json")
+			case asCSharp:
+				return a.printCSharp()
+			case old != "":
 				return a.checkSchema(old, asJSON)
 			}
 			return a.printSchema()
 		},
 	}
 	pathFlag(cmd.Flags(), &old, "check", "list what would break clients of the build whose manifest is in this file")
+	cmd.Flags().BoolVar(&asCSharp, "csharp", false, "print the game's types and client as a C# file, for Unity or Godot")
 	jsonFlag(cmd.Flags(), &asJSON)
 	return cmd
 }
@@ -33,6 +41,17 @@ func (a *app) printSchema() error {
 	}
 	if _, err := out.WriteTo(a.stdout); err != nil {
 		return fmt.Errorf("writing the manifest: %w", err)
+	}
+	return nil
+}
+
+func (a *app) printCSharp() error {
+	file, err := csharpgen.Generate(a.game.Schema.Manifest())
+	if err != nil {
+		return err
+	}
+	if _, err := a.stdout.Write(file); err != nil {
+		return fmt.Errorf("writing the C# file: %w", err)
 	}
 	return nil
 }

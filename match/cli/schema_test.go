@@ -53,3 +53,11 @@ func TestSchemaCheckRefusesOtherFiles(t *testing.T) {
 		call(t, "schema --check", fileWith(t, text)).failsWith(t, 2, "--check", "not a manifest")
 	}
 }
+
+func TestSchemaPrintsCSharpButNotAlongWithAnotherForm(t *testing.T) {
+	e := call(t, "schema --csharp")
+	assert.Zero(t, e.status, e.stderr)
+	assert.Contains(t, e.stdout, "Client : NetworkClient<")
+	call(t, "schema --csharp --json").failsWith(t, 2, "neither --check nor --json")
+	call(t, "schema --csharp --check", fileWith(t, "{}")).failsWith(t, 2, "neither --check nor --json")
+}

@@ -1,0 +1,55 @@
+using System;
+using System.Linq;
+using System.Threading;
+using System.Threading.Tasks;
+using TrialGame;
+
+namespace Tickwire.Tests
+{
+    /// <summary>Uses a lobby as a game would, and prints what happens.</summary>
+    internal static class Lobby
+    {
+        public static void Visit(string url, string fingerprint)
+        {
+            var lobby = new LobbyClient(url, fingerprint);
+            Ticket ticket = lobby.CreateAsync(new RoomRequest { Seats = 2, Settings = "{\"Laps\": 5}", Properties = { ["name"] = "\"é\\" } }).Result;
+            RoomInfo room = lobby.ListAsync().Result.Rooms.Single(r => r.Id == ticket.Room);
+            Console.WriteLine($"listed {Json.Quote(room.Properties["name"])} with {room.Seats} seats, {room.State}");
+
+            TrialClient first = new TrialClient(), friend = new TrialClient();
+            ticket.Join(first);
+            lobby.JoinAsync(new RoomRequest { Code = ticket.Code }).Result.Join(friend, udp: false);
+            void Until(Func<bool> done)
+            {
+                for (; !done(); Thread.Sleep(1000 / first.TickRate))
+                {
+                    first.Step();
+                    friend.Step();
+                }
+            }
+            Until(() => first.Pawn.All.Count() == 2 && friend.Pawn.All.Count() == 2);
+            Console.WriteLine($"met for {friend.Settings.Laps} laps");
+            Refused(lobby.JoinAsync(new RoomRequest { Code = ticket.Code }));
+            Refused(lobby.JoinAsync(new RoomRequest { Room = "nowhere" }));
+            Refused(new LobbyClient(url, new string('0', 64)).ListAsync());
+            Refused(new LobbyClient(url).ListAsync());
+
+            first.OnDisconnect += why => Ticket.Moved(why)?.Join(first);
+            first.SendChat("move");
+            Until(() => first.Settings.Laps != 5 && first.Pawn.Mine.One != null);
+            Console.WriteLine($"moved for {first.Settings.Laps} laps, with {first.Pawn.All.Count()} pawn");
+        }
+
+        private static void Refused(Task request)
+        {
+            try
+            {
+                request.GetAwaiter().GetResult();
+            }
+            catch (LobbyException e)
+            {
+                Console.WriteLine($"refused with {e.Status}{(e.Message.Contains("certificate") ? " for its certificate" : "")}");
+            }
+        }
+    }
+}
