@@ -1,3 +1,5 @@
+//go:build !js
+
 // Convoy shows attachment and predicted spawns: players drive a truck, walk on its bed, and fire rockets at barrels.
 package main
 

@@ -111,12 +111,12 @@ func TestAPagePlaysThroughTheGoClientOnAnyLink(t *testing.T) {
 			assert.Equal(t, []string{
 				"welcome 1 Laps=3", "load ", "ready ", "spawn Runner",
 				"moves in the next step", "is drawn on the way", "Steer.X is 2, outside -1 to 1",
-				"spawn Ball", "a tap between two steps throws a predicted ball", "the same ball gets its NetID",
+				"spawn Ball", "a tap between two steps throws a predicted ball", "confirm Ball -1", "the same ball gets its NetID",
 				"Badge undefined -> <b>", "Badge <b> -> undefined", "Runner.Wave 5 from 1",
 				"spawn Flash", "Flash.Bang 7 on Flash", "despawn Flash destroyed",
 				"42", "refused: nothing to double",
 				"spawn Crate", "despawn Runner destroyed", "despawn Ball destroyed", "despawn Crate destroyed", "load lake", "ready lake", "spawn Runner",
-				"match_ended enough, converged true, 1 entities stay",
+				"match_ended enough, converged true, 1 entities stay, 8 numbers",
 			}, page)
 			assert.Equal(t, []string{"8 <nil>", "0 refused: not zero", "a crate at 3", "1 balls"}, server)
 		})

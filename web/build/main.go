@@ -3,10 +3,12 @@
 //	go run github.com/tickwire/tickwire/web/build [-o DIR] PACKAGE
 //
 // The package's main function must call webnet.Expose or webnet.Dial when it is built for js/wasm.
-// The folder gets game.wasm, the wasm_exec.js of the Go that built it, and the JavaScript client in tickwire/.
+// The folder gets game.wasm, a gzipped copy, the wasm_exec.js of the Go that built it, and the JavaScript client in tickwire/.
 package main
 
 import (
+	"bytes"
+	"compress/gzip"
 	"flag"
 	"fmt"
 	"io/fs"
@@ -32,10 +34,15 @@ func main() {
 }
 
 func build(pkg, dir string) error {
-	compile := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", filepath.Join(dir, "game.wasm"), pkg)
-	compile.Env, compile.Stderr = append(os.Environ(), "GOOS=js", "GOARCH=wasm"), os.Stderr
-	if err := compile.Run(); err != nil {
+	if err := checkImports(pkg); err != nil {
+		return err
+	}
+	program := filepath.Join(dir, "game.wasm")
+	if err := goForWasm("build", "-trimpath", "-ldflags=-s -w", "-o", program, pkg).Run(); err != nil {
 		return fmt.Errorf("%s does not build for js/wasm: %w", pkg, err)
+	}
+	if err := compress(program); err != nil {
+		return err
 	}
 	root, err := exec.Command("go", "env", "GOROOT").Output()
 	if err != nil {
@@ -45,6 +52,25 @@ func build(pkg, dir string) error {
 		return err
 	}
 	return copyFiles(web.Client(), "*.js", filepath.Join(dir, "tickwire"))
+}
+
+func goForWasm(args ...string) *exec.Cmd {
+	cmd := exec.Command("go", args...)
+	cmd.Env, cmd.Stderr = append(os.Environ(), "GOOS=js", "GOARCH=wasm"), os.Stderr
+	return cmd
+}
+
+// compress writes a gzipped copy beside a file, for web servers to send.
+func compress(path string) error {
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	var packed bytes.Buffer
+	zip := gzip.NewWriter(&packed)
+	_, _ = zip.Write(content) // a buffer takes everything
+	_ = zip.Close()
+	return os.WriteFile(path+".gz", packed.Bytes(), 0o666)
 }
 
 // copyFiles replaces earlier copies, which os.CopyFS would not.

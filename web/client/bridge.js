@@ -59,5 +59,6 @@ export class Mirror {
     this.entities.delete(key);
     entity.id = r.varint();
     this.entities.set(entity.id, entity);
+    return { entity, was: key };
   }
 }

@@ -46,6 +46,7 @@ const TIMEOUT_SECONDS = 10;
  * @property {Change} change
  * @property {Entity} owner its owner or holder has changed
  * @property {{entity: Entity, reason: "destroyed" | "out_of_view" | "scene_changed" | "withdrawn"}} despawn
+ * @property {{entity: Entity, was: number}} confirm a predicted spawn has its NetID; only a game's WebAssembly has those
  * @property {Call} call any call, before its handler
  * @property {number} tick
  * @property {Goodbye} goodbye

@@ -38,7 +38,7 @@ export class GoClient {
   serverTick = 0;
   viewTick = 0;
   master = 0;
-  /** The ticks that have been predicted, and how often the server's state differed. */
+  /** The ticks that have been predicted, counted for each entity, and how often the server's state differed. */
   stats = { predictedTicks: 0, corrections: 0 };
 
   #go;
@@ -60,8 +60,9 @@ export class GoClient {
 
   /** @param {Create} create @param {Partial<Options>} options */
   constructor(create, options) {
-    const { name = "", token = "", resume = "", spectator = false, onError = console.error } = options;
-    const go = create({ name, token, resume, spectator: Boolean(spectator) }, (events) => this.#hear(new Reader(events)));
+    const onError = options.onError ?? console.error;
+    const [name, token, resume] = [options.name, options.token, options.resume].map((text) => String(text ?? ""));
+    const go = create({ name, token, resume, spectator: Boolean(options.spectator) }, (events) => this.#hear(new Reader(events)));
     if (typeof go === "string") throw new Error(go);
     this.#go = go;
     this.#options = options;
@@ -218,7 +219,7 @@ export class GoClient {
     this.#drawn.fraction = NaN;
     while (r.left > 0) {
       const type = r.varint();
-      if (type !== GoEvent.entity && type !== GoEvent.confirm) this.#tellNews();
+      if (type !== GoEvent.entity) this.#tellNews();
       this.#take(type, r);
     }
     this.#tellNews();
@@ -242,7 +243,7 @@ export class GoClient {
       case GoEvent.ready: return this.#events.emit("ready", readText(r));
       case GoEvent.tick: return this.#events.emit("tick", r.varint());
       case GoEvent.entity: return this.#mirror.update(r, manifest);
-      case GoEvent.confirm: return this.#mirror.confirm(r);
+      case GoEvent.confirm: return this.#events.emit("confirm", this.#mirror.confirm(r));
       case GoEvent.despawn: return this.#despawn(unzigzag(r.varint()), DESPAWN_REASONS[r.varint()]);
       case GoEvent.call: return this.#run(manifest.methods[r.varint()], this.entities.get(r.varint()), r);
       case GoEvent.question: return this.#answer(r.varint(), manifest.methods[r.varint()], r);
@@ -321,6 +322,8 @@ export class GoClient {
   /** @param {Goodbye} goodbye */
   #finish(goodbye) {
     [this.goodbye, this.ready] = [goodbye, false];
+    const rows = [...this.entities.values()].flatMap(({ id, transform: { X, Y, Z, Rotation: r } }) => [id, X, Y, Z, r.X, r.Y, r.Z, r.W]);
+    this.#drawn.numbers = Float64Array.from(rows);
     this.#events.emit("goodbye", goodbye);
     // Go may be in the middle of a command.
     queueMicrotask(() => this.#guard(() => this.#go.release()));

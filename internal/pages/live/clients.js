@@ -3,7 +3,7 @@
 import { Client, connect, loadGame } from "../../../web/client/index.js";
 import { say } from "./dom.js";
 
-/** @import { Options } from "../../../web/client/client.js" */
+/** @import { Goodbye, Options } from "../../../web/client/client.js" */
 /** @import { Server } from "./server.js" */
 
 /** The class of the game's own Go client, which predicts. @type {Awaited<ReturnType<typeof loadGame>> | undefined} */
@@ -27,6 +27,13 @@ function doWithoutWasm(cause) {
   return (GoClient = undefined);
 }
 
+/** Stops using the WebAssembly if a goodbye says that it is stale, and returns whether it did. @param {Goodbye} goodbye */
+export function dropStaleWasm({ reason, detail }) {
+  const stale = GoClient !== undefined && STALE.includes(reason);
+  if (stale) doWithoutWasm(`its WebAssembly is from another build (${detail})`);
+  return stale;
+}
+
 /** The server's host and UDP port. @param {Server} server */
 export function addressOf({ host = location.hostname, port }) {
   return `${host.includes(":") && !host.startsWith("[") ? `[${host}]` : host}:${port}`;
@@ -37,7 +44,7 @@ export function openClient(server, options) {
   // A spectator has nothing to predict.
   const predicting = options.spectator ? undefined : GoClient;
   const client = new (predicting ?? Client)({ game: server.game, version: server.version, ...options });
-  client.on("goodbye", ({ reason }) => predicting && STALE.includes(reason) && doWithoutWasm("its WebAssembly is from another build than the server"));
-  say("predicting", predicting ? "predicting" : "");
+  client.on("welcome", () => say("predicting", predicting ? "predicting" : ""));
+  client.on("goodbye", () => say("predicting", ""));
   return { client, connection: connect(client, addressOf(server), server.fingerprint, { websocket: server.websocket }) };
 }

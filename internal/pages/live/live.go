@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"mime"
 	"net"
 	"net/http"
 	"net/url"
+	"path"
 	"strings"
 	"time"
 
@@ -116,19 +118,32 @@ func Route(mux *http.ServeMux, s Server) {
 			handle("/wasm/"+name, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 				w.Header().Set("Cache-Control", "no-cache") // it is large, so a browser should only ask whether it has changed
 				_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(maxDownload))
-				http.ServeFileFS(w, r, s.Wasm, name)
+				serveSmallest(w, r, s.Wasm, name)
 			}))
 		}
 	}
 	// Release 1 served these two under /view/, where a game's own page may still load them.
-	for _, path := range []string{"/topdown/topdown", "/view/view"} {
-		handle(path+".js", text("text/javascript", topdown.Script))
-		handle(path+".css", text("text/css", topdown.Style))
+	for _, stem := range []string{"/topdown/topdown", "/view/view"} {
+		handle(stem+".js", text("text/javascript", topdown.Script))
+		handle(stem+".css", text("text/css", topdown.Style))
 	}
 	handle("/server.json", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
 		_ = json.NewEncoder(w).Encode(s.forRequest(r)) // the reader has gone
 	}))
+}
+
+// serveSmallest sends a file's gzipped copy, if there is one that is no older.
+func serveSmallest(w http.ResponseWriter, r *http.Request, folder fs.FS, name string) {
+	w.Header().Set("Vary", "Accept-Encoding")
+	plain, plainErr := fs.Stat(folder, name)
+	packed, packedErr := fs.Stat(folder, name+".gz")
+	if plainErr == nil && packedErr == nil && !packed.ModTime().Before(plain.ModTime()) && strings.Contains(r.Header.Get("Accept-Encoding"), "gzip") {
+		w.Header().Set("Content-Type", mime.TypeByExtension(path.Ext(name)))
+		w.Header().Set("Content-Encoding", "gzip")
+		name += ".gz"
+	}
+	http.ServeFileFS(w, r, folder, name)
 }
 
 func text(contentType, body string) http.HandlerFunc {

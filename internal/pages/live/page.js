@@ -1,6 +1,6 @@
 // The live page: what the server allows, and the form that starts a visit.
 
-import { prepareToPlay } from "./clients.js";
+import { dropStaleWasm, prepareToPlay } from "./clients.js";
 import { banner, byId, field, say, sentence } from "./dom.js";
 import { RoomList, reserve, routeOf, showTicket } from "./rooms.js";
 import { fetchServer, pinExpired } from "./server.js";
@@ -17,6 +17,9 @@ let server;
 
 /** Whether a join waits for the server's description or for a seat. */
 let joining = false;
+
+/** The room that was last asked for. @type {Wish} */
+let lastWish = {};
 
 /** Returns the server's description, or says why there is no server to join. */
 async function findServer() {
@@ -71,6 +74,7 @@ function setJoining(now) {
 /** @param {boolean} spectator @param {Wish} [wish] which room, on a host of rooms */
 async function join(spectator, wish = {}) {
   if (joining) return;
+  lastWish = wish;
   for (const id of ["failure", "no-seat"]) say(id, "");
   setJoining(true);
   const found = await findServer();
@@ -112,6 +116,7 @@ function enter(at, guest, onEnd) {
     locate: async (seconds) => (pinnedHere ? { ...at, fingerprint: (await fetchServer(seconds)).fingerprint } : at),
     onEnd(goodbye) {
       onEnd?.(goodbye);
+      if (!guest.spectator && dropStaleWasm(goodbye)) join(false, lastWish);
       enableButtons();
     },
   });

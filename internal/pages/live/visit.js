@@ -26,6 +26,9 @@ const NOTICE_MS = 5000;
 /** A server sends something twice a second. After this long without it, the page says so. */
 const SILENCE_MS = 2000;
 
+/** After a stall of the server, the client stands still until the server has made up those ticks. After this long, the page says so. */
+const STANDSTILL_MS = 500;
+
 /** The page is not told the server's grace. It tries for this long, unless the server says that the place is gone. */
 const RESUME_MS = 120_000;
 
@@ -65,6 +68,7 @@ export class Visit {
   #heard = { tick: 0, at: 0 };
   #notice = { text: "", at: 0 };
   #panelsAt = -Infinity;
+  #tickedAt = Infinity;
   /** Whether the person chose the selected entity. */
   #picked = false;
 
@@ -114,6 +118,7 @@ export class Visit {
     if (client.serverTick !== this.#heard.tick || client.goodbye) this.#heard = { tick: client.serverTick, at: now };
     const silence = now - this.#heard.at;
     if (silence > SILENCE_MS) say("notice", `Nothing has come from the server for ${Math.floor(silence / 1000)} s.`);
+    else if (client.ready && now - this.#tickedAt > STANDSTILL_MS) say("notice", "Waiting for the server to catch up.");
     else say("notice", now - this.#notice.at < NOTICE_MS ? this.#notice.text : "");
     const { size } = client.entities;
     byId("facts").textContent = `tick ${client.serverTick.toLocaleString("en")} · ${client.tickRate} Hz · ${size} ${size === 1 ? "entity" : "entities"}`;
@@ -126,6 +131,7 @@ export class Visit {
     const { client } = opened;
     client.on("welcome", (welcome) => this.#enter(welcome));
     client.on("ready", () => banner());
+    client.on("tick", () => (this.#tickedAt = performance.now()));
     client.on("spawn", (entity) => {
       if (this.stage && !this.#picked && entity.owner === client.welcome?.peer) this.stage.selected ??= entity.id;
     });

@@ -1,8 +1,6 @@
 package live_test
 
 import (
-	"bytes"
-	"compress/gzip"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -108,13 +106,13 @@ func browsers() map[string]func(testing.TB) func(url string) {
 
 func TestWithTheGamesWebAssemblyAKeyMovesTheTankInTheNextTick(t *testing.T) {
 	wasm := browsertest.BuildWasm(t, "cmd/headless")
-	program, err := os.ReadFile(filepath.Join(wasm, "game.wasm"))
-	require.NoError(t, err)
-	var packed bytes.Buffer
-	zip := gzip.NewWriter(&packed)
-	_, _ = zip.Write(program)
-	require.NoError(t, zip.Close())
-	assert.LessOrEqual(t, packed.Len(), 2_500_000, "its size gzipped")
+	routes, sent := http.NewServeMux(), httptest.NewRecorder()
+	live.Route(routes, live.Server{Wasm: os.DirFS(wasm)})
+	request := httptest.NewRequest(http.MethodGet, "/wasm/game.wasm", nil)
+	request.Header.Set("Accept-Encoding", "gzip")
+	routes.ServeHTTP(sent, request)
+	assert.Equal(t, "gzip", sent.Header().Get("Content-Encoding"))
+	assert.LessOrEqual(t, sent.Body.Len(), 2_500_000)
 
 	for name, start := range browsers() {
 		t.Run(name, func(t *testing.T) {
@@ -156,9 +154,7 @@ func TestAStaleOrBrokenWebAssemblyIsNamedAndThePagePlaysWithoutIt(t *testing.T) 
 	p.Do(chromedp.Navigate(s.url))
 	p.AwaitText("role", "watching")
 	play()
-	p.AwaitText("wasm", "from another build")
-	p.AwaitText("banner", `runs "arena" and the client "tag"`)
-	play()
+	p.AwaitText("wasm", `runs "arena" and the client "tag"`)
 	p.AwaitText("role", "playing")
 
 	require.NoError(t, os.WriteFile(filepath.Join(wasm, "game.wasm"), []byte("half a file"), 0o600))

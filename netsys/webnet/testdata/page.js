@@ -9,11 +9,12 @@ const Client = await loadGame(pathToFileURL(process.argv[2]), readFileSync(`${pr
 
 /** @type {string[]} */
 const notes = [];
-const client = new Client({ load: (scene) => notes.push(`load ${scene}`), onError: (error) => notes.push(`fault: ${error}`) });
+const client = new Client({ resume: /** @type {any} */ (null), load: (scene) => notes.push(`load ${scene}`), onError: (error) => notes.push(`fault: ${error}`) });
 client.on("welcome", ({ peer, settings }) => notes.push(`welcome ${peer} Laps=${settings.Laps}`));
 client.on("ready", (scene) => notes.push(`ready ${scene}`));
 client.on("spawn", ({ kind }) => notes.push(`spawn ${kind}`));
 client.on("despawn", ({ entity, reason }) => notes.push(`despawn ${entity.kind} ${reason}`));
+client.on("confirm", ({ entity, was }) => notes.push(`confirm ${entity.kind} ${was}`));
 client.on("change", ({ component, was, now }) => component === "Badge" && notes.push(`Badge ${was?.Text} -> ${now?.Text}`));
 client.handle("Runner.Wave", (n, { from }) => notes.push(`Runner.Wave ${n} from ${from}`));
 client.handle("Flash.Bang", (n, { entity }) => notes.push(`Flash.Bang ${n} on ${entity?.kind}`));
@@ -99,7 +100,7 @@ for await (const line of createInterface({ input: process.stdin })) {
   for (const datagram of down.Datagrams ?? []) client.receiveDatagram(fromBase64(datagram));
   const { stream, datagrams } = client.step();
   const { goodbye } = client;
-  if (goodbye) notes.push(`${goodbye.reason} ${goodbye.detail}, converged ${await client.converged()}, ${client.entities.size} entities stay`);
+  if (goodbye) notes.push(`${goodbye.reason} ${goodbye.detail}, converged ${await client.converged()}, ${client.entities.size} entities stay, ${client.transforms().length} numbers`);
   else playing.next();
   const up = { Stream: Buffer.concat(stream).toString("base64"), Datagrams: datagrams.map((d) => Buffer.from(d).toString("base64")) };
   console.log(JSON.stringify({ ...up, Notes: goodbye && notes }));
