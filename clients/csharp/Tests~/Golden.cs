@@ -67,7 +67,8 @@ namespace Tickwire.Tests
             var frame = new Frame();
             frame.ReadDatagram(new Reader(File.ReadAllBytes(folder + "/packed_server.bin")), 2);
             FrameHeader h = frame.Header;
-            Console.WriteLine($"seq {h.Seq} stamp {h.Stamp} gate {h.Gate} seen {h.Seen} ack {h.Ack} missing {h.Missing} timing {frame.Timing} state {Hashes.Hex(frame[Tag.State].Rest)}");
+            Console.Write($"seq {h.Seq} stamp {h.Stamp} gate {h.Gate} seen {h.Seen} ack {h.Ack} missing {h.Missing} ");
+            Console.WriteLine($"timing {frame.Timing} state {Hashes.Hex(frame[Tag.State].Rest)}");
 
             byte[] sample = File.ReadAllBytes(folder + "/packed.bin");
             var bits = new BitReader(new Reader(sample));

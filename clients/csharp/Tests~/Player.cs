@@ -42,7 +42,13 @@ namespace Tickwire.Tests
             pawn.Position += new Vec3(input.X, 0, input.Z) * (4 * step.DeltaTime);
             pawn.Position.Y += Drift;
             pawn.Fuel.Used += Math.Abs(input.X) * step.DeltaTime;
-            if (input.Buttons.Jump) pawn.Fuel.Jumps++;
+            if (input.Buttons.Jump)
+            {
+                pawn.Fuel.Jumps++;
+                Client.Zeal.Remove(pawn);
+            }
+            if (input.Buttons.Duck) Client.Zeal.Set(pawn, new Zeal { Level = 1 });
+            else if (pawn.HasZeal) pawn.Zeal.Level += 0.1f;
             if (input.Fire && Client.Rocket.Spawn(step) is TrialEntity rocket) rocket.Position = pawn.Position;
         }
 
@@ -52,7 +58,9 @@ namespace Tickwire.Tests
             if (Busy)
             {
                 float angle = Client.Tick / 20f;
-                Move = new Move { X = MathF.Cos(angle), Z = MathF.Sin(angle), Fire = Move?.Fire ?? false, Ride = Move?.Ride ?? false };
+                Move turned = Move ?? default;
+                (turned.X, turned.Z) = (MathF.Cos(angle), MathF.Sin(angle));
+                Move = turned;
                 pawn.Emote.Face = (byte)(Client.Tick / 4 % 10);
                 if (Client.Cursor.Mine.One is TrialEntity cursor) cursor.Position.X = angle;
                 pawn.CmdNudge();
@@ -60,7 +68,7 @@ namespace Tickwire.Tests
             }
             if (Move is not Move move) return;
             pawn.SetMove(move);
-            (move.Fire, move.Buttons.Jump) = (false, false);
+            (move.Fire, move.Buttons) = (false, default);
             Move = move;
         }
 
@@ -91,6 +99,7 @@ namespace Tickwire.Tests
                 kind.OnHolderChange += (e, was, now) => say($"holder of {e} from {was} to {now}");
             }
             Client.Health.OnChange += (e, was, now) => say(now.HP == 13 ? throw new InvalidOperationException("unlucky") : $"health of {e} from {was.HP} to {now.HP}");
+            Client.Crate.OnMove += (e, was, now) => say($"moved {e} from {was.Position.X} to {now.Position.X}");
             Client.Health.OnAdd += (e, value) => say($"added {value.HP} to {e}");
             Client.Health.OnRemove += (e, value) => say($"removed {value.HP} from {e}");
         }

@@ -18,11 +18,17 @@ namespace Tickwire.Tests
         private readonly List<byte[][]> received = new List<byte[][]>();
         private readonly List<long> stepTimes = new List<long>();
         private readonly Player player;
+        /// <summary>The player's client, unless the tag sample's has taken its place.</summary>
+        private NetworkClient stepped;
         private FakeConnection? pipe;
         private WebSocketConnection? socket;
         private long allocated;
 
-        public Puppet() => player = new Player(Say);
+        public Puppet()
+        {
+            player = new Player(Say);
+            stepped = player.Client;
+        }
 
         private TrialClient Client => player.Client;
 
@@ -59,12 +65,17 @@ namespace Tickwire.Tests
         {
             switch (w[0])
             {
-                case "connect": Client.Connect(pipe = new FakeConnection()); break;
+                case "tag":
+                    Console.SetOut(TextWriter.Null);
+                    stepped = Samples.TagPlayer.NewClient();
+                    break;
+                case "connect": stepped.Connect(pipe = new FakeConnection()); break;
                 case "resume": Client.Resume(pipe = new FakeConnection()); break;
                 case "dial": Client.Connect(socket = new WebSocketConnection(w[1], w[2])); break;
                 case "redial": Client.Resume(socket = new WebSocketConnection(w[1], w[2])); break;
                 case "end": pipe!.Ended = new Disconnect(w[1], ""); break;
                 case "leave": Client.Disconnect(); break;
+                case "view-margin": Client.Config.ViewMargin = TimeSpan.FromMilliseconds(int.Parse(w[1])); break;
                 case "spectate": Client.Config.Spectator = true; break;
                 case "advance": Client.Advance(double.Parse(w[1]) * Client.DeltaTime); break;
                 case "step": Step(w.Skip(1).Select(Convert.FromBase64String).ToArray()); break;
@@ -80,7 +91,7 @@ namespace Tickwire.Tests
             pipe?.Deliver(arrived);
             received.Add(arrived);
             (long bytes, long start) = (GC.GetAllocatedBytesForCurrentThread(), Stopwatch.GetTimestamp());
-            Client.Step();
+            stepped.Step();
             long took = Stopwatch.GetTimestamp() - start;
             allocated += GC.GetAllocatedBytesForCurrentThread() - bytes;
             stepTimes.Add(took);
@@ -97,7 +108,7 @@ namespace Tickwire.Tests
                 case "loaded": player.Loaded!(); return "";
                 case "move":
                     var move = new Move { X = float.Parse(w[1]), Z = float.Parse(w[2]), Fire = w.Contains("fire"), Ride = w.Contains("ride") };
-                    move.Buttons.Jump = w.Contains("jump");
+                    (move.Buttons.Jump, move.Buttons.Duck) = (w.Contains("jump"), w.Contains("duck"));
                     return player.Move = move;
                 case "still": player.Move = null; return "";
                 case "place": return Entity(w[1]).Position.X = float.Parse(w[2]);
@@ -105,6 +116,7 @@ namespace Tickwire.Tests
                 case "note": return (Entity(w[1]).Emote.Note = new string('n', int.Parse(w[2]))).Length;
                 case "aim": return Entity(w[1]).CmdAim(bool.Parse(w[2])) && Client.Stance.Assume(Entity(w[1]), bool.Parse(w[2]));
                 case "hit": return Entity(w[1]).CmdHit(long.Parse(w[2]), new Vec3(1, 2, 3));
+                case "shoot": return Entity(w[1]).CmdHit(0, Entity(w[2]).DrawnTransform.Position);
                 case "nudge": return Entity(w[1]).CmdNudge();
                 case "chat": return Client.SendChat(w[1]);
                 case "wave": return Entity(w[1]).RelayWave(Target(w[2]), w[2]);
@@ -137,19 +149,21 @@ namespace Tickwire.Tests
             switch (w[0])
             {
                 case "ready": return Client.ViewProgress == 1;
-                case "converged": return Client.Converged;
+                case "converged": return stepped.Converged;
                 case "can-resume": return Client.CanResume;
                 case "udp": return socket!.OnUdp;
                 case "gone": return socket!.Closed.IsCompleted;
                 case "pings": return player.Pings;
-                case "predicted": return Client.Stats.PredictedTicks;
-                case "corrections": return Client.Stats.Corrections;
+                case "predicted": return stepped.Stats.PredictedTicks;
+                case "corrections": return stepped.Stats.Corrections;
                 case "exact": return Client.Stats.ExactStates;
                 case "faults": return Client.Stats.Faults;
                 case "has": return Client.Find(uint.Parse(w[1])) != null;
                 case "at": return Show(Entity(w[1]).Position);
                 case "drawn": return Show(Entity(w[1]).DrawnTransform.Position);
                 case "parent": return Entity(w[1]).Parent?.NetId ?? 0;
+                case "local": return Show(Entity(w[1]).LocalTransform.Position);
+                case "zeal": return Entity(w[1]).HasZeal ? Entity(w[1]).Zeal.Level : -1;
                 case "heat": return Client.Heat.Drawn(Entity(w[1]));
                 case "jumps": return Entity(w[1]).Fuel.Jumps;
                 case "face-of": return Entity(w[1]).Emote.Face;

@@ -106,7 +106,7 @@ func (s *storm) act(p *puppet) {
 	case 7:
 		require.NoError(s.t, []func(*ecs.World, ecs.Entity, components.PeerID) error{replica.Show, replica.Hide}[n%2](w, s.shelf, 1))
 	case 8:
-		p.do("move 0 0", []string{"fire", "fire ride"}[n%2])
+		p.do("move 0 0", []string{"fire", "fire ride", "duck ride", "jump"}[n%4])
 	case 9:
 		if p.is("has", s.id(s.box)) {
 			p.do([]string{"take", "release", "own", "disown"}[n%4], s.id(s.box))

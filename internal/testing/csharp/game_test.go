@@ -11,6 +11,7 @@ import (
 	"github.com/tickwire/tickwire/netsys/rpc"
 	"github.com/tickwire/tickwire/netsys/schema"
 	"github.com/tickwire/tickwire/rooms"
+	"github.com/tickwire/tickwire/systems"
 )
 
 // The game that uses every feature. Its C# side is clients/csharp/Tests~/Player.cs.
@@ -28,6 +29,10 @@ type (
 	Fuel   struct {
 		Used  float32 `net:"step=0.01"`
 		Jumps int
+	}
+	// Zeal is predicted, comes and goes, and is listed after the engine's own components.
+	Zeal struct {
+		Level float32 `net:"step=0.5"`
 	}
 	Emote struct {
 		Face uint8
@@ -77,11 +82,12 @@ var (
 	_      = replica.Declare[Gauges](proto, "Gauges")
 	_      = replica.Declare[Ground](proto, "Ground", replica.Streamed)
 	fuel   = replica.Declare[Fuel](proto, "Fuel")
+	zeal   = replica.Declare[Zeal](proto, "zeal")
 	emote  = replica.Declare[Emote](proto, "Emote", replica.OwnerWrites)
 	move   = replica.DeclareInput[Move](proto, "Move")
 	smooth = replica.Interpolated
 
-	pawn     = replica.DeclareKind(proto, "Pawn", replica.Predicted(fuel), smooth, replica.Attachable, replica.OutlivesScene)
+	pawn     = replica.DeclareKind(proto, "Pawn", replica.Predicted(zeal, fuel), smooth, replica.Attachable, replica.OutlivesScene)
 	rocket   = replica.DeclareKind(proto, "Rocket", replica.PredictedSpawn, replica.Predicted(), smooth, replica.OnViewTime)
 	drone    = replica.DeclareKind(proto, "Drone", smooth)
 	platform = replica.DeclareKind(proto, "Platform", smooth)
@@ -106,7 +112,9 @@ var (
 
 // tally is what the server has seen, and what the test has told it.
 type tally struct {
-	hits            []Hit
+	hits []Hit
+	// traced counts the hits whose point was in a collider, as their caller saw the world.
+	traced          int
 	nudges, rockets int
 	jammed, refuses bool
 }
@@ -139,6 +147,12 @@ func walk(s replica.Step, in Move) {
 	get[Fuel](w, e).Used += float32(math.Abs(float64(in.X))) * w.Dt()
 	if in.Buttons.Jump {
 		get[Fuel](w, e).Jumps++
+		ecs.Remove[Zeal](w, e)
+	}
+	if in.Buttons.Duck {
+		ecs.Set(w, e, Zeal{Level: 1})
+	} else if z, has := ecs.Get[Zeal](w, e); has {
+		z.Level += 0.1
 	}
 	if bool(in.Fire) && !tallyOf(w).jammed {
 		rocket.Spawn(w, replica.OwnerOf(w, e), ecs.With(components.At(at.Position)))
@@ -165,6 +179,9 @@ func serve(s *tickwire.Server) error {
 	})
 	hit.Handle(w, func(call rpc.Call, h Hit) error {
 		seen.hits = append(seen.hits, h)
+		if _, struck := systems.TraceAs(w, call.From, systems.Line{From: h.At.Add(vec{Y: 1}), To: h.At}); struck {
+			seen.traced++
+		}
 		return boom.Call(w, call.Entity, h.Power)
 	})
 	aim.Handle(w, func(call rpc.Call, on bool) error {

@@ -132,7 +132,7 @@ func TestAFileWithOtherMethodsStillPlays(t *testing.T) {
 	replica.Declare[Ground](newer, "Ground")
 	replica.Declare[Emote](newer, "Emote", replica.OwnerWrites)
 	replica.DeclareInput[Move](newer, "Move")
-	replica.DeclareKind(newer, "Pawn", replica.Predicted(replica.Declare[Fuel](newer, "Fuel")), smooth, replica.Attachable)
+	replica.DeclareKind(newer, "Pawn", replica.Predicted(replica.Declare[Fuel](newer, "Fuel"), replica.Declare[Zeal](newer, "zeal")), smooth, replica.Attachable)
 	replica.DeclareKind(newer, "Rocket", replica.PredictedSpawn, replica.Predicted())
 	replica.DeclareKind(newer, "Hat", replica.Attachable)
 	replica.DeclareKind(newer, "Cloud", replica.Precision(0.05, 5000))

@@ -52,3 +52,14 @@ func TestEachFileThatUnitySeesHasAMeta(t *testing.T) {
 	}))
 	assert.Greater(t, len(owners), 40)
 }
+
+// A block that does not quote the sample must say that it has not been run.
+func TestThePageQuotesTheSample(t *testing.T) {
+	squeeze := func(text string) string { return strings.Join(strings.Fields(text), " ") }
+	source := squeeze(string(must(os.ReadFile(library+"/Samples~/Tag/TagPlayer.cs"))) + string(must(os.ReadFile(library+"/Samples~/Shared/ConsoleGame.cs"))))
+	blocks := regexp.MustCompile("(?s)```csharp\n(.*?)```").FindAllStringSubmatch(string(must(os.ReadFile(root+"/docs/unity.md"))), -1)
+	require.Greater(t, len(blocks), 2)
+	for _, block := range blocks {
+		assert.True(t, strings.HasPrefix(block[1], "// Not run") || strings.Contains(source, squeeze(block[1])), "no sample has this block:\n%s", block[1])
+	}
+}

@@ -2,7 +2,6 @@ package csharp_test
 
 import (
 	"fmt"
-	"slices"
 	"testing"
 	"time"
 
@@ -93,6 +92,24 @@ func TestPressesActOnceThroughAnOutage(t *testing.T) {
 	assert.Equal(t, exact, p.number("exact"))
 }
 
+func TestAStepAddsAndRemovesAPredictedComponent(t *testing.T) {
+	m, p := seated(t, far)
+	e, id := m.firstPawn()
+	p.do("move 0 0 duck")
+	m.step(11)
+	assert.InDelta(t, 2, p.number("zeal", id), 1e-4)
+	get[Zeal](m.w, e).Level += 10
+	m.step(10)
+	assert.InDelta(t, 13, p.number("zeal", id), 1e-4, "the correction has the exact value, which the wire would round")
+	p.do("move 0 0 jump")
+	for range 10 {
+		m.step(1)
+		require.Equal(t, "-1", p.do("zeal", id))
+	}
+	assert.Equal(t, []string{"corrected Pawn zeal"}, p.heard("corrected"))
+	m.finish()
+}
+
 func TestPredictedSpawns(t *testing.T) {
 	m, p := seated(t, far)
 	fire := func(then func()) []string {
@@ -146,66 +163,24 @@ func TestARiderIsNotCorrectedOnATurningPlatform(t *testing.T) {
 	m.finish()
 }
 
-func TestOthersMoveEvenly(t *testing.T) {
-	for name, server := range map[string]config{"every tick": {}, "every third": {SendRate: 10}} {
-		t.Run(name, func(t *testing.T) {
-			m := newTable(t, netsys.Conditions{Latency: 50 * time.Millisecond, Jitter: 40 * time.Millisecond, Loss: 0.02}, server)
-			ids := []components.NetID{m.id(glide(m.w, platform)), m.id(glide(m.w, cloud))}
-			p := m.join(dotnet)
-			m.step(150)
-			uneven, last := 0, []float32{p.vec("at", ids[0]).X, p.vec("at", ids[1]).X}
-			for range 300 {
-				m.step(1)
-				for i, id := range ids {
-					now := p.vec("at", id).X
-					if moved := now - last[i]; moved < 0.085 || moved > 0.115 {
-						uneven++
-					}
-					last[i] = now
-				}
-			}
-			assert.LessOrEqual(t, uneven, 12, "of 600")
-			assert.Less(t, last[1], last[0], "the slower kind is further in the past")
-			p.do("advance 0.5")
-			assert.InDelta(t, last[0]+0.05, p.vec("drawn", ids[0]).X, 0.005)
-		})
-	}
-}
-
-func TestARestAndATeleportAreNotSmeared(t *testing.T) {
+func TestAPassengerIsPredictedWithItsVehicle(t *testing.T) {
 	m, p := seated(t, far)
-	e := platform.Spawn(m.w, components.Server(), ecs.With(Heat(0)))
-	m.step(20)
-	p.do("advance 0.5")
-	path := func(question string) (values []float64) {
-		for range 20 {
-			m.step(1)
-			values = append(values, p.number(question, m.id(e)))
+	vehicle, id := m.firstPawn()
+	passenger := pawn.Spawn(m.w, components.OwnedBy(1), ecs.With(Fuel{}))
+	require.NoError(t, replica.Attach(m.w, passenger, vehicle, components.At(vec{Z: 1})))
+	m.step(10)
+	p.do("move 1 0")
+	for tick := range 30 {
+		if tick == 10 {
+			place(m.w, vehicle).Position.Y = 2
 		}
-		return slices.Compact(values)
+		m.step(1)
+		require.InDelta(t, 0, p.vec("at", m.id(passenger)).Sub(p.vec("at", id)).Distance(vec{Z: 1}), 1e-4)
+		require.InDelta(t, 0, p.vec("drawn", m.id(passenger)).Sub(p.vec("drawn", id)).Distance(vec{Z: 1}), 1e-4)
 	}
-	place(m.w, e).Position.X = 8
-	assert.Equal(t, []float64{0, 4, 8}, path("drawn"))
-	require.NoError(t, replica.Teleport(m.w, e, components.At(vec{X: 50})))
-	assert.Equal(t, []float64{8, 50}, path("drawn"))
-	*get[Heat](m.w, e) = 6
-	assert.Equal(t, []float64{0, 3, 6}, path("heat"))
-}
+	assert.Equal(t, []string{"corrected Pawn tickwire.Transform"}, p.heard("corrected"), "only the vehicle was wrong")
 
-func TestWhatIsOnViewTimeWaitsForTheView(t *testing.T) {
-	m := newTable(t, far, config{SendRate: 10})
-	p := m.join(dotnet)
-	m.step(60)
-	p.events = nil
-	shell := rocket.Spawn(m.w, components.Server())
-	require.NoError(t, boom.Call(m.w, shell, 1))
-	glide(m.w, platform)
-	m.await(p, "start")
-	assert.Equal(t, []string{"start Platform 3"}, p.events)
-	m.await(p, "boom")
-	assert.Equal(t, []string{"start Platform 3", "start Rocket 2", "boom 1 on Rocket 2"}, p.events)
-	shown := 0
-	m.until(func() bool { shown++; return !p.is("has 2") })
-	m.await(p, "stop Rocket 2 Destroyed")
-	assert.InDelta(t, 30, shown, 3, "it is shown for as long as it lived")
+	require.NoError(t, replica.SetOwner(m.w, vehicle, components.Server()))
+	m.step(10)
+	m.finish()
 }

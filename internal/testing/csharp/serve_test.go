@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -19,12 +20,13 @@ import (
 	"github.com/tickwire/tickwire/netsys"
 )
 
-var buildHeadless, buildTag = goBuild("cmd/headless"), goBuild("examples/tag")
+var buildHeadless, buildTag = goBuild("headless", "cmd/headless"), goBuild("tag", "examples/tag")
 
-func goBuild(dir string) func() (string, error) {
+func goBuild(name, dir string, flags ...string) func() (string, error) {
 	return sync.OnceValues(func() (string, error) {
-		program := filepath.Join(workDir, filepath.Base(dir))
-		if out, err := exec.Command("go", "build", "-o", program, root+"/"+dir).CombinedOutput(); err != nil {
+		program := filepath.Join(workDir, name)
+		args := slices.Concat([]string{"build", "-o", program}, flags, []string{root + "/" + dir})
+		if out, err := exec.Command("go", args...).CombinedOutput(); err != nil {
 			return "", fmt.Errorf("building %s: %w\n%s", dir, err, out)
 		}
 		return program, nil
@@ -59,15 +61,13 @@ func runServe(t *testing.T, program string, flags ...string) served {
 	return s
 }
 
-// The samples play in real time, so all play at once, which -parallel would not let them.
 func TestTheSamplesPlayAgainstServe(t *testing.T) {
-	var all sync.WaitGroup
-	for _, r := range []runtime{dotnet, mono} {
-		all.Go(func() { t.Run("arena on "+string(r), func(t *testing.T) { playArena(t, r, false) }) })
-		all.Go(func() { t.Run("arena on "+string(r)+" with UDP blocked", func(t *testing.T) { playArena(t, r, true) }) })
-		all.Go(func() { t.Run("tag on "+string(r), func(t *testing.T) { playTag(t, r) }) })
-	}
-	all.Wait()
+	onBoth(t, func(t *testing.T, r runtime) {
+		t.Parallel()
+		t.Run("arena", func(t *testing.T) { playArena(t, r, false) })
+		t.Run("arena with UDP blocked", func(t *testing.T) { playArena(t, r, true) })
+		t.Run("tag", func(t *testing.T) { playTag(t, r) })
+	})
 }
 
 // playArena plays against one of the game's bots until the first kill.
@@ -100,19 +100,37 @@ func playArena(t *testing.T, r runtime, blocked bool) {
 	}
 }
 
-// playTag runs alone, so that nothing disturbs the runner, at 100 ms and 2% loss.
+// playTag plays through a link of 100 ms and 2% loss. On a busy machine its stalls cause corrections, so they are counted below.
 func playTag(t *testing.T, r runtime) {
 	runner := r.command(t, "tag")
-	server := runServe(t, must(buildTag()), "--wait-for", "1", "--ticks", "600")
-	way := newRelay(t, server.WebSocket, lossy)
-	runner.Args = append(runner.Args, way.addr, server.Fingerprint)
+	server := runServe(t, must(buildTag()), "--wait-for", "1", "--ticks", "120")
+	runner.Args = append(runner.Args, newRelay(t, server.WebSocket, lossy).addr, server.Fingerprint)
 	out, err := runner.CombinedOutput()
-	t.Logf("%s", out)
-	require.NoError(t, err)
-	_, figures, _ := strings.Cut(string(out), "prediction: ")
-	var ticks, corrections int
-	must(fmt.Sscanf(figures, "%d ticks, %d corrections", &ticks, &corrections))
-	assert.Greater(t, ticks, 500)
-	assert.Less(t, 100*corrections, ticks)
-	assert.Positive(t, way.swallowed.Load())
+	require.NoError(t, err, "%s", out)
+	assert.Subset(t, strings.Split(string(out), "\n"), []string{"Runner 1 is here", "datagrams: UDP", "converged: yes"})
+}
+
+// buildSteppedTag builds tag with testdata/tag_main.go.
+var buildSteppedTag = sync.OnceValues(func() (string, error) {
+	overlay := filepath.Join(workDir, "overlay.json")
+	replace := map[string]string{must(filepath.Abs(root + "/examples/tag/main.go")): must(filepath.Abs("testdata/tag_main.go"))}
+	must(0, os.WriteFile(overlay, must(json.Marshal(map[string]any{"Replace": replace})), 0o600))
+	return goBuild("stepped-tag", "examples/tag", "-overlay", overlay)()
+})
+
+func TestAnUndisturbedRunnerIsRarelyCorrected(t *testing.T) {
+	onBoth(t, func(t *testing.T, r runtime) {
+		cmd := r.command(t, "puppet")
+		cmd.Path = must(buildSteppedTag())
+		cmd.Args, cmd.Stderr = append([]string{cmd.Path}, cmd.Args...), t.Output()
+		out, err := cmd.Output()
+		require.NoError(t, err)
+		var ticks, corrections int
+		var converged bool
+		must(fmt.Sscan(string(out), &ticks, &corrections, &converged))
+		t.Logf("%d corrections in %d ticks", corrections, ticks)
+		assert.Greater(t, ticks, 2900)
+		assert.Less(t, 100*corrections, ticks)
+		assert.True(t, converged)
+	})
 }

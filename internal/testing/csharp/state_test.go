@@ -129,6 +129,7 @@ func TestOneOfTwoWinsASharedObject(t *testing.T) {
 	first.link.Up.LoseDatagrams(false)
 	assert.EqualValues(t, 5, second.vec("at", id).X)
 	assert.Equal(t, []string{"holder of Crate 3 from 0 to 1", "holder of Crate 3 from 1 to 0"}, second.heard("holder"))
+	assert.Equal(t, []string{"moved Crate 3 from 0 to 1", "moved Crate 3 from 1 to 5"}, second.heard("moved"))
 
 	second.do("take", id)
 	second.do("place", id, 7)

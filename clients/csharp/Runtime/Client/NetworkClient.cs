@@ -232,6 +232,7 @@ namespace Tickwire
         private void Open(IConnection connection, string? resume)
         {
             if (link != null) throw new InvalidOperationException("the client is connected: call Disconnect first");
+            ResumeSecret = resume ?? "";
             (link, Session, Disconnected, Converged, leaving) = (new Link(connection), null, null, false, false);
             link.Send(MessageType.Hello, Json.Object(
                 ("protocol", "1"), ("revision", "2"), ("game", Json.Quote(Manifest.Game)), ("version", Json.Optional(Manifest.Version)),

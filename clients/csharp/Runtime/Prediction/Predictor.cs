@@ -47,7 +47,8 @@ namespace Tickwire
         public NetworkEntity? Confirm(KindInfo kind, Reader key)
         {
             (uint by, uint tick, uint ordinal) = (key.UInt32(), key.UInt32(), key.UInt32());
-            NetworkEntity? entity = unconfirmed.Find(e => e.Info == kind && e.Prediction!.Key is SpawnKey k && (k.Maker.NetId, k.InputTick, k.Ordinal) == (by, tick, ordinal));
+            NetworkEntity? entity = unconfirmed.Find(
+                e => e.Info == kind && e.Prediction!.Key is SpawnKey k && (k.Maker.NetId, k.InputTick, k.Ordinal) == (by, tick, ordinal));
             if (entity == null) return null;
             unconfirmed.Remove(entity);
             entity.Prediction!.Key = null;

@@ -25,7 +25,8 @@ namespace Tickwire
             if (json["settings"].Exists) Settings = new WireType(json["settings"]);
             Components = json["components"].Items.Select((c, i) => new ComponentInfo(c, i)).ToArray();
             if (Components.Length == 0) throw new WireException("the manifest has no components");
-            Kinds = json["kinds"].Items.Select(k => new KindInfo(k, Components)).ToArray();
+            ILookup<string, int> numbers = Components.ToLookup(c => c.Name, c => c.Index);
+            Kinds = json["kinds"].Items.Select(k => new KindInfo(k, numbers)).ToArray();
             Inputs = json["inputs"].Items.Select((input, i) => new InputInfo(input, i)).ToArray();
             Methods = json["methods"].Items.Select((m, i) => new MethodInfo(m, i)).ToArray();
             Attachment = Builtin(AttachmentName, TypeKind.NetId, TypeKind.Vec3, TypeKind.Quat);
@@ -87,11 +88,12 @@ namespace Tickwire
         public int Interval = 1, ViewDelay;
         public Kind? Handle;
 
-        public KindInfo(Json json, ComponentInfo[] components)
+        public KindInfo(Json json, ILookup<string, int> components)
         {
             Name = json["name"].Text;
             (Transform, ExactTransform) = (new WireType(json["transform"]), new WireType(json["transform"], exact: true));
-            if (!Transform.Fields.Select(f => f.Kind).SequenceEqual(new[] { TypeKind.Float32, TypeKind.Float32, TypeKind.Float32, TypeKind.Quat }))
+            TypeKind[] fields = { TypeKind.Float32, TypeKind.Float32, TypeKind.Float32, TypeKind.Quat };
+            if (!Transform.Fields.Select(f => f.Kind).SequenceEqual(fields) || !Transform.Fields.All(f => f.Rounds))
             {
                 throw new WireException($"the Transform of {Json.Quote(Name)} has the wrong fields");
             }
@@ -100,7 +102,7 @@ namespace Tickwire
             (Interpolated, Attachable) = (json["interpolated"].IsTrue, json["attachable"].IsTrue);
             (PredictedSpawn, OnViewTime) = (json["predicted_spawn"].IsTrue, json["on_view_time"].IsTrue);
             string[] predicted = json["predicted"].Items.Select(name => name.Text).ToArray();
-            Predicted = components.Where(c => predicted.Contains(c.Name)).Select(c => c.Index).ToArray();
+            Predicted = predicted.SelectMany(name => components[name].Take(1)).Distinct().OrderBy(index => index).ToArray();
             Layout = Transform + (mover != "" ? $" (moved by its {mover})" : "") + (Attachable ? " (attachable)" : "")
                 + (predicted.Length > 0 ? $" (predicting {string.Join(", ", predicted)})" : "");
         }
@@ -137,7 +139,7 @@ namespace Tickwire
         public readonly int Index;
         public readonly string Name, Layout;
         public readonly WireType Type;
-        /// <summary>For each press, the members that lead to its bool.</summary>
+        /// <summary>For each press, the fields that lead to its bool.</summary>
         public readonly int[][] Presses;
         public InputDeclaration? Handle;
 
@@ -165,10 +167,9 @@ namespace Tickwire
         private static int[]? Find(WireType type, string path)
         {
             if (path == "") return type.Kind == TypeKind.Bool ? Array.Empty<int>() : null;
-            int members = type.Kind == TypeKind.Array ? Math.Min(type.Length, MaxBytes) : type.Fields.Length;
-            for (int i = 0; i < members; i++)
+            for (int i = 0; i < type.Fields.Length; i++)
             {
-                string step = type.Kind == TypeKind.Array ? $"[{i}]" : "." + type.Names[i];
+                string step = "." + type.Names[i];
                 if (path.StartsWith(step, StringComparison.Ordinal) && Find(type[i], path.Substring(step.Length)) is int[] rest) return rest.Prepend(i).ToArray();
             }
             return null;

@@ -22,7 +22,6 @@ namespace Tickwire
         public void Restart(uint tick, WireType type, Reader transform)
         {
             whole = new MotionSample { Tick = tick };
-            if (type[0].Step == 0) return;
             (whole.X, whole.Y, whole.Z) = ((int)type[0].ReadSteps(ref transform), (int)type[1].ReadSteps(ref transform), (int)type[2].ReadSteps(ref transform));
             whole.Rotation = (uint)transform.Fixed(4);
         }

@@ -74,6 +74,8 @@ namespace Tickwire
                 for (int part = 0; part < slot.Type.Parts && !slot.Info.SpawnOnly; part++) all.Add((slot, part));
             }
             entity.Parts = all.ToArray();
+            // Having no parent is a sample too, or a later one would be shown before its time.
+            if (!known && entity.Mount != null) Mark(entity.Mount);
         }
 
         private void Remove(Slot slot, bool known)

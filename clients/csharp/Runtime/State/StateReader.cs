@@ -59,7 +59,6 @@ namespace Tickwire
         {
             (entity.HasItem, entity.StateTick) = (false, stamp);
             ref readonly MotionSample sample = ref entity.Motion[stamp];
-            if (entity.Info.Transform[0].Step == 0) throw new WireException("a motion item is for a Transform that has no step");
             if (entity.Pose.SetTransform(sample, scratch)) Mark(entity.Pose);
             for (int i = 0; i < sample.Numbers; i++)
             {

@@ -102,6 +102,7 @@ namespace Tickwire
             foreach (NetworkEntity entity in attachable)
             {
                 if (entity.Parent != null) entity.Transform = Placed(entity, 0);
+                else if (!entity.Pose.Interpolated && !entity.Pose.Controlled) entity.Transform = entity.LatestTransform;
             }
         }
 

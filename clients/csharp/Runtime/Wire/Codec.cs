@@ -19,20 +19,34 @@ namespace Tickwire
     /// <summary>The codecs from which the generated ones are made.</summary>
     public static class Codecs
     {
-        public static readonly Codec<bool> Bool = new Scalar<bool>((ref Reader r, WireType t) => WireType.ReadBool(ref r), (w, t, v) => w.Byte(v ? 1 : 0));
-        public static readonly Codec<sbyte> Int8 = new Scalar<sbyte>((ref Reader r, WireType t) => (sbyte)t.ReadInteger(ref r), (w, t, v) => t.WriteInteger(w, v));
-        public static readonly Codec<short> Int16 = new Scalar<short>((ref Reader r, WireType t) => (short)t.ReadInteger(ref r), (w, t, v) => t.WriteInteger(w, v));
-        public static readonly Codec<int> Int32 = new Scalar<int>((ref Reader r, WireType t) => (int)t.ReadInteger(ref r), (w, t, v) => t.WriteInteger(w, v));
-        public static readonly Codec<long> Int64 = new Scalar<long>((ref Reader r, WireType t) => t.ReadInteger(ref r), (w, t, v) => t.WriteInteger(w, v));
-        public static readonly Codec<byte> UInt8 = new Scalar<byte>((ref Reader r, WireType t) => (byte)t.ReadInteger(ref r), (w, t, v) => t.WriteInteger(w, v));
-        public static readonly Codec<ushort> UInt16 = new Scalar<ushort>((ref Reader r, WireType t) => (ushort)t.ReadInteger(ref r), (w, t, v) => t.WriteInteger(w, v));
-        public static readonly Codec<uint> UInt32 = new Scalar<uint>((ref Reader r, WireType t) => (uint)t.ReadInteger(ref r), (w, t, v) => t.WriteInteger(w, v));
-        public static readonly Codec<ulong> UInt64 = new Scalar<ulong>((ref Reader r, WireType t) => (ulong)t.ReadInteger(ref r), (w, t, v) => t.WriteInteger(w, (long)v));
-        public static readonly Codec<float> Float32 = new Scalar<float>((ref Reader r, WireType t) => (float)t.ReadFloat(ref r), (w, t, v) => t.WriteFloat(w, v));
-        public static readonly Codec<double> Float64 = new Scalar<double>((ref Reader r, WireType t) => t.ReadFloat(ref r), (w, t, v) => t.WriteFloat(w, v));
-        public static readonly Codec<Vec3> Vec3 = new Scalar<Vec3>((ref Reader r, WireType t) => t.ReadVec3(ref r), (w, t, v) => t.WriteVec3(w, v));
-        public static readonly Codec<Quat> Quat = new Scalar<Quat>((ref Reader r, WireType t) => t.ReadQuat(ref r), (w, t, v) => t.WriteQuat(w, v));
-        public static readonly Codec<Owner> Owner = new Scalar<Owner>((ref Reader r, WireType t) => new Owner(r.Varint()), (w, t, v) => w.Varint(v.Wire));
+        public static readonly Codec<bool> Bool = new Scalar<bool>(
+            (ref Reader r, WireType t) => WireType.ReadBool(ref r), (w, t, v) => w.Byte(v ? 1 : 0));
+        public static readonly Codec<sbyte> Int8 = new Scalar<sbyte>(
+            (ref Reader r, WireType t) => (sbyte)t.ReadInteger(ref r), (w, t, v) => t.WriteInteger(w, v));
+        public static readonly Codec<short> Int16 = new Scalar<short>(
+            (ref Reader r, WireType t) => (short)t.ReadInteger(ref r), (w, t, v) => t.WriteInteger(w, v));
+        public static readonly Codec<int> Int32 = new Scalar<int>(
+            (ref Reader r, WireType t) => (int)t.ReadInteger(ref r), (w, t, v) => t.WriteInteger(w, v));
+        public static readonly Codec<long> Int64 = new Scalar<long>(
+            (ref Reader r, WireType t) => t.ReadInteger(ref r), (w, t, v) => t.WriteInteger(w, v));
+        public static readonly Codec<byte> UInt8 = new Scalar<byte>(
+            (ref Reader r, WireType t) => (byte)t.ReadInteger(ref r), (w, t, v) => t.WriteInteger(w, v));
+        public static readonly Codec<ushort> UInt16 = new Scalar<ushort>(
+            (ref Reader r, WireType t) => (ushort)t.ReadInteger(ref r), (w, t, v) => t.WriteInteger(w, v));
+        public static readonly Codec<uint> UInt32 = new Scalar<uint>(
+            (ref Reader r, WireType t) => (uint)t.ReadInteger(ref r), (w, t, v) => t.WriteInteger(w, v));
+        public static readonly Codec<ulong> UInt64 = new Scalar<ulong>(
+            (ref Reader r, WireType t) => (ulong)t.ReadInteger(ref r), (w, t, v) => t.WriteInteger(w, (long)v));
+        public static readonly Codec<float> Float32 = new Scalar<float>(
+            (ref Reader r, WireType t) => (float)t.ReadFloat(ref r), (w, t, v) => t.WriteFloat(w, v));
+        public static readonly Codec<double> Float64 = new Scalar<double>(
+            (ref Reader r, WireType t) => t.ReadFloat(ref r), (w, t, v) => t.WriteFloat(w, v));
+        public static readonly Codec<Vec3> Vec3 = new Scalar<Vec3>(
+            (ref Reader r, WireType t) => t.ReadVec3(ref r), (w, t, v) => t.WriteVec3(w, v));
+        public static readonly Codec<Quat> Quat = new Scalar<Quat>(
+            (ref Reader r, WireType t) => t.ReadQuat(ref r), (w, t, v) => t.WriteQuat(w, v));
+        public static readonly Codec<Owner> Owner = new Scalar<Owner>(
+            (ref Reader r, WireType t) => new Owner(r.Varint()), (w, t, v) => w.Varint(v.Wire));
         public static readonly Codec<Empty> Empty = new Scalar<Empty>((ref Reader r, WireType t) => default, (w, t, v) => { });
 
         public static readonly Codec<string> String = new Scalar<string>(

@@ -146,8 +146,7 @@ namespace Tickwire
         {
             if (IsInteger) WriteInteger(w, Signed ? number : (long)(uint)number);
             else if (Step != 0) WriteSteps(w, number);
-            else if (unit) w.Fixed((ulong)number, 2);
-            else if (Kind is TypeKind.Float32 or TypeKind.Vec3) w.Fixed((uint)number, 4);
+            else if (!unit && Kind is TypeKind.Float32 or TypeKind.Vec3) w.Fixed((uint)number, 4);
             else throw new WireException($"a motion item has a number for a part of the type {this}");
         }
 

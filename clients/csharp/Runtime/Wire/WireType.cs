@@ -78,7 +78,7 @@ namespace Tickwire
             {
                 width = 0;
                 for (ulong span = (ulong)(high - low); span != 0; span >>= 8) width++;
-                width = Math.Max(width, 1);
+                if (width == 0) throw new WireException("a type's range holds only one value");
             }
 
             if (Kind == TypeKind.Struct)

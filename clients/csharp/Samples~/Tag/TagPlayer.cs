@@ -7,7 +7,9 @@ namespace Samples
     /// <summary>A client for the tutorial's game of tag. It chases while it is It, and otherwise runs in circles.</summary>
     public static class TagPlayer
     {
-        public static int Main(string[] args)
+        public static int Main(string[] args) => ConsoleGame.Play(NewClient(), args);
+
+        public static TagClient NewClient()
         {
             var client = new TagClient(new ClientConfig { Name = "csharp" });
             client.Steer.Simulate(Move);
@@ -18,7 +20,7 @@ namespace Samples
                 if (now.It && !was.It) Console.WriteLine($"{runner} is It");
             };
             client.RpcOnTagged += (call, by) => Console.WriteLine($"{call.Entity} was tagged by {client.Find(by)}");
-            return ConsoleGame.Play(client, args);
+            return client;
         }
 
         private static void Move(TagEntity runner, Steer input, Step step)
