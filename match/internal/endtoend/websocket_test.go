@@ -186,13 +186,14 @@ func TestAPeerResumesOnTheOtherTransport(t *testing.T) {
 	}
 	ended := func() bool { return client.Disconnected() != nil }
 
-	stepUntil("the join", func() bool { return entries == 1 })
+	// A client is ready before the server knows it. Its view shows that the server does.
+	stepUntil("the join", func() bool { return entries == 1 && client.ViewProgress() == 1 })
 	for i, dial := range []func() *cutConn{overWebSocket, overQUIC} {
 		conn.cut = true
 		stepUntil("the loss of the link", ended)
 		conn = dial()
 		require.NoError(t, client.Resume(conn))
-		stepUntil("the resume", func() bool { return entries == 2+i })
+		stepUntil("the resume", func() bool { return entries == 2+i && client.ViewProgress() == 1 })
 	}
 	s.signal(syscall.SIGTERM)
 	stepUntil("the goodbye", ended)
