@@ -38,11 +38,17 @@ namespace Tickwire
                 // An earlier certificate for the same key counts, so that a pin outlasts a renewal.
                 IEnumerable<X509Certificate> sent = chain == null ? Enumerable.Empty<X509Certificate>()
                     : chain.ChainPolicy.ExtraStore.Cast<X509Certificate>().Concat(chain.ChainElements.Cast<X509ChainElement>().Select(e => e.Certificate));
-                bool pinned = sent.Prepend(leaf).Any(c => Fingerprint(c) == pin && c.GetPublicKey().SequenceEqual(leaf.GetPublicKey()));
+                bool pinned = Fingerprint(leaf) == pin || sent.Any(c => Fingerprint(c) == pin && SameKey(c, leaf));
                 Refusal = pinned ? null : $"the certificate's fingerprint is {Fingerprint(leaf)}, not {pin}";
             }
             return Refusal == null;
         }
+
+        /// <summary>The curve counts too: on a curve of one's own choosing, anyone can hold the private key of any point.</summary>
+        private static bool SameKey(X509Certificate a, X509Certificate b) =>
+            a.GetKeyAlgorithm() == b.GetKeyAlgorithm()
+            && a.GetKeyAlgorithmParameters().AsSpan().SequenceEqual(b.GetKeyAlgorithmParameters())
+            && a.GetPublicKey().SequenceEqual(b.GetPublicKey());
 
         private static string Fingerprint(X509Certificate certificate) => Hashes.Sha256(certificate.GetRawCertData(), 32);
     }
