@@ -16,7 +16,7 @@ namespace Tickwire.Tests
             RoomInfo room = lobby.ListAsync().Result.Rooms.Single(r => r.Id == ticket.Room);
             Console.WriteLine($"listed {Json.Quote(room.Properties["name"])} with {room.Seats} seats, {room.State}");
 
-            TrialClient first = new TrialClient(), friend = new TrialClient();
+            TrialClient first = new TrialClient(), friend = new TrialClient(), watcher = new TrialClient();
             ticket.Join(first);
             lobby.JoinAsync(new RoomRequest { Code = ticket.Code }).Result.Join(friend, udp: false);
             void Until(Func<bool> done)
@@ -25,10 +25,33 @@ namespace Tickwire.Tests
                 {
                     first.Step();
                     friend.Step();
+                    watcher.Step();
                 }
             }
             Until(() => first.Pawn.All.Count() == 2 && friend.Pawn.All.Count() == 2);
             Console.WriteLine($"met for {friend.Settings.Laps} laps");
+
+            Ticket watching = lobby.JoinAsync(new RoomRequest { Room = ticket.Room, Spectator = true }).Result;
+            Throws<InvalidOperationException>(() => watching.Join(first));
+            Check.Equal((ticket.Tokens[0], false), (first.Config.Token, first.Config.Spectator), "the token and role of a client that is connected");
+            watching.Join(watcher);
+            Until(() => watcher.Pawn.All.Count() == 2 || watcher.Disconnected != null);
+            Console.WriteLine(watcher.Disconnected?.ToString() ?? "watched");
+
+            foreach (Action<string>? log in new Action<string>?[] { null, _ => throw new InvalidOperationException("the log is broken") })
+            {
+                int ticks = 0;
+                void Fail() => throw new InvalidOperationException($"tick {++ticks}");
+                // Each client logs a kind of fault only once in a while, so each log gets a client.
+                TrialClient client = log == null ? friend : watcher;
+                client.Config.Log = log;
+                client.OnTick += Fail;
+                Until(() => ticks >= 2 || client.Disconnected != null);
+                client.OnTick -= Fail;
+                Console.WriteLine($"played on: {client.IsConnected}");
+            }
+
+            Throws<ArgumentException>(() => lobby.CreateAsync(new RoomRequest { Settings = "{Laps" }));
             Refused(lobby.JoinAsync(new RoomRequest { Code = ticket.Code }));
             Refused(lobby.JoinAsync(new RoomRequest { Room = "nowhere" }));
             Refused(new LobbyClient(url, new string('0', 64)).ListAsync());
@@ -38,6 +61,18 @@ namespace Tickwire.Tests
             first.SendChat("move");
             Until(() => first.Settings.Laps != 5 && first.Pawn.Mine.One != null);
             Console.WriteLine($"moved for {first.Settings.Laps} laps, with {first.Pawn.All.Count()} pawn");
+        }
+
+        private static void Throws<T>(Action action) where T : Exception
+        {
+            try
+            {
+                action();
+            }
+            catch (T e)
+            {
+                Console.WriteLine(e.Message);
+            }
         }
 
         private static void Refused(Task request)

@@ -184,7 +184,7 @@ func TestTheLobbyGivesSeatsAndAMoveIsFollowed(t *testing.T) {
 		cert := certificate("host", newKey(), nil)
 		listener := must(wsnet.Listen("127.0.0.1:0", wsnet.ServerConfig{Certificate: cert}))
 		addr := listener.Addr().String()
-		host := must(rooms.NewHost(game, listener, rooms.Config{Addr: addr, WebSocketAddr: addr, Fingerprint: listener.Fingerprint, Server: config{Logger: quiet}}))
+		host := must(rooms.NewHost(game, listener, rooms.Config{Addr: addr, WebSocketAddr: addr, Fingerprint: listener.Fingerprint, Server: config{Spectators: true, Logger: quiet}}))
 		ctx, stop := context.WithCancel(t.Context())
 		ended := make(chan error, 1)
 		go func() { ended <- host.Run(ctx) }()
@@ -198,6 +198,8 @@ func TestTheLobbyGivesSeatsAndAMoveIsFollowed(t *testing.T) {
 		defer lobby.Close()
 		assert.Equal(t, []string{
 			`listed "\u0022é\u005c" with 2 seats, waiting`, "met for 5 laps",
+			"the client is connected: call Disconnect first", "watched", "played on: True", "played on: True",
+			"the request's Settings are refused: not JSON, at character 1",
 			"refused with 409", "refused with 404", "refused with 0 for its certificate", "refused with 0 for its certificate",
 			"moved for 3 laps, with 1 pawn",
 		}, r.run(t, "lobby", lobby.URL, fingerprint(cert)))

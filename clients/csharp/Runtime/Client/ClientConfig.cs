@@ -25,8 +25,8 @@ namespace Tickwire
         /// <summary>How far off a predicted float may be with no correction. Half its step is always allowed.</summary>
         public float Tolerance { get; set; } = 0.001f;
 
-        /// <summary>Gets warnings: calls that were dropped, and exceptions from the game's callbacks.</summary>
-        public Action<string> Log { get; set; } = Console.Error.WriteLine;
+        /// <summary>Gets warnings: calls that were dropped, and exceptions from the game's callbacks. Null discards them.</summary>
+        public Action<string>? Log { get; set; } = Console.Error.WriteLine;
     }
 
     /// <summary>A client's counters, since it was made.</summary>

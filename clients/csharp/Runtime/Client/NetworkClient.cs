@@ -153,6 +153,11 @@ namespace Tickwire
         /// <summary>Takes the encoded settings of the match.</summary>
         protected virtual void ReadSettings(ref Reader r, WireType type) { }
 
+        internal void CheckNotConnected()
+        {
+            if (link != null) throw new InvalidOperationException("the client is connected: call Disconnect first");
+        }
+
         internal void RaiseTick()
         {
             try
@@ -211,15 +216,28 @@ namespace Tickwire
         internal void Fault(string what, Exception e)
         {
             Stats.Faults++;
-            if (MayLog(what, "fault")) Config.Log($"tickwire: {what} failed: {(e is WireException ? e.Message : e.ToString())}");
+            if (MayLog(what, "fault")) Log($"tickwire: {what} failed: {(e is WireException ? e.Message : e.ToString())}");
         }
 
         /// <summary>Counts and logs a call that does not run, and returns false.</summary>
         internal bool Drop(string method, string reason, string detail = "")
         {
             Stats.DroppedCalls++;
-            if (MayLog(method, reason)) Config.Log($"tickwire: {method} dropped: {reason}{(detail != "" ? ": " : "")}{detail}");
+            if (MayLog(method, reason)) Log($"tickwire: {method} dropped: {reason}{(detail != "" ? ": " : "")}{detail}");
             return false;
+        }
+
+        private void Log(string line)
+        {
+            try
+            {
+                Config.Log?.Invoke(line);
+            }
+            catch (Exception)
+            {
+                // It cannot be logged, and must not leave a frame half applied.
+                Stats.Faults++;
+            }
         }
 
         private bool MayLog(string what, string reason)
@@ -231,7 +249,7 @@ namespace Tickwire
 
         private void Open(IConnection connection, string? resume)
         {
-            if (link != null) throw new InvalidOperationException("the client is connected: call Disconnect first");
+            CheckNotConnected();
             ResumeSecret = resume ?? "";
             (link, Session, Disconnected, Converged, leaving) = (new Link(connection), null, null, false, false);
             link.Send(MessageType.Hello, Json.Object(

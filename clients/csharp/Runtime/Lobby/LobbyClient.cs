@@ -42,11 +42,11 @@ namespace Tickwire
 
         /// <summary>Takes a seat: by quick match, or in the room that the request names.</summary>
         public Task<Ticket> JoinAsync(RoomRequest? request = null, CancellationToken cancel = default) =>
-            Fetch("/rooms/join", (request ?? new RoomRequest()).ToJson(), Ticket.Parse, cancel);
+            Reserve("/rooms/join", request ?? new RoomRequest(), cancel);
 
         /// <summary>Opens a room, and takes a seat in it.</summary>
         public Task<Ticket> CreateAsync(RoomRequest? request = null, CancellationToken cancel = default) =>
-            Fetch("/rooms", (request ?? new RoomRequest()).ToJson(), Ticket.Parse, cancel);
+            Reserve("/rooms", request ?? new RoomRequest(), cancel);
 
         /// <summary>Lists a page of public rooms. Pass Next as <paramref name="after"/> for the next page, unless it is empty.</summary>
         public Task<(IReadOnlyList<RoomInfo> Rooms, string Next)> ListAsync(string after = "", int limit = 100, CancellationToken cancel = default) =>
@@ -55,6 +55,12 @@ namespace Tickwire
                 Json page = Json.Parse(text);
                 return ((IReadOnlyList<RoomInfo>)page["rooms"].Items.Select(room => new RoomInfo(room)).ToArray(), page["next"].Text);
             }, cancel);
+
+        private Task<Ticket> Reserve(string path, RoomRequest request, CancellationToken cancel)
+        {
+            bool spectator = request.Spectator;
+            return Fetch(path, request.ToJson(), text => new Ticket(Json.Parse(text), spectator), cancel);
+        }
 
         private async Task<T> Fetch<T>(string path, string? body, Func<string, T> parse, CancellationToken cancel)
         {

@@ -8,8 +8,12 @@ namespace Tickwire
     /// <summary>Seats in a room, and the way to its host.</summary>
     public sealed class Ticket
     {
-        private Ticket(Json json)
+        /// <summary>The role that was asked for, or null if it is unknown. A ticket's JSON does not say.</summary>
+        private readonly bool? spectator;
+
+        internal Ticket(Json json, bool? spectator)
         {
+            this.spectator = spectator;
             (Room, Code, Address, Fingerprint) = (json["room"].Text, json["code"].Text, json["ws_addr"].Text, json["fingerprint"].Text);
             Tokens = json["tokens"].Items.Select(token => token.Text).ToArray();
             if (Tokens.Count == 0) throw new WireException("the ticket has no token");
@@ -29,7 +33,7 @@ namespace Tickwire
         public IReadOnlyList<string> Tokens { get; }
 
         /// <summary>Reads a ticket's JSON.</summary>
-        public static Ticket Parse(string json) => new Ticket(Json.Parse(json));
+        public static Ticket Parse(string json) => new Ticket(Json.Parse(json), null);
 
         /// <summary>Returns the ticket of a player whom the game has moved to another room, or else null.</summary>
         public static Ticket? Moved(Disconnect? why)
@@ -44,10 +48,12 @@ namespace Tickwire
             }
         }
 
-        /// <summary>Connects a client to one of the seats.</summary>
+        /// <summary>Connects a client to one of the seats, in the role that the lobby was asked for.</summary>
         public WebSocketConnection Join(NetworkClient client, int seat = 0, bool udp = true)
         {
-            client.Config.Token = Tokens[seat];
+            // Checked first, since a client that is connected needs its own token and role to resume.
+            client.CheckNotConnected();
+            (client.Config.Token, client.Config.Spectator) = (Tokens[seat], spectator ?? client.Config.Spectator);
             WebSocketConnection connection = Dial(udp);
             client.Connect(connection);
             return connection;
@@ -86,9 +92,21 @@ namespace Tickwire
             static string? Number(int n) => n == 0 ? null : n.ToString(CultureInfo.InvariantCulture);
             return Json.Object(
                 ("code", Json.Optional(Code)), ("room", Json.Optional(Room)), ("spectator", Spectator ? "true" : null), ("private", Private ? "true" : null),
-                ("party", Number(Party)), ("seats", Number(Seats)), ("settings", Settings == "" ? null : Json.Parse(Settings).Source),
+                ("party", Number(Party)), ("seats", Number(Seats)), ("settings", Settings == "" ? null : SettingsJson()),
                 ("logins", Logins.Count == 0 ? null : "[" + string.Join(",", Logins.Select(Json.Quote)) + "]"),
                 ("properties", Properties.Count == 0 ? null : Json.Object(Properties.Select(p => (p.Key, (string?)Json.Quote(p.Value))).ToArray())));
+        }
+
+        private string SettingsJson()
+        {
+            try
+            {
+                return Json.Parse(Settings).Source;
+            }
+            catch (WireException e)
+            {
+                throw new ArgumentException($"the request's Settings are refused: {e.Message}", e);
+            }
         }
     }
 
