@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tickwire/tickwire/internal/arena"
+	"github.com/tickwire/tickwire/internal/testing/fixture"
 	"github.com/tickwire/tickwire/match"
 	"github.com/tickwire/tickwire/netsys"
 )
@@ -16,7 +17,7 @@ import (
 const releasedBytesDown, releasedBytesUp = 7359, 1958
 
 func TestTheArenaTakesFewerBytesThanInRelease1(t *testing.T) {
-	skipIfShort(t)
+	fixture.SkipIfShort(t)
 	result, err := match.Run(t.Context(), arena.Game(), match.Config{
 		Bots: arena.Bots(), Players: 16, Ticks: 1800, Seed: 1, Net: match.Sim,
 		Links: []match.Link{{Conditions: netsys.Conditions{Latency: 50 * time.Millisecond}}},

@@ -10,6 +10,7 @@ import (
 	"github.com/tickwire/tickwire"
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/internal/testing/fixture"
 	"github.com/tickwire/tickwire/match/matchtest"
 	"github.com/tickwire/tickwire/netsys"
 )
@@ -65,7 +66,7 @@ func BenchmarkAsteroids(b *testing.B) {
 }
 
 func TestAnAsteroidsUpdateTakesFewBytes(t *testing.T) {
-	skipIfShort(t)
+	fixture.SkipIfShort(t)
 	for loss, most := range map[float64]float64{0: 2.7, 0.05: 3.3} {
 		f := startField(t, loss, tickwire.ClientConfig{}, fly)
 		assert.LessOrEqual(t, f.bytesPerUpdate(150), most)

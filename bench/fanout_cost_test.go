@@ -5,11 +5,12 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/tickwire/tickwire/internal/testing/fixture"
 	"github.com/tickwire/tickwire/internal/tools/fanoutbench"
 )
 
 func TestFanoutSendsPinnedBytesAndDatagrams(t *testing.T) {
-	skipIfShort(t)
+	fixture.SkipIfShort(t)
 	const players, ticks = 256, 30
 	// What one client is sent in those ticks. A packed header's size varies with the tick.
 	want := map[string]traffic{
@@ -36,7 +37,7 @@ func TestFanoutSendsPinnedBytesAndDatagrams(t *testing.T) {
 }
 
 func TestASteadyFanoutTickAllocatesNothingOnEitherSide(t *testing.T) {
-	skipIfShort(t)
+	fixture.SkipIfShort(t)
 	for _, w := range workloads(96) {
 		t.Run(nameOf(w), func(t *testing.T) {
 			var tally fanoutbench.Tally

@@ -26,9 +26,3 @@ func TestMain(m *testing.M) {
 	}
 	os.Exit(m.Run())
 }
-
-func skipIfShort(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it has one goroutine, and is slow under the race detector")
-	}
-}

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/tickwire/tickwire/internal/testing/fixture"
 	"github.com/tickwire/tickwire/internal/tools/fanoutbench"
 	"github.com/tickwire/tickwire/netsys"
 	"github.com/tickwire/tickwire/netsys/quicnet"
@@ -126,7 +127,7 @@ func TestIdleEntitiesCostNoBytes(t *testing.T) {
 }
 
 func TestBytesPerClientStayFlatAsACrowdGrows(t *testing.T) {
-	skipIfShort(t)
+	fixture.SkipIfShort(t)
 	small, large := crowd(128).start(t), crowd(2048).start(t)
 	small.step(30)
 	large.step(30)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/internal/testing/fixture"
 	"github.com/tickwire/tickwire/match/matchtest"
 	"github.com/tickwire/tickwire/netsys/replica"
 )
@@ -16,6 +17,7 @@ import (
 const rideTicks = 1800
 
 func TestTheDriverAndARiderAreSeldomCorrected(t *testing.T) {
+	fixture.SkipIfShort(t)
 	onTrips(t, func(t *testing.T, tr trip) {
 		logCorrections(t, tr.driver)
 		logCorrections(t, tr.rider)
@@ -36,6 +38,7 @@ func TestTheDriverAndARiderAreSeldomCorrected(t *testing.T) {
 }
 
 func TestEveryClientDrawsPlayersWhereTheyWereOnTheTruck(t *testing.T) {
+	fixture.SkipIfShort(t)
 	// A picture is compared with half a second either side. A whole walk would pass near any point of the bed.
 	const window = 15
 	type picture struct {
@@ -78,6 +81,7 @@ func TestEveryClientDrawsPlayersWhereTheyWereOnTheTruck(t *testing.T) {
 }
 
 func TestAPlayerStepsOffTheMovingTruckAndOnAgain(t *testing.T) {
+	fixture.SkipIfShort(t)
 	onTrips(t, func(t *testing.T, tr trip) {
 		logCorrections(t, tr.rider)
 		w, onServer := tr.rider.World, tr.playerOf(tr.rider)

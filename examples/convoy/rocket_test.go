@@ -9,6 +9,7 @@ import (
 
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/internal/testing/fixture"
 	"github.com/tickwire/tickwire/netsys/replica"
 )
 
@@ -58,6 +59,7 @@ func (s *sightings) look(w *ecs.World) {
 }
 
 func TestEachRocketShowsAtOnceExistsOnceAndFliesSmoothly(t *testing.T) {
+	fixture.SkipIfShort(t)
 	const shots = 1000
 	onTrips(t, func(t *testing.T, tr trip) {
 		w, me := tr.rider.World, tr.rider.Replica(tr.playerOf(tr.rider))

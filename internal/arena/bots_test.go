@@ -10,6 +10,7 @@ import (
 
 	"github.com/tickwire/tickwire"
 	"github.com/tickwire/tickwire/internal/arena"
+	"github.com/tickwire/tickwire/internal/testing/fixture"
 	"github.com/tickwire/tickwire/match"
 	"github.com/tickwire/tickwire/match/matchtest"
 	"github.com/tickwire/tickwire/netsys"
@@ -57,6 +58,7 @@ func meanScore(o tickwire.Outcome, kind string) float64 {
 }
 
 func TestBotsRankInOrderInACrowd(t *testing.T) {
+	fixture.SkipIfShort(t)
 	bots, crates, ordered := arena.Bots(), 0.0, 0
 	for seed := range uint64(8) {
 		o := playOut(t, botMatch(t, seeded(seed), 16, bots...))
@@ -75,6 +77,7 @@ func TestBotsRankInOrderInACrowd(t *testing.T) {
 }
 
 func TestTheStrongerBotWinsMostDuels(t *testing.T) {
+	fixture.SkipIfShort(t)
 	const duels = 30
 	bots := arena.Bots()
 	for i, strong := range bots {
@@ -112,6 +115,7 @@ func TestASeedFixesTheMatch(t *testing.T) {
 }
 
 func TestBotsPlayQuietlyOnBadLinksAndWithAnySettings(t *testing.T) {
+	fixture.SkipIfShort(t)
 	lossy := netsys.Conditions{Latency: 40 * time.Millisecond, Jitter: 30 * time.Millisecond, Loss: 0.2, Duplicate: 0.05}
 	for name, config := range map[string]matchtest.Config{
 		"lossy":       {Link: lossy},

@@ -17,6 +17,7 @@ import (
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/internal/protocol/codec"
 	"github.com/tickwire/tickwire/internal/protocol/patch"
+	"github.com/tickwire/tickwire/internal/testing/fixture"
 )
 
 // subject is a value, its history, and its encoding in each tick from 1.
@@ -148,6 +149,7 @@ func editWorld(r *rand.Rand, w *world) {
 }
 
 func TestAPatchFitsEveryStateFromItsBaselineOnAndGivesNoWrongValueFromAnEarlierOne(t *testing.T) {
+	fixture.SkipIfShort(t)
 	patched, refused := 0, 0
 	for seed := range uint64(20) {
 		t.Logf("seed %d", seed)
@@ -183,6 +185,7 @@ func TestAPatchFitsEveryStateFromItsBaselineOnAndGivesNoWrongValueFromAnEarlierO
 }
 
 func TestPastItsLimitsAHistoryGivesNoPatchForOlderBaselines(t *testing.T) {
+	fixture.SkipIfShort(t)
 	type numbers struct {
 		List []int32 `net:"len=40000"`
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/tickwire/tickwire"
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/internal/testing/fixture"
 	"github.com/tickwire/tickwire/match/matchtest"
 	"github.com/tickwire/tickwire/netsys"
 	"github.com/tickwire/tickwire/netsys/replica"
@@ -33,6 +34,7 @@ func yardOn(t *testing.T, c tickwire.ServerConfig, link netsys.Conditions) (*mat
 var slowLink = netsys.Conditions{Latency: 50 * time.Millisecond, Loss: 0.05, Bandwidth: 90_000}
 
 func TestAWorldLargerThanTheBacklogIsJoinedAtEitherRevision(t *testing.T) {
+	fixture.SkipIfShort(t)
 	for revision := 1; revision <= 2; revision++ {
 		m, w := openYard(t)
 		spawnFreight(w, 10_000, 850)
@@ -53,6 +55,7 @@ func TestASmallWorldComesWhole(t *testing.T) {
 }
 
 func TestALargeViewArrivesAtTheLinksPaceWhileThePlayerPlays(t *testing.T) {
+	fixture.SkipIfShort(t)
 	m, w := yardOn(t, tickwire.ServerConfig{}, slowLink)
 	freight := spawnFreight(w, 4000, 1000)
 	var own, sign ecs.Entity
@@ -110,6 +113,7 @@ func TestWhatHappensToEntitiesThatWaitToBeSent(t *testing.T) {
 }
 
 func TestMassiveChangesAfterTheJoinDoNotEndTheConnection(t *testing.T) {
+	fixture.SkipIfShort(t)
 	for name, change := range map[string]func(w *ecs.World, freight []ecs.Entity){
 		"spawns": func(w *ecs.World, _ []ecs.Entity) { spawnFreight(w, 200, 50_000) },
 		"components": func(w *ecs.World, freight []ecs.Entity) {
@@ -154,6 +158,7 @@ func TestAMatchWaitsForTheLastPartOfItsPlayersViews(t *testing.T) {
 }
 
 func TestAMatchDoesNotStartForPlayersThatAreAway(t *testing.T) {
+	fixture.SkipIfShort(t)
 	m, w := yardOn(t, tickwire.ServerConfig{WaitFor: 1, ResumeGrace: time.Minute}, slowLink)
 	spawnFreight(w, 2000, 1000)
 	c := m.Connect(yardGame(), tickwire.ClientConfig{})

@@ -24,6 +24,9 @@ import (
 // quickSeeds takes about ten seconds, and is enough for every feature to come up.
 const quickSeeds = 150
 
+// shortSeeds is for -short, and so for the race detector. It is enough for each test to play.
+const shortSeeds = 25
+
 var (
 	seeds   = flag.Uint64("seeds", quickSeeds, "the last seed to run")
 	from    = flag.Uint64("from", 1, "the first seed to run")
@@ -62,6 +65,9 @@ func runSeeds(t *testing.T, every uint64, features []string, play func(*testing.
 	if *oneSeed != 0 {
 		play(t, *oneSeed, y)
 		return
+	}
+	if testing.Short() {
+		*seeds = min(*seeds, max(*from, shortSeeds))
 	}
 	require.True(t, 1 <= *from && *from <= *seeds, "-from is %d, and must be between 1 and -seeds, which is %d", *from, *seeds)
 	failed := 0

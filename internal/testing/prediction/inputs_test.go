@@ -28,6 +28,7 @@ func (s *scene) countPresses() *int {
 }
 
 func TestEachPressActsExactlyOnce(t *testing.T) {
+	fixture.SkipIfShort(t)
 	bursty := jittery
 	bursty.Burst = 4
 	for name, link := range map[string]netsys.Conditions{"jitter": jittery, "bursts": bursty} {

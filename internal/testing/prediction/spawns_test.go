@@ -10,6 +10,7 @@ import (
 
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/internal/testing/fixture"
 	"github.com/tickwire/tickwire/netsys"
 	"github.com/tickwire/tickwire/netsys/replica"
 	"github.com/tickwire/tickwire/netsys/rpc"
@@ -218,6 +219,7 @@ func TestABurstOfLatePressesWithdrawsNoSpawn(t *testing.T) {
 }
 
 func TestUnderBurstLossNoSpawnIsWithdrawn(t *testing.T) {
+	fixture.SkipIfShort(t)
 	bursty := jittery
 	bursty.Burst, bursty.Loss = 4, 0.05
 	a := arm(t, bursty)

@@ -49,6 +49,7 @@ func circle(w *ecs.World, e ecs.Entity) {
 }
 
 func TestShotsAtTheShownPositionHit(t *testing.T) {
+	fixture.SkipIfShort(t)
 	marks := map[string]func(s *scene, mark ecs.Entity){
 		"that dodges": func(s *scene, mark ecs.Entity) {
 			s.eachTick(func(tick int) {

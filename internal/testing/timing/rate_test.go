@@ -190,6 +190,7 @@ func TestTooManyCallsDoNotWaitForASend(t *testing.T) {
 }
 
 func TestALowSendRateCarriesAsManyBytesOnANarrowLink(t *testing.T) {
+	fixture.SkipIfShort(t)
 	sent := func(sendRate int) float64 {
 		g := newWalk(t).startAt(sendRate, netsys.Conditions{Latency: 50 * ms, Bandwidth: 200_000})
 		g.Connect(g.game, tickwire.ClientConfig{})
