@@ -99,11 +99,14 @@ func (h *Host) hear(host string, published []byte) {
 	}
 }
 
+// opensRooms needs h.mu.
+func (h *Host) opensRooms() bool { return !h.draining && len(h.rooms) < h.config.Limits.Rooms }
+
 // listing describes this host now. Its rooms are in the order of their ids.
 func (h *Host) listing() *listing {
 	h.mu.Lock()
 	l, now := &listing{Format: directoryFormat, Build: h.build(), host: h.id}, time.Now()
-	l.Accepts = !h.draining && len(h.rooms) < h.config.Limits.Rooms
+	l.Accepts = h.opensRooms()
 	for _, r := range h.rooms {
 		l.Load += r.taken()
 		if !r.private && r.state != Ending {

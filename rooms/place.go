@@ -135,7 +135,10 @@ func (h *Host) hostsThatMayHave(o *order) (hosts []string) {
 func (h *Host) hostsByLoad() (hosts []string) {
 	listings := slices.DeleteFunc(h.others.current(), func(l *listing) bool { return !l.Accepts })
 	own := &listing{host: h.id, Load: math.MaxInt}
-	if len(listings) > 0 && h.listing().Accepts {
+	h.mu.Lock()
+	accepts := h.opensRooms()
+	h.mu.Unlock()
+	if len(listings) > 0 && accepts {
 		h.others.mu.Lock()
 		own.Load = h.others.ownLoad
 		h.others.mu.Unlock()

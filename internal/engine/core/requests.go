@@ -54,7 +54,12 @@ func NewQuestion[T any](s *State, m *Method, question T) Draft {
 
 // QuestionEncoded is NewQuestion for a question that has been encoded.
 func (s *State) QuestionEncoded(m *Method, question []byte) Draft {
-	return s.DraftEncoded(m, ecs.Entity{}, append(wire.AppendTurn(nil, s.requests.lastID+1, wire.Question), question...))
+	return s.draftTurn(m, s.requests.lastID+1, wire.Question, question)
+}
+
+// draftTurn starts either half of a request, from its encoded body.
+func (s *State) draftTurn(m *Method, id uint32, turn wire.Turn, body []byte) Draft {
+	return s.draft(m, ecs.Entity{}, func(b []byte) ([]byte, error) { return append(wire.AppendTurn(b, id, turn), body...), nil })
 }
 
 // CheckRequest drops a question that cannot be asked.
@@ -140,19 +145,14 @@ func (q *Question) finish(turn wire.Turn, body []byte) {
 		return
 	}
 	q.send = nil
-	reply := q.draft(turn, body)
+	s, m := q.rpc.state, q.rpc.Method
+	reply := s.draftTurn(m, q.id, turn, body)
 	if reply.Void {
-		reply = q.draft(wire.Failure, nil)
+		reply = s.draftTurn(m, q.id, wire.Failure, nil)
 	}
 	if !reply.Void {
 		send(&reply)
 	}
-}
-
-func (q *Question) draft(turn wire.Turn, body []byte) Draft {
-	return q.rpc.state.draft(q.rpc.Method, ecs.Entity{}, func(b []byte) ([]byte, error) {
-		return append(wire.AppendTurn(b, q.id, turn), body...), nil
-	})
 }
 
 func (d *Delivery) finishRequest(id uint32, turn wire.Turn, body []byte) {

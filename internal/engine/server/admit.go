@@ -95,7 +95,7 @@ func (s *Server) full(spectator bool) bool {
 	if spectator {
 		return s.spectators >= s.config.MaxSpectators
 	}
-	return len(s.peers)-s.spectators >= s.config.MaxPlayers
+	return s.Players() >= s.config.MaxPlayers
 }
 
 // decide returns the peer that an applicant becomes, or refuses it and returns nil.

@@ -117,7 +117,7 @@ func (s *Server) endBeforeLastTick() {
 }
 
 // waiting reports whether clients that have loaded should hold still, since play has not begun.
-func (s *Server) waiting() bool { return s.phase != playing && s.counts.Ticks == 0 }
+func (s *Server) waiting() bool { return s.phase != playing && !s.Started() }
 
 // End ends the match after this tick, and gives the clients as long to catch up as they may be silent.
 func (s *Server) End(reason string) { s.Stop(netsys.MatchEnded, reason, s.config.Timeout) }
