@@ -31,19 +31,24 @@ func Load(files fs.FS, name string) (*Level, error) {
 // LoadFile is like [Load] for a file on disk. A buffer cannot lie outside the file's folder,
 // even through a symbolic link.
 func LoadFile(path string) (*Level, error) {
-	dir := filepath.Dir(path)
 	// The caller chose the file itself, so it may be a link to anywhere.
-	data, err := gltf.ReadFile(os.DirFS(dir), filepath.Base(path))
+	data, err := gltf.ReadFile(disk{}, path)
 	if err != nil {
 		return nil, loadError(path, err)
 	}
-	folder, err := os.OpenRoot(dir)
+	folder, err := os.OpenRoot(filepath.Dir(path))
 	if err != nil {
 		return nil, loadError(path, gltf.WithoutPath(err))
 	}
 	defer folder.Close()
 	return parse(path, data, folder.FS())
 }
+
+// disk opens any path that the operating system does.
+type disk struct{}
+
+func (disk) Open(path string) (fs.File, error)     { return os.Open(path) }
+func (disk) Stat(path string) (fs.FileInfo, error) { return os.Stat(path) }
 
 // Must returns l, or panics with err. It is for a package-level variable:
 //

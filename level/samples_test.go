@@ -13,6 +13,9 @@ import (
 	"github.com/tickwire/tickwire/level"
 )
 
+// In testdata, "npm ci && npm run make" makes the samples and measures them.
+func TestSamples(t *testing.T) { checkSamples(t, "testdata") }
+
 // TestKhronosSamples reads a folder of glTF files with an expected.json, as testdata/measure.js writes it.
 func TestKhronosSamples(t *testing.T) {
 	dir := os.Getenv("TICKWIRE_GLTF_SAMPLES")
