@@ -100,7 +100,7 @@ linters:
             - {pkg: github.com/tickwire/tickwire/internal/engine/server$}
             - {pkg: github.com/tickwire/tickwire/internal/engine/client$}
         the-library-stands-alone:
-          files: ["!$test", "${base-path}/*.go", "${base-path}/{netsys,systems,rooms,web,internal/pages}/**"]
+          files: ["!$test", "${base-path}/*.go", "${base-path}/{netsys,systems,level,rooms,web,internal/pages}/**"]
           deny:
             - {pkg: github.com/tickwire/tickwire/match}
             - {pkg: github.com/tickwire/tickwire/internal/tools}

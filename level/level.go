@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/tickwire/tickwire/components"
+	"github.com/tickwire/tickwire/systems"
 )
 
 // Level is static geometry and its markers, in world space. It never changes, so any number of matches
@@ -18,6 +19,7 @@ type Level struct {
 	markers   []Marker // sorted by name
 	lo, hi    components.Vec3
 	hash      string
+	mesh      systems.Mesh
 }
 
 // Triangles yields the solid triangles. For corners a, b and c, b.Sub(a).Cross(c.Sub(a)) points out of the front.

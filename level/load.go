@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/tickwire/tickwire/internal/gltf"
+	"github.com/tickwire/tickwire/systems"
 )
 
 // Load reads a .gltf or .glb file, and its buffers, from a file system such as an embed.FS.
@@ -72,6 +73,10 @@ func parse(name string, data []byte, folder fs.FS) (*Level, error) {
 	slices.SortStableFunc(l.markers, func(a, b Marker) int { return strings.Compare(a.Name, b.Name) })
 	l.lo, l.hi = boundsOf(l.triangles)
 	l.hash = hashOf(l.triangles, l.markers)
+	l.mesh, err = systems.NewMesh(l.triangles, 0)
+	if err != nil {
+		return nil, loadError(name, err)
+	}
 	return l, nil
 }
 

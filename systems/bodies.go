@@ -1,6 +1,8 @@
 package systems
 
 import (
+	"cmp"
+
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/internal/engine"
@@ -9,12 +11,14 @@ import (
 	"github.com/tickwire/tickwire/internal/spatial"
 )
 
-// body is an entity that has a Collider and a Transform.
+// body is an entity that has a Transform, and a Collider or a Mesh.
 type body = spatial.Body[bodyOwner]
 
 // bodyOwner is what a body belongs to.
 type bodyOwner struct {
 	entity ecs.Entity
+	// mesh is the entity's Mesh, or nil. The body's collider is then the box around it.
+	mesh *Mesh
 	// net and last are set once the server keeps the body's history.
 	net  *core.Entity
 	last timeline.Pose
@@ -55,23 +59,47 @@ func bodiesOf(w *ecs.World) *bodies {
 
 func (x *bodies) watch(w *ecs.World) {
 	x.side, x.byEntity = engine.Peek(w), map[ecs.Entity]*body{}
+	for e := range ecs.Each[Mesh](w) {
+		x.add(w, e)
+	}
 	for e := range ecs.Each[Collider](w) {
 		x.add(w, e)
 	}
 	ecs.OnAdd(w, func(e ecs.Entity, _ *Collider) { x.add(w, e) })
+	ecs.OnAdd(w, func(e ecs.Entity, _ *Mesh) { x.add(w, e) })
 	ecs.OnAdd(w, func(e ecs.Entity, _ *components.Transform) { x.add(w, e) })
-	ecs.OnRemove(w, func(e ecs.Entity, _ *Collider) { x.remove(e) })
+	ecs.OnRemove(w, func(e ecs.Entity, _ *Collider) {
+		if !ecs.Has[Mesh](w, e) {
+			x.remove(e)
+		}
+	})
+	ecs.OnRemove(w, func(e ecs.Entity, _ *Mesh) {
+		if x.byEntity[e] != nil { // a despawn has removed the body already
+			x.remove(e)
+			x.addAs(w, e, nil)
+		}
+	})
 	ecs.OnRemove(w, func(e ecs.Entity, _ *components.Transform) { x.remove(e) })
 	w.OnDespawn(x.remove)
 }
 
 func (x *bodies) add(w *ecs.World, e ecs.Entity) {
-	collider, ok := ecs.Get[Collider](w, e)
-	if !ok || x.byEntity[e] != nil {
-		return
+	mesh, _ := ecs.Get[Mesh](w, e)
+	if b := x.byEntity[e]; b == nil || b.Owner.mesh != mesh {
+		x.remove(e)
+		x.addAs(w, e, mesh)
 	}
-	if transform, ok := ecs.Get[components.Transform](w, e); ok {
-		x.byEntity[e] = x.Add(bodyOwner{entity: e}, transform, collider.shape())
+}
+
+// addAs gives an entity a body in the shape of a mesh or, for nil, of its Collider.
+func (x *bodies) addAs(w *ecs.World, e ecs.Entity, mesh *Mesh) {
+	collider, _ := ecs.Get[Collider](w, e)
+	shape := collider.shape()
+	if mesh != nil {
+		shape = &mesh.box
+	}
+	if transform, ok := ecs.Get[components.Transform](w, e); ok && shape != nil {
+		x.byEntity[e] = x.Add(bodyOwner{entity: e, mesh: mesh}, transform, shape)
 	}
 }
 
@@ -85,6 +113,10 @@ func (x *bodies) remove(e ecs.Entity) {
 // stillAttached reports whether a body's entity still has its collider. The hooks miss a removal
 // that is under way when they are added, by a first query from a despawn callback.
 func stillAttached(w *ecs.World, b *body) bool {
+	if b.Owner.mesh != nil {
+		mesh, _ := ecs.Get[Mesh](w, b.Owner.entity)
+		return !b.Removed() && mesh == b.Owner.mesh
+	}
 	collider, _ := ecs.Get[Collider](w, b.Owner.entity)
 	return !b.Removed() && collider.shape() == b.Collider
 }
@@ -107,3 +139,6 @@ func (x *bodies) idOf(e ecs.Entity) components.NetID {
 	}
 	return core.IDOf(x.side.Entity(e))
 }
+
+// byNetID orders entities alike on both sides, each of which has its bodies in an order of its own.
+func (x *bodies) byNetID(a, b ecs.Entity) int { return cmp.Compare(x.idOf(a), x.idOf(b)) }

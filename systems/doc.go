@@ -1,8 +1,10 @@
 // Package systems is what most games share, and the steps of the tick.
 //
 //   - Move things: [Velocity], [Move].
-//   - Give them a shape: [Collider], [Sphere], [Box].
-//   - Find them: [Trace], [Overlap].
+//   - Give them a shape: [Collider], [Sphere], [Box], [Mesh].
+//   - Find them: [Trace], [Overlap], [Penetration].
+//   - Walk, jump and ride among them: [Mover], [Character].
+//   - Learn who comes and goes: [Trigger], [OnTrigger].
 //   - Judge a shot by what its shooter saw: [TraceAs].
 //
 // # What a query sees

@@ -21,21 +21,32 @@ import (
 // In a client's step function it sees the same, also in a replay. Elsewhere on a client, and for a
 // peer that is not in the match, it is Trace.
 func TraceAs(w *ecs.World, peer components.PeerID, line Line) (Hit, bool) {
-	sv, h := engine.Peek(w).Server, ecs.Resource[colliderHistory](w)
-	if c := engine.Peek(w).Client; c != nil && c.Stepping.Entity != nil {
-		return traceInStep(w, c, line)
+	p := newProbe(w, line)
+	p.tryAs(peer)
+	return p.result()
+}
+
+// tryAs tries the bodies where a peer saw them.
+func (p *probe) tryAs(peer components.PeerID) {
+	side, h := p.bodies.side, ecs.Resource[colliderHistory](p.world)
+	if c := side.Client; c != nil && c.Stepping.Entity != nil {
+		p.tryInStep(c)
+		return
 	}
-	if sv == nil || h.ticks == nil {
-		return Trace(w, line)
+	if side.Server != nil && h.ticks != nil {
+		if view, inMatch := side.Server.ViewTime(peer); inMatch {
+			p.tryInPast(side.Server, h, peer, view)
+			return
+		}
 	}
-	view, inMatch := sv.ViewTime(peer)
-	if !inMatch {
-		return Trace(w, line)
+	p.tryPresent(anyBody)
+}
+
+func (p *probe) tryInPast(sv *server.Server, h *colliderHistory, peer components.PeerID, view timeline.Time) {
+	if !p.valid {
+		return
 	}
-	r := rewind{probe: newProbe(w, line), server: sv, peer: peer, view: view, samples: sv.SamplesOf(peer), arrivals: h.arrivals[peer]}
-	if !r.valid {
-		return r.result()
-	}
+	r := rewind{probe: p, server: sv, peer: peer, view: view, samples: sv.SamplesOf(peer), arrivals: h.arrivals[peer]}
 	for len(r.arrivals) > 0 && r.arrivals[0].time <= view-timeline.Time(sv.LookBack())*timeline.Fraction {
 		r.arrivals = r.arrivals[1:]
 	}
@@ -54,18 +65,16 @@ func TraceAs(w *ecs.World, peer components.PeerID, line Line) (Hit, bool) {
 		}
 	}
 	for _, b := range h.assembled {
-		if e := sv.Entity(b.Owner.entity); e != nil && !b.Removed() {
+		if e := sv.Entity(b.Owner.entity); e != nil && !b.Removed() && r.Chooses(b.Collider) {
 			r.try(b, b.Collider, new(sv.Shown(e, peer, r.viewOf(e))))
 		}
 	}
-	return r.result()
 }
 
-// traceInStep traces a client's world as it was shown when the running input was made, as the server will.
-func traceInStep(w *ecs.World, c *client.Client, line Line) (Hit, bool) {
-	p := newProbe(w, line)
+// tryInStep tries a client's bodies as they were shown when the running input was made, as the server will.
+func (p *probe) tryInStep(c *client.Client) {
 	if !p.valid {
-		return p.result()
+		return
 	}
 	hasPast := func(k *registry.Kind) bool { return k.Interpolated || k.Attachable }
 	p.tryPresent(func(b *body) bool { e := c.Entity(b.Owner.entity); return e == nil || !hasPast(e.Kind) })
@@ -74,12 +83,11 @@ func traceInStep(w *ecs.World, c *client.Client, line Line) (Hit, bool) {
 			continue
 		}
 		for e := range c.Kinds[i].All() {
-			if b := p.bodies.byEntity[e.Handle]; b != nil {
+			if b := p.bodies.byEntity[e.Handle]; b != nil && p.Chooses(b.Collider) {
 				p.try(b, b.Collider, new(c.InStep(e)))
 			}
 		}
 	}
-	return p.result()
 }
 
 // TransformAs returns an attached entity's Transform as a peer saw it when it made the running call,
@@ -104,7 +112,7 @@ func TransformAs(w *ecs.World, peer components.PeerID, e ecs.Entity) (components
 
 // rewind is a trace in a peer's view.
 type rewind struct {
-	probe
+	*probe
 	server  *server.Server
 	peer    components.PeerID
 	view    timeline.Time
@@ -141,7 +149,7 @@ func (r *rewind) tryTick(h *colliderHistory) {
 	if past == nil {
 		return
 	}
-	h.ids = past.index().Along(r.From, r.To, r.Radius, h.ids[:0])
+	h.ids = past.index().Along(r.From, r.To, r.Reach, h.ids[:0])
 	for _, id := range h.ids {
 		if m := &past.moves[id]; r.samples.Interval(m.body.Owner.net.Kind.Index) == 1 {
 			r.tryMove(m, min(1, float32(r.view-timeline.At(tick-1))/timeline.Fraction))

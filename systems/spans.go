@@ -73,7 +73,7 @@ func (r *rewind) trySpans(h *colliderHistory, like *registry.Kind) {
 	if end == nil {
 		return
 	}
-	h.ids = end.indexSpans().Along(r.From, r.To, r.Radius, h.ids[:0])
+	h.ids = end.indexSpans().Along(r.From, r.To, r.Reach, h.ids[:0])
 	for _, id := range h.ids {
 		last := &end.moves[end.spans.list[id].move]
 		e := last.body.Owner.net

@@ -1,7 +1,6 @@
 package systems
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/tickwire/tickwire/components"
@@ -18,6 +17,10 @@ type Line struct {
 	Layers Layers
 	// Ignore is an entity to pass through, such as the shooter.
 	Ignore ecs.Entity
+	// IgnoreAll points to further ones, such as the shooter's team. As a pointer it keeps Lines comparable.
+	IgnoreAll *[]ecs.Entity
+	// Axis draws the ball out into a capsule, whose round ends are centred this far before and behind its middle.
+	Axis components.Vec3
 }
 
 // Hit is where a trace ended.
@@ -32,57 +35,42 @@ type Hit struct {
 	Distance float32
 }
 
-// Ball is the space that [Overlap] searches. Layers and Ignore are as in [Line].
-type Ball struct {
-	Center components.Vec3
-	Radius float32
-	Layers Layers
-	Ignore ecs.Entity
-}
-
 // Trace returns the first hit along a line, or the end of the line and false. A line that starts
-// inside a collider hits it at distance 0, and one that is not finite hits nothing. On a client it
-// sees the replica as the game does.
+// inside a collider hits it at distance 0. One that starts on a surface and moves away from it, or
+// along it, does not hit it, and one that is not finite hits nothing. On a client it sees the
+// replica as the game does.
 func Trace(w *ecs.World, line Line) (Hit, bool) {
 	p := newProbe(w, line)
-	p.tryPresent(func(*body) bool { return true })
+	p.tryPresent(anyBody)
 	return p.result()
-}
-
-// Overlap appends to into the entities whose colliders touch a ball. They come in the order of
-// their NetIDs, so that the server and a predicting client agree.
-func Overlap(w *ecs.World, ball Ball, into []ecs.Entity) []ecs.Entity {
-	p := newProbe(w, Line{From: ball.Center, To: ball.Center, Radius: ball.Radius, Layers: ball.Layers})
-	if !p.valid {
-		return into
-	}
-	first := len(into)
-	for _, b := range p.bodies.candidates(w, &p.Sweep) {
-		if b.Owner.entity != ball.Ignore && p.StartsIn(b.Collider, b.Transform) && stillAttached(w, b) {
-			into = append(into, b.Owner.entity)
-		}
-	}
-	slices.SortStableFunc(into[first:], func(a, b ecs.Entity) int { return cmp.Compare(p.bodies.idOf(a), p.bodies.idOf(b)) })
-	return into
 }
 
 // probe is a trace under way.
 type probe struct {
 	spatial.Sweep
-	valid  bool
-	ignore ecs.Entity
-	world  *ecs.World
-	bodies *bodies
-	best   Hit
+	valid     bool
+	ignore    ecs.Entity
+	ignoreAll []ecs.Entity
+	world     *ecs.World
+	bodies    *bodies
+	best      Hit
+	// near, if it is set, is given each body that the sweep may touch, and nothing is hit.
+	near *neighbours
 }
 
 func newProbe(w *ecs.World, line Line) probe {
-	sweep, valid := spatial.NewSweep(line.From, line.To, line.Radius, uint32(line.Layers))
-	return probe{
-		Sweep: sweep, valid: valid, ignore: line.Ignore, world: w, bodies: bodiesOf(w),
-		best: Hit{Point: line.To, Distance: sweep.Length},
+	p := probe{ignore: line.Ignore, world: w, bodies: bodiesOf(w)}
+	p.Sweep, p.valid = spatial.NewSweep(line.From, line.To, line.Axis, line.Radius, uint32(line.Layers))
+	p.best = Hit{Point: line.To, Distance: p.Length}
+	if line.IgnoreAll != nil {
+		p.ignoreAll = *line.IgnoreAll
 	}
+	return p
 }
+
+func anyBody(*body) bool { return true }
+
+func (p *probe) ignores(e ecs.Entity) bool { return e == p.ignore || slices.Contains(p.ignoreAll, e) }
 
 func (p *probe) result() (Hit, bool) { return p.best, !p.best.Entity.IsZero() }
 
@@ -101,17 +89,25 @@ func (p *probe) tryPresent(chosen func(*body) bool) {
 // try keeps a body's hit if it is the nearest so far.
 func (p *probe) try(b *body, c *spatial.Collider, at *components.Transform) {
 	e := b.Owner.entity
-	if e == p.ignore {
-		return
+	var distance float32
+	var normal components.Vec3
+	var ok bool
+	switch {
+	case p.ignores(e) || !p.Chooses(c):
+	case p.near != nil:
+		p.near.add(p.world, b, c, at)
+	case b.Owner.mesh != nil:
+		distance, normal, ok = p.HitMesh(b.Owner.mesh.tree, at, p.best.Distance)
+	default:
+		distance, normal, ok = p.Hit(c, at, p.best.Distance)
 	}
-	distance, normal, ok := p.Hit(c, at, p.best.Distance)
 	if !ok || !stillAttached(p.world, b) || distance == p.best.Distance && !p.winsTie(e) {
 		return
 	}
 	p.best = Hit{Entity: e, Point: p.From.Add(p.Dir.Scale(distance)), Normal: normal, Distance: distance}
 }
 
-// winsTie prefers the lower NetID, since each side has its bodies in an order of its own.
+// winsTie prefers the lower NetID.
 func (p *probe) winsTie(e ecs.Entity) bool {
-	return p.best.Entity.IsZero() || p.bodies.idOf(e) < p.bodies.idOf(p.best.Entity)
+	return p.best.Entity.IsZero() || p.bodies.byNetID(e, p.best.Entity) < 0
 }

@@ -156,7 +156,9 @@ func closest(from, to vec, at *components.Transform, c *systems.Collider) float6
 
 func checkTrace(t *testing.T, w *ecs.World, line systems.Line) bool {
 	hit, ok := systems.Trace(w, line)
-	before := hit.Point.Sub(line.To.Sub(line.From).Unit().Scale(0.02))
+	// A line may start in contact with what it leaves, so both ends are cut off.
+	cut := line.To.Sub(line.From).Unit().Scale(0.02)
+	after, before := line.From.Add(cut), hit.Point.Sub(cut)
 	for e, row := range ecs.Each2[components.Transform, systems.Collider](w) {
 		chosen := line.Layers == 0 || line.Layers&row.B.Layers != 0
 		if e == hit.Entity {
@@ -164,7 +166,7 @@ func checkTrace(t *testing.T, w *ecs.World, line systems.Line) bool {
 			require.LessOrEqual(t, gap(hit.Point, row.A, row.B), float64(line.Radius)+0.002, "the hit touches nothing")
 		}
 		inReach := row.A.Position.Distance(line.From) < hit.Distance+8
-		if chosen && inReach && hit.Distance > 0.02 && closest(line.From, before, row.A, row.B) <= max(float64(line.Radius)-0.002, 0) {
+		if chosen && inReach && hit.Distance > 0.04 && closest(after, before, row.A, row.B) <= max(float64(line.Radius)-0.002, 0) {
 			require.Failf(t, "the trace passed through a collider", "%+v through %v gave %+v", line, e, hit)
 		}
 	}

@@ -1,5 +1,5 @@
-// Package spatial is the geometry of colliders, and an index that finds those near a line. It knows
-// nothing of worlds or networks.
+// Package spatial is the geometry of colliders and meshes, and an index that finds those near a line.
+// It also moves a capsule among them. It knows nothing of worlds or networks.
 package spatial
 
 import (

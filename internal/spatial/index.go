@@ -76,7 +76,7 @@ func (x *Index[T]) Candidates(s *Sweep, moved bool) []*Body[T] {
 	if len(x.indexed) == 0 {
 		return x.found
 	}
-	x.ids = x.grid.Along(s.From, s.To, s.Radius, x.ids[:0])
+	x.ids = x.grid.Along(s.From, s.To, s.Reach, x.ids[:0])
 	for _, id := range x.ids {
 		if b := x.indexed[id]; b.indexed && s.MayTouch(b.Collider, b.Transform) {
 			x.found = append(x.found, b)

@@ -34,6 +34,7 @@ func (s *State) Create(e *Entity, values ...ecs.Value) {
 		ecs.With(e.Owner),
 		ecs.With(components.At(components.Vec3{})),
 		ecs.With(components.RpcQueue{}),
+		e.Kind.Level.Shape(),
 	}, values...)...)
 }
 

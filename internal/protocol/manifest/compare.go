@@ -85,6 +85,9 @@ func (m *Manifest) stateLayouts() map[string]string {
 	for _, k := range m.Kinds {
 		layouts["kind "+k.Name] = k.Transform.String() + note(k.Mover != "", "moved by its "+k.Mover) +
 			note(len(k.Predicted) > 0, fmt.Sprint("predicting ", k.Predicted)) + note(k.Attachable, "attachable")
+		if k.Level != "" {
+			layouts["level "+k.Name] = k.Level
+		}
 	}
 	for _, c := range m.Components[1:] {
 		layouts["component "+c.Name] = c.Type.String() + note(c.Audience != Everyone, "for "+string(c.Audience)) +

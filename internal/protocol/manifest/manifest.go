@@ -39,6 +39,8 @@ type Kind struct {
 	// Predicted names the components that the owner predicts.
 	Predicted  []string `json:"predicted,omitempty"`
 	Attachable bool     `json:"attachable,omitempty"`
+	// Level is the hash of the level that the kind's entities are. Each side loads the level itself.
+	Level string `json:"level,omitempty"`
 	// PredictedSpawn and OnViewTime say when a client shows the entities. Builds need not agree on them.
 	PredictedSpawn bool `json:"predicted_spawn,omitempty"`
 	OnViewTime     bool `json:"on_view_time,omitempty"`

@@ -55,6 +55,8 @@ type Kind struct {
 	Attachable, PredictedSpawn, OnViewTime bool
 
 	Look manifest.Look
+	// Level is set if the kind's entities are a level.
+	Level *Level
 }
 
 // NewKind returns a kind with the defaults, for its options to be set and then for [Registry.AddKind].
@@ -144,6 +146,9 @@ func (k *Kind) describe() manifest.Kind {
 	d := manifest.Kind{
 		Name: k.Name, Transform: k.Transform.Codec.Type(), Interpolated: k.Interpolated, Look: k.Look,
 		Attachable: k.Attachable, PredictedSpawn: k.PredictedSpawn, OnViewTime: k.OnViewTime,
+	}
+	if k.Level != nil {
+		d.Level = k.Level.Hash
 	}
 	switch {
 	case k.OwnerMoves:

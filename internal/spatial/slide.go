@@ -1,0 +1,128 @@
+package spatial
+
+import "math"
+
+// sameContact is how near two pieces must be to count as touched together, as the two faces of an edge are.
+const sameContact = 1e-4
+
+// progress is where a level move has brought a character.
+type progress struct {
+	center point
+	// velocity is level, and has lost what went into walls.
+	velocity point
+	// metStep is set if the last slide was stopped by something low enough to step onto.
+	metStep bool
+}
+
+// footing is what ended a fall or a rise.
+type footing struct {
+	held     bool
+	obstacle int
+	// height is that of the point of contact, and slope is the ground's rise over its run, or 0 on an edge.
+	height, slope float64
+}
+
+// slide makes a level move. It goes up what can be walked on, at the same level speed, and along all else as along an upright wall.
+func (w *Walker) slide(at progress, move point) progress {
+	var walls planes
+	var uphill point // the rise for each unit moved along X and Z
+	at.metStep = false
+	for range maxPlanes {
+		lifted := move.add(up.scale(greater(move.dot(uphill), 0)))
+		hit, stopped := w.cast(w.at(at.center), lifted)
+		at.center, move = at.center.add(lifted.scale(hit.share)), move.scale(1-hit.share)
+		n := hit.normal
+		switch {
+		case !stopped:
+			return at
+		case n.y >= w.cos:
+			uphill = n.level().scale(-1 / n.y)
+			continue
+		case n.y < 0 && lifted.y > 0:
+			// Under a ceiling the way is along the line where it comes too near the slope.
+			n = n.add(uphill.scale(n.y))
+		}
+		at.metStep = at.metStep || w.isLow(hit.normal)
+		walls.add(n.level().unit())
+		move, at.velocity = walls.clip(move), walls.clip(at.velocity)
+	}
+	return at
+}
+
+// isLow reports whether a contact with this normal lies within a step of the capsule's lowest point.
+func (w *Walker) isLow(normal point) bool {
+	return normal.y > -castTolerance && w.body.radius*(1-normal.y) <= w.stepHeight+Skin
+}
+
+// fall moves down, or up, and slides along what is too steep to hold the character.
+func (w *Walker) fall(center point, rise float64) (point, footing) {
+	var met planes
+	for move := up.scale(rise); ; {
+		hit, stopped := w.cast(w.at(center), move)
+		center, rise = center.add(move.scale(hit.share)), rise*(1-hit.share)
+		if !stopped {
+			return center, footing{}
+		}
+		n := hit.normal
+		f := footing{held: true, obstacle: hit.obstacle, height: hit.touch.y - w.body.axis.y - w.body.radius*n.y}
+		if math.Abs(n.y) >= w.cos && n.y*rise < 0 {
+			f.slope = w.slopeAt(&hit)
+			return center, f
+		}
+		if rise < 0 && n.y > 0 && w.isLow(n) && w.isLedge(&hit, f.height) {
+			return center, f
+		}
+		met.add(n)
+		move = met.clip(up.scale(rise))
+		// Two steep faces hold a character too, if the crease between them is not steep.
+		if met.full() || math.Abs(move.y) <= w.sin*move.len() {
+			return center, f
+		}
+	}
+}
+
+// slopeAt returns the slope of the face under a walkable contact. On an edge the contact's own normal would overstate it.
+func (w *Walker) slopeAt(hit *impact) float64 {
+	n := hit.normal
+	if n.y < 1-castTolerance {
+		w.touched(hit, func(p *piece) {
+			if face := p.top(); face.y > n.y {
+				n = face
+			}
+		})
+	}
+	return n.level().len() / math.Abs(n.y)
+}
+
+// isLedge reports whether a steep contact at some height is the edge of a walkable face, or the crest of an obstacle.
+func (w *Walker) isLedge(hit *impact, height float64) bool {
+	walkable, crest := false, true
+	w.touched(hit, func(p *piece) {
+		// The side of a rounded box is no edge of its top.
+		face := p.top()
+		walkable = walkable || face.y >= w.cos && (!p.isBox || face.dot(hit.normal) > sameContact)
+		crest = crest && p.bounds.center.y+p.bounds.half.y <= height+Skin
+	})
+	return walkable || crest
+}
+
+// touched calls f for the pieces that the capsule touches at an impact.
+func (w *Walker) touched(hit *impact, f func(*piece)) {
+	c := w.at(hit.touch)
+	c.radius += sameContact
+	around := c.swept(point{})
+	pieces := w.near(&around)
+	for i := range pieces {
+		if p := &pieces[i]; !p.clearOf(&c, &around, point{}) && p.shape().separation(&c).gap <= 0 {
+			f(p)
+		}
+	}
+}
+
+// top returns the normal of the piece's upper face.
+func (p *piece) top() point {
+	if p.isBox {
+		return p.box.top()
+	}
+	return p.triangle.normal.scale(math.Copysign(1, p.triangle.normal.y))
+}

@@ -1,0 +1,152 @@
+package spatial
+
+import "math"
+
+const (
+	// maxStrides bounds the parts, each half a radius long, into which a move on the ground is cut so
+	// that it follows stairs. A faster move takes longer strides.
+	maxStrides = 16
+	// maxEscapes bounds the pushes out of obstacles in one step. The next step goes on with the rest.
+	maxEscapes = 4
+)
+
+// Walker moves an upright capsule among obstacles. It keeps nothing from one step to the next but memory.
+type Walker struct {
+	surroundings
+	// body is the capsule, widened by half the skin, at the origin.
+	body       capsule
+	stepHeight float64
+	// The steepest ground that can be walked on has these functions of its angle.
+	cos, sin float64
+}
+
+// Stance is a character's state.
+type Stance struct {
+	Center, Velocity vec
+	Grounded         bool
+	// Ground is the index of the obstacle that a grounded character has come to stand on.
+	Ground int
+}
+
+// SetShape sets the capsule and what it can climb.
+func (w *Walker) SetShape(radius, height, stepHeight, maxSlope float32) {
+	w.body = capsule{axis: point{y: float64(height/2 - radius)}, radius: float64(radius) + Skin/2}
+	w.stepHeight = float64(stepHeight)
+	// The allowance lets a slope of exactly the limit be walked, however its corners were rounded.
+	w.sin, w.cos = math.Sincos(float64(maxSlope) + 1e-3)
+}
+
+func (w *Walker) at(center point) capsule { return capsule{center, w.body.axis, w.body.radius} }
+
+func (w *Walker) strides(distance float64) int {
+	return int(clamp(math.Ceil(2*distance/w.body.radius), 1, maxStrides))
+}
+
+// drop is how far the ground can fall away in one stride without the character leaving it.
+func (w *Walker) drop(stride float64) float64 { return w.stepHeight + stride*w.sin/w.cos + 2*Skin }
+
+// Reach bounds how far from its centre a character touches anything in a step, but for a push out of deep inside an obstacle.
+func (w *Walker) Reach(level, vertical float32) float32 {
+	distance := float64(level)
+	n := float64(w.strides(distance))
+	return float32(w.body.axis.y+2*w.body.radius+distance+n*w.drop(distance/n)) + vertical
+}
+
+// Step moves a character for some seconds. Gravity acts on it, and push moves it sideways besides its velocity.
+func (w *Walker) Step(s Stance, obstacles []Obstacle, push vec, gravity, seconds float32) Stance {
+	w.reset(obstacles)
+	dt, velocity := float64(seconds), pointOf(s.Velocity)
+	at := progress{center: w.escape(pointOf(s.Center)), velocity: velocity.level()}
+	move := velocity.scale(dt).add(pointOf(push)).level()
+
+	var ground footing
+	if s.Grounded && velocity.y <= 0 {
+		velocity.y = 0
+		at, ground = w.walk(at, move)
+	} else {
+		at = w.slide(at, move)
+	}
+	if !ground.held {
+		gain := -float64(gravity) * dt
+		// The mean speed makes a jump equally high at any tick rate.
+		rise := (velocity.y + gain/2) * dt
+		at.center, ground = w.fall(at.center, rise)
+		if !ground.held {
+			at.velocity.y = velocity.y + gain
+		}
+		ground.held = ground.held && rise < 0
+	}
+	return Stance{at.center.vec(), at.velocity.vec(), ground.held, ground.obstacle}
+}
+
+// escape pushes a character out of what has moved into it. Each push is a cast, so it goes through nothing.
+func (w *Walker) escape(center point) point {
+	for range maxEscapes {
+		// Rounding to float32 eats into the skin, and is left alone until it has taken another quarter.
+		c := w.at(center)
+		c.radius -= Skin / 4
+		worst, platform := w.deepest(c)
+		if worst.gap >= 0 {
+			break
+		}
+		w.throughPlatforms = !platform
+		var met planes
+		for move := worst.normal.scale(Skin*3/4 - worst.gap); !met.full(); {
+			hit, stopped := w.cast(w.at(center), move)
+			center = center.add(move.scale(hit.share))
+			if !stopped {
+				break
+			}
+			met.add(hit.normal)
+			move = met.clip(move.scale(1 - hit.share))
+		}
+		w.throughPlatforms = false
+	}
+	return center
+}
+
+// walk moves along the ground, over steps and down slopes, until there is no ground.
+func (w *Walker) walk(at progress, move point) (progress, footing) {
+	n := w.strides(move.len())
+	stride := move.scale(1 / float64(n))
+	var ground footing
+	for left := n - 1; left >= 0; left-- {
+		at, ground = w.stride(at, stride)
+		if !ground.held {
+			return w.slide(at, stride.scale(float64(left))), ground
+		}
+	}
+	return at, ground
+}
+
+func (w *Walker) stride(from progress, move point) (progress, footing) {
+	drop, to := w.drop(move.len()), w.slide(from, move)
+	if to.metStep {
+		over, ground := w.stepUp(from, move, drop)
+		if ground.held && over.center.sub(to.center).dot(move.unit()) > castTolerance {
+			return over, ground
+		}
+	}
+	below, ground := w.fall(to.center, -drop)
+	if ground.held {
+		to.center = below
+	}
+	return to, ground
+}
+
+// stepUp tries a stride with the capsule lifted. It holds only if it comes down on ground that is at most a step higher.
+func (w *Walker) stepUp(from progress, move point, drop float64) (progress, footing) {
+	_, before := w.fall(from.center, -drop)
+	if !before.held {
+		return from, footing{}
+	}
+	lift := up.scale(w.stepHeight + Skin)
+	hit, _ := w.cast(w.at(from.center), lift)
+	from.center = from.center.add(lift.scale(hit.share))
+	to := w.slide(from, move)
+	var after footing
+	to.center, after = w.fall(to.center, -lift.y*hit.share-drop)
+	// On a slope the two points of contact differ in height by the slope between them as well.
+	after.held = after.held && after.height-before.height <= w.stepHeight+Skin+before.slope*(w.body.radius+move.len())
+	return to, after
+}
