@@ -191,6 +191,26 @@ func TestTwoSteepFacesHoldACharacterWhoCanJumpOut(t *testing.T) {
 	assert.InDelta(t, k.feet()+0.9, k.jump(t, 6), 0.01)
 }
 
+func TestAValleyIsWalkedUphillUnderALowRoof(t *testing.T) {
+	side := course.Ramp(3, 65*degree, 12)
+	valley := slices.Concat(side, side.Turned(components.Yaw(math.Pi)), floor().Moved(vec{Y: 2.45}))
+	k := newWalker(t, valley.Turned(components.AxisAngle(vec{X: 1}, -10*degree)), vec{Y: 0.62})
+	k.walk(0, 0, 10)
+	assert.Zero(t, k.walk(0, 3, 30))
+	assert.InDelta(t, 3, k.at.Z, 0.1)
+}
+
+func TestASlopeIsWalkedBothWaysUnderARoofThatJustFits(t *testing.T) {
+	slope := components.AxisAngle(vec{Z: 1}, 30*degree)
+	headroom := float32(math.Cos(30*degree)) + 0.82
+	k := newWalker(t, slices.Concat(floor(), floor().Moved(vec{Y: headroom})).Turned(slope), vec{Y: 0.06})
+	k.walk(0, 0, 3)
+	assert.Zero(t, k.walk(3, 0, 30))
+	assert.InDelta(t, 3, k.at.X, 0.1)
+	assert.Zero(t, k.walk(-3, 0, 30))
+	assert.Less(t, k.at.X, float32(1))
+}
+
 func TestACharacterLeavesWhatItStartsInOrWhatMovesIntoIt(t *testing.T) {
 	k := newWalker(t, floor(), vec{Y: -0.7})
 	k.walk(0, 0, 3)

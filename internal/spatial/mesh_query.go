@@ -80,22 +80,29 @@ func (m *Mesh) within(r region, visit func(*Triangle)) {
 	if m == nil {
 		return
 	}
-	lo, hi := r.center.sub(r.half), r.center.add(r.half)
+	r = r.grown(contactDepth) // for the rounding to float32
+	lo, hi := r.center.sub(r.half).vec(), r.center.add(r.half).vec()
 	var stack [maxDepth + 1]uint32
 	for top := 0; top >= 0; top-- {
 		n := &m.nodes[stack[top]]
 		switch {
-		case float64(n.lo[0]) > hi.x || float64(n.hi[0]) < lo.x || float64(n.lo[2]) > hi.z || float64(n.hi[2]) < lo.z ||
-			float64(n.lo[1]) > hi.y || float64(n.hi[1]) < lo.y:
+		case n.lo[0] > hi.X || n.hi[0] < lo.X || n.lo[2] > hi.Z || n.hi[2] < lo.Z || n.lo[1] > hi.Y || n.hi[1] < lo.Y:
 		case n.count == 0:
 			stack[top], stack[top+1] = n.first+1, n.first
 			top += 2
 		default:
 			for i := range n.count {
-				visit(&m.triangles[n.first+i])
+				t := &m.triangles[n.first+i]
+				if !outside(t[0].X, t[1].X, t[2].X, lo.X, hi.X) && !outside(t[0].Z, t[1].Z, t[2].Z, lo.Z, hi.Z) && !outside(t[0].Y, t[1].Y, t[2].Y, lo.Y, hi.Y) {
+					visit(t)
+				}
 			}
 		}
 	}
+}
+
+func outside(a, b, c, lo, hi float32) bool {
+	return a < lo && b < lo && c < lo || a > hi && b > hi && c > hi
 }
 
 // HitMesh is [Sweep.Hit] for a mesh.

@@ -1,6 +1,11 @@
 package spatial
 
-import "github.com/tickwire/tickwire/components"
+import (
+	"math"
+	"slices"
+
+	"github.com/tickwire/tickwire/components"
+)
 
 const (
 	// Skin is the gap that a character keeps from what it touches. Only what would halve that gap stops
@@ -8,8 +13,8 @@ const (
 	Skin = 0.01
 	// castTolerance is the gap at which a character's cast has reached a surface.
 	castTolerance = 1e-6
-	// gatherMargin is how far beyond one cast the pieces are gathered, so that a step's other casts can use them too.
-	gatherMargin = 0.25
+	// gatherMargin is how far beyond a cast the pieces are gathered anew, so that the next casts can use them too.
+	gatherMargin = 0.3
 )
 
 // Obstacle is a collider or a mesh that stops a character.
@@ -59,34 +64,49 @@ type surroundings struct {
 	throughPlatforms bool
 }
 
-func (s *surroundings) reset(obstacles []Obstacle) {
-	s.obstacles, s.gathered = obstacles, region{half: point{x: -1}}
-}
-
 // near returns at least the pieces in a region.
 func (s *surroundings) near(r *region) []piece {
-	if s.gathered.holds(r) {
-		return s.pieces
-	}
-	s.pieces, s.gathered = s.pieces[:0], r.grown(gatherMargin)
-	for i := range s.obstacles {
-		o := &s.obstacles[i]
-		if o.Mesh == nil {
-			b := boxOf(&o.Collider, &o.At)
-			if bounds := b.bounds(); bounds.overlaps(&s.gathered) {
-				s.pieces = append(s.pieces, piece{bounds: bounds, obstacle: i, isBox: true, box: b})
-			}
-			continue
-		}
-		f := frameOf(&o.At)
-		o.Mesh.within(region{f.pointIn(s.gathered.center), f.extentIn(s.gathered.half)}, func(corners *Triangle) {
-			t := triangle{a: f.pointOut(pointOf(corners[0])), b: f.pointOut(pointOf(corners[1])), c: f.pointOut(pointOf(corners[2]))}
-			if bounds := t.bounds(); bounds.overlaps(&s.gathered) {
-				s.pieces = append(s.pieces, piece{bounds: bounds, obstacle: i, triangle: newTriangle(t.a, t.b, t.c)})
-			}
-		})
+	if !s.gathered.holds(r) {
+		s.gather(r.grown(gatherMargin))
 	}
 	return s.pieces
+}
+
+func (s *surroundings) gather(r region) {
+	s.pieces, s.gathered = s.pieces[:0], r
+	for i := range s.obstacles {
+		if o := &s.obstacles[i]; o.Mesh != nil {
+			s.gatherMesh(i, o.Mesh, new(frameOf(&o.At)))
+		} else if b := boxOf(&o.Collider, &o.At); new(b.bounds()).overlaps(&r) {
+			p := s.add(i)
+			p.isBox, p.box, p.bounds = true, b, b.bounds()
+		}
+	}
+}
+
+func (s *surroundings) gatherMesh(obstacle int, m *Mesh, f *frame) {
+	r, inPlace := &s.gathered, *f == frameOf(&components.Transform{})
+	m.within(region{f.pointIn(r.center), f.extentIn(r.half)}, func(corners *Triangle) {
+		a, b, c := pointOf(corners[0]), pointOf(corners[1]), pointOf(corners[2])
+		if !inPlace {
+			a, b, c = f.pointOut(a), f.pointOut(b), f.pointOut(c)
+		}
+		// The box around a large, slanting triangle holds much that its plane is far from.
+		normal := b.sub(a).cross(c.sub(a))
+		if math.Abs(r.center.sub(a).dot(normal)) <= r.half.dot(normal.abs()) {
+			p := s.add(obstacle)
+			p.isBox, p.triangle = false, triangle{a, b, c, normal.unit()}
+			p.bounds = p.triangle.bounds()
+		}
+	})
+}
+
+// add returns a new piece, which holds an old one's shape: to clear that would cost as much as to fill it in.
+func (s *surroundings) add(obstacle int) *piece {
+	n := len(s.pieces)
+	s.pieces = slices.Grow(s.pieces, 1)[:n+1]
+	s.pieces[n].obstacle = obstacle
+	return &s.pieces[n]
 }
 
 // impact is where a cast was stopped.

@@ -10,8 +10,8 @@ type progress struct {
 	center point
 	// velocity is level, and has lost what went into walls.
 	velocity point
-	// metStep is set if the last slide was stopped by something low enough to step onto.
-	metStep bool
+	// These tell whether the last slide met something low enough to step onto, and something that overhangs.
+	metStep, metCeiling bool
 }
 
 // footing is what ended a fall or a rise.
@@ -26,7 +26,8 @@ type footing struct {
 func (w *Walker) slide(at progress, move point) progress {
 	var walls planes
 	var uphill point // the rise for each unit moved along X and Z
-	at.metStep = false
+	var last point   // the normal of the last wall
+	at.metStep, at.metCeiling = false, false
 	for range maxPlanes {
 		lifted := move.add(up.scale(greater(move.dot(uphill), 0)))
 		hit, stopped := w.cast(w.at(at.center), lifted)
@@ -38,15 +39,42 @@ func (w *Walker) slide(at progress, move point) progress {
 		case n.y >= w.cos:
 			uphill = n.level().scale(-1 / n.y)
 			continue
+		case w.isValley(n, last):
+			crease := n.cross(last)
+			along := crease.level().unit()
+			move, uphill = along.scale(move.dot(along)), along.scale(crease.y/crease.level().len())
+			walls, last = planes{}, point{}
+			continue
 		case n.y < 0 && lifted.y > 0:
 			// Under a ceiling the way is along the line where it comes too near the slope.
 			n = n.add(uphill.scale(n.y))
 		}
-		at.metStep = at.metStep || w.isLow(hit.normal)
+		last = hit.normal
+		at.metStep, at.metCeiling = at.metStep || w.isLow(last), at.metCeiling || last.y < -castTolerance
 		walls.add(n.level().unit())
 		move, at.velocity = walls.clip(move), walls.clip(at.velocity)
 	}
 	return at
+}
+
+// glide makes a move along whatever it meets, be it ground, wall or ceiling.
+func (w *Walker) glide(center, move point) point {
+	for met := (planes{}); !met.full(); {
+		hit, stopped := w.cast(w.at(center), move)
+		center = center.add(move.scale(hit.share))
+		if !stopped {
+			break
+		}
+		met.add(hit.normal)
+		move = met.clip(move.scale(1 - hit.share))
+	}
+	return center
+}
+
+// isValley reports whether two steep faces oppose each other, with a crease between them that can be walked along.
+func (w *Walker) isValley(a, b point) bool {
+	crease := a.cross(b)
+	return a.y > -castTolerance && b.y > -castTolerance && a.level().dot(b.level()) < 0 && math.Abs(crease.y) < w.sin*crease.len()
 }
 
 // isLow reports whether a contact with this normal lies within a step of the capsule's lowest point.

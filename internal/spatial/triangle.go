@@ -10,10 +10,9 @@ const seamOverlap = 1e-9
 
 type triangle struct{ a, b, c, normal point }
 
-func newTriangle(a, b, c point) triangle { return triangle{a, b, c, b.sub(a).cross(c.sub(a)).unit()} }
-
 func triangleOf(t *Triangle) triangle {
-	return newTriangle(pointOf(t[0]), pointOf(t[1]), pointOf(t[2]))
+	a, b, c := pointOf(t[0]), pointOf(t[1]), pointOf(t[2])
+	return triangle{a, b, c, b.sub(a).cross(c.sub(a)).unit()}
 }
 
 func (t *triangle) bounds() region {

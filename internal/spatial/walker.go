@@ -16,8 +16,8 @@ type Walker struct {
 	// body is the capsule, widened by half the skin, at the origin.
 	body       capsule
 	stepHeight float64
-	// The steepest ground that can be walked on has these functions of its angle.
-	cos, sin float64
+	// slope is the angle of the steepest ground that can be walked on.
+	slope, cos, sin float64
 }
 
 // Stance is a character's state.
@@ -33,7 +33,10 @@ func (w *Walker) SetShape(radius, height, stepHeight, maxSlope float32) {
 	w.body = capsule{axis: point{y: float64(height/2 - radius)}, radius: float64(radius) + Skin/2}
 	w.stepHeight = float64(stepHeight)
 	// The allowance lets a slope of exactly the limit be walked, however its corners were rounded.
-	w.sin, w.cos = math.Sincos(float64(maxSlope) + 1e-3)
+	if slope := float64(maxSlope) + 1e-3; slope != w.slope {
+		w.slope = slope
+		w.sin, w.cos = math.Sincos(slope)
+	}
 }
 
 func (w *Walker) at(center point) capsule { return capsule{center, w.body.axis, w.body.radius} }
@@ -54,10 +57,11 @@ func (w *Walker) Reach(level, vertical float32) float32 {
 
 // Step moves a character for some seconds. Gravity acts on it, and push moves it sideways besides its velocity.
 func (w *Walker) Step(s Stance, obstacles []Obstacle, push vec, gravity, seconds float32) Stance {
-	w.reset(obstacles)
 	dt, velocity := float64(seconds), pointOf(s.Velocity)
-	at := progress{center: w.escape(pointOf(s.Center)), velocity: velocity.level()}
 	move := velocity.scale(dt).add(pointOf(push)).level()
+	w.obstacles = obstacles
+	w.gather(w.usualRegion(pointOf(s.Center), move))
+	at := progress{center: w.escape(pointOf(s.Center)), velocity: velocity.level()}
 
 	var ground footing
 	if s.Grounded && velocity.y <= 0 {
@@ -79,6 +83,13 @@ func (w *Walker) Step(s Stance, obstacles []Obstacle, push vec, gravity, seconds
 	return Stance{at.center.vec(), at.velocity.vec(), ground.held, ground.obstacle}
 }
 
+// usualRegion holds all the casts of a slow step on level ground, or along a wall.
+func (w *Walker) usualRegion(center, move point) region {
+	distance := lesser(move.len(), w.body.radius)
+	below := w.drop(distance) / 2
+	return new(region{center.sub(up.scale(below)), w.body.extent().add(point{distance, below, distance})}).grown(Skin)
+}
+
 // escape pushes a character out of what has moved into it. Each push is a cast, so it goes through nothing.
 func (w *Walker) escape(center point) point {
 	for range maxEscapes {
@@ -90,16 +101,7 @@ func (w *Walker) escape(center point) point {
 			break
 		}
 		w.throughPlatforms = !platform
-		var met planes
-		for move := worst.normal.scale(Skin*3/4 - worst.gap); !met.full(); {
-			hit, stopped := w.cast(w.at(center), move)
-			center = center.add(move.scale(hit.share))
-			if !stopped {
-				break
-			}
-			met.add(hit.normal)
-			move = met.clip(move.scale(1 - hit.share))
-		}
+		center = w.glide(center, worst.normal.scale(Skin*3/4-worst.gap))
 		w.throughPlatforms = false
 	}
 	return center
@@ -121,6 +123,13 @@ func (w *Walker) walk(at progress, move point) (progress, footing) {
 
 func (w *Walker) stride(from progress, move point) (progress, footing) {
 	drop, to := w.drop(move.len()), w.slide(from, move)
+	if to.metCeiling {
+		// Downhill under a low roof, the way leads down and not on the level.
+		under := w.glide(from.center, move)
+		if under.y <= from.center.y && under.sub(to.center).dot(move.unit()) > castTolerance {
+			to.center, to.velocity = under, from.velocity
+		}
+	}
 	if to.metStep {
 		over, ground := w.stepUp(from, move, drop)
 		if ground.held && over.center.sub(to.center).dot(move.unit()) > castTolerance {
