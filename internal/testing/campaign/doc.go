@@ -9,6 +9,7 @@
 // One in five also plays a rally, which is a match with presses, predicted spawns and attachment.
 // One in ten also plays a drift, which has enough even motion for poses to travel as residuals.
 // One in ten also plays a bazaar, whose collections travel as patches.
+// One in ten also plays a climb, in which predicted characters run through levels and ride a lift.
 // A test goes on after a failed seed, and stops at the tenth.
 //
 //	go test ./internal/testing/campaign                           # a quick share
