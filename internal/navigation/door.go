@@ -50,7 +50,23 @@ func (p *Planner) Door(at components.Transform, halfSize vec3) *Door {
 			}
 		}
 	}
+	p.addDoorway(d.near)
 	return d
+}
+
+// addDoorway notes the cells that a door can bar, and their neighbours.
+func (t *terrain) addDoorway(cells []int32) {
+	if t.nearDoor == nil {
+		t.nearDoor, t.inDoor = make([]uint16, len(t.cells)), make([]uint16, len(t.cells))
+	}
+	for _, i := range cells {
+		for direction := range uint32(8) {
+			if t.cells[i].moves>>direction&1 != 0 {
+				t.doorways.Add(int(t.neighbour(i, direction)))
+			}
+		}
+		t.doorways.Add(int(i))
+	}
 }
 
 // meets reports whether a line meets the box, once that is widened sideways by a margin.
@@ -80,9 +96,6 @@ func (d *Door) SetShut(shut bool) {
 		return
 	}
 	p := d.planner
-	if p.nearDoor == nil {
-		p.nearDoor, p.inDoor = make([]uint16, len(p.cells)), make([]uint16, len(p.cells))
-	}
 	change := 1
 	switch {
 	case !shut:

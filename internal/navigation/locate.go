@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/tickwire/tickwire/components"
+	"github.com/tickwire/tickwire/internal/base/bitset"
 	"github.com/tickwire/tickwire/internal/spatial"
 )
 
@@ -12,8 +13,10 @@ type terrain struct {
 	*Grid
 	shut []*Door
 	// By cell: how many shut doors are within the walker's radius, and how many are in the cell
-	// itself. Both are nil until a door shuts.
+	// itself. Both are nil until there is a door.
 	nearDoor, inDoor []uint16
+	// doorways holds each cell that a door, shut or open, can bar a move from.
+	doorways bitset.Set
 }
 
 // free reports whether a walker can stand in a cell now.
@@ -22,6 +25,13 @@ func (t *terrain) free(i int32) bool { return t.cells[i].walkable && !t.barred(i
 func (t *terrain) barred(i int32) bool { return t.nearDoor != nil && t.nearDoor[i] > 0 }
 
 func (t *terrain) holdsDoor(i int32) bool { return t.inDoor != nil && t.inDoor[i] > 0 }
+
+// doorsAllow reports whether one of a cell's moves is clear of shut doors, and cuts the corner of none.
+func (t *terrain) doorsAllow(i int32, direction uint32) bool {
+	links := &t.cells[i].links
+	return !t.barred(t.neighbour(i, direction)) &&
+		(direction < 4 || !t.barred(links[direction&3]) && !t.barred(links[(direction+1)&3]))
+}
 
 // place is a free cell, and a point on the floor in it.
 type place struct {

@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/tickwire/tickwire/components"
 )
 
 // patchwork is a floor 10 m square, of tiles at random heights, some of them missing.
@@ -36,6 +38,10 @@ func TestTheBudgetIsKeptAndDoesNotChangeTheDistances(t *testing.T) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		p := NewPlanner(patchwork(t, random))
 		goal, budget := p.Goal(), 1+random.IntN(200)
+		for range seed % 4 {
+			at := components.Transform{Position: vec3{X: 10 * random.Float32(), Y: 1, Z: 10 * random.Float32()}, Rotation: components.Yaw(7 * random.Float32())}
+			p.Door(at, vec3{X: 2, Y: 1}).SetShut(true)
+		}
 		goal.Set(vec3{X: 2, Y: 1, Z: 2}, vec3{X: 8, Y: 1, Z: 5}, vec3{X: 5, Y: 1, Z: 8})
 		for before := 0; goal.busy(); {
 			require.LessOrEqual(t, p.Work(budget), budget, "seed %d", seed)
@@ -54,7 +60,7 @@ func TestTheBudgetIsKeptAndDoesNotChangeTheDistances(t *testing.T) {
 			changed = false
 			for i := range int32(len(want)) {
 				for direction := range uint32(8) {
-					if want[i] == 0 || p.cells[i].moves&(1<<direction) == 0 {
+					if want[i] == 0 || p.cells[i].moves&(1<<direction) == 0 || !p.doorsAllow(i, direction) {
 						continue
 					}
 					j := p.neighbour(i, direction)

@@ -13,6 +13,15 @@ const (
 // visiting a cell takes.
 const clearedPerUnit = 64
 
+// onward gives, for the direction in which the search came to a cell, those in which it goes on.
+// In the open, every cell has a shortest way that goes diagonally first and then straight, so the
+// other directions need trying only at corners and doors.
+var onward = [8]uint8{
+	1 << east, 1 << north, 1 << west, 1 << south,
+	1<<(4+east) | 1<<east | 1<<north, 1<<(4+north) | 1<<north | 1<<west,
+	1<<(4+west) | 1<<west | 1<<south, 1<<(4+south) | 1<<south | 1<<east,
+}
+
 // mark is what a search has learnt about a cell.
 type mark struct {
 	packed uint32 // the cost of reaching the goal, above three bits for the first move
@@ -81,17 +90,21 @@ func (s *search) visit(t *terrain, i int32) {
 	if m.cost() != s.cost {
 		return // it was queued again at a lower cost
 	}
-	if c.corner {
+	moves, careful := c.moves, t.doorways.Has(int(i))
+	switch {
+	case c.corner:
 		m.corner = i
+	case s.cost != goalCost && !careful:
+		moves &= onward[m.direction()^2]
 	}
-	for moves := c.moves; moves != 0; moves &= moves - 1 {
+	for ; moves != 0; moves &= moves - 1 {
 		direction := uint32(bits.TrailingZeros8(moves))
 		j, cost := t.neighbour(i, direction), s.cost+sideCost
 		if direction >= 4 {
 			cost = s.cost + diagonalCost
 		}
 		// A cost of 0 wraps round, and so is beaten by any other.
-		if s.marks[j].cost()-1 >= cost && !t.barred(j) {
+		if s.marks[j].cost()-1 >= cost && (!careful || t.doorsAllow(i, direction)) {
 			s.reach(j, cost, direction^2, m.corner)
 		}
 	}
