@@ -44,6 +44,7 @@ type search struct {
 	running         bool
 	cleared, seeded int
 	cost            uint32 // of the bucket that is being emptied
+	preloaded       uint32 // keeps the compiler from dropping what preload reads
 	queued          int
 	buckets         [diagonalCost + 1][]int32
 }
@@ -71,6 +72,7 @@ func (s *search) advance(t *terrain, budget int) (spent int) {
 	for spent < budget && s.queued > 0 {
 		bucket := &s.buckets[s.cost%uint32(len(s.buckets))]
 		keep := max(len(*bucket)-(budget-spent), 0)
+		s.preload(t, (*bucket)[keep:])
 		for n := len(*bucket) - 1; n >= keep; n-- {
 			s.visit(t, (*bucket)[n])
 		}
@@ -83,6 +85,17 @@ func (s *search) advance(t *terrain, budget int) (spent int) {
 	}
 	s.running = s.cleared < len(s.marks) || s.seeded < len(s.places) || s.queued > 0
 	return spent
+}
+
+// preload reads what some visits will need. Visits branch too much for the processor to wait for
+// several cache misses at once, and this loop does not.
+func (s *search) preload(t *terrain, cells []int32) {
+	var sum uint32
+	for _, i := range cells {
+		links := &t.cells[i].links
+		sum += s.marks[i].packed + s.marks[links[north]].packed + s.marks[links[south]].packed
+	}
+	s.preloaded = sum
 }
 
 func (s *search) visit(t *terrain, i int32) {
