@@ -55,6 +55,7 @@ func Build(triangles [][3]vec3, w Walker) (*Grid, error) {
 		return nil, fmt.Errorf("the level has no floor with room for a mover of Radius %g and Height %g", w.Radius, w.Height)
 	}
 	g.findMoves()
+	g.regroup()
 	g.mesh = spatial.NewMesh(triangles)
 	return g, nil
 }

@@ -39,7 +39,7 @@ func (p *Planner) Door(at components.Transform, halfSize vec3) *Door {
 	for z := column(low.Z, p.minZ, p.depth); z <= column(high.Z, p.minZ, p.depth); z++ {
 		first, _ := p.column(column(low.X, p.minX, p.width), z)
 		_, end := p.column(column(high.X, p.minX, p.width), z)
-		for i := first; i < end; i++ {
+		for _, i := range p.stacked[first:end] {
 			knee := p.centre(i).Add(vec3{Y: p.walker.StepHeight + slack})
 			head := p.centre(i).Add(vec3{Y: p.walker.Height - slack})
 			if d.meets(knee, head, p.walker.Radius) {

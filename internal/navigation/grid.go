@@ -51,12 +51,13 @@ type Grid struct {
 	size         float32 // of a cell's side
 	minX, minZ   float32
 	width, depth int
-	first        []int32 // by column: its lowest cell. One more entry ends the last column.
+	first        []int32 // by column: where it starts in stacked. One more entry ends the last column.
+	stacked      []int32 // the cells, column by column and from the bottom up
 	cells        []cell
 	mesh         *spatial.Mesh // tells which side of a wall a point is on, where a column has both
 }
 
-// column returns the range of cells at a place, which is empty outside the grid.
+// column returns the range of stacked for a place, which is empty outside the grid.
 func (g *Grid) column(x, z int) (first, end int32) {
 	if x < 0 || z < 0 || x >= g.width || z >= g.depth {
 		return 0, 0
@@ -93,8 +94,8 @@ const floorTolerance = 0.25
 func (g *Grid) Floor() iter.Seq2[vec3, vec3] {
 	return func(yield func(low, high vec3) bool) {
 		taken := make([]bool, len(g.cells))
-		for i := range g.cells {
-			if g.cells[i].walkable && !taken[i] && !yield(g.rectangle(int32(i), taken)) {
+		for _, i := range g.stacked {
+			if g.cells[i].walkable && !taken[i] && !yield(g.rectangle(i, taken)) {
 				return
 			}
 		}

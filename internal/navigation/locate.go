@@ -80,7 +80,8 @@ func (g *Grid) below(x, z int, y float32) int32 {
 	// Less than half the height keeps a centre from being taken for feet on the floor above.
 	highest := y + min(g.walker.StepHeight+g.size, 0.45*g.walker.Height)
 	first, end := g.column(x, z)
-	for i := end - 1; i >= first; i-- {
+	for n := end - 1; n >= first; n-- {
+		i := g.stacked[n]
 		if c := &g.cells[i]; c.y <= highest && y < c.ceiling {
 			return i
 		}
