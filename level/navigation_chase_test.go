@@ -18,7 +18,7 @@ import (
 const chaseSpeed = 4
 
 func (h *hunt) spawn(feet components.Vec3) ecs.Entity {
-	return h.Spawn(ecs.With(components.At(chaser.Above(feet))), ecs.With(systems.Character{}))
+	return h.Spawn(ecs.With(components.At(h.mover.Above(feet))), ecs.With(systems.Character{}))
 }
 
 func (h *hunt) position(e ecs.Entity) components.Vec3 {

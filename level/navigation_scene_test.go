@@ -113,6 +113,7 @@ func (s site) navigation(t testing.TB) *level.Navigation {
 type hunt struct {
 	*ecs.World
 	t      testing.TB
+	mover  systems.Mover
 	nav    *level.Navigation
 	finder *level.Pathfinder
 	goal   *level.Goal
@@ -120,9 +121,16 @@ type hunt struct {
 
 func (s site) hunt(t testing.TB, cellsPerTick int) *hunt {
 	t.Helper()
-	h := &hunt{World: ecs.NewWorld(ecs.Config{}), t: t, nav: s.navigation(t)}
+	return s.huntAs(t, chaser, cellsPerTick)
+}
+
+func (s site) huntAs(t testing.TB, m systems.Mover, cellsPerTick int) *hunt {
+	t.Helper()
+	nav, err := level.Must(s.load()).Navigation(m)
+	require.NoError(t, err)
 	mesh, err := systems.NewMesh(s, solidLayer)
 	require.NoError(t, err)
+	h := &hunt{World: ecs.NewWorld(ecs.Config{}), t: t, mover: m, nav: nav}
 	h.Spawn(ecs.With(components.Transform{}), ecs.With(mesh))
 	h.finder = level.NewPathfinder(h.World, h.nav, cellsPerTick)
 	h.goal = h.finder.Goal()

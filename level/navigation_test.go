@@ -134,12 +134,13 @@ func TestNearestAtEdgesAndOutside(t *testing.T) {
 func TestWhatAMoverCannotPassIsUnreachable(t *testing.T) {
 	gap := func(width float32) site { return yard().wall(0, -10, 0, 0, 0, 3).wall(0, width, 0, 10, 0, 3) }
 	for name, c := range map[string]struct{ open, barred site }{
-		"a gap":    {gap(1.12), gap(0.81)},
-		"a step":   {yard().box(0, 0, -10, 10, 0.35, 10), yard().box(0, 0, -10, 10, 0.37, 10)},
-		"a rail":   {yard().wall(0, -10, 0, 10, 0, 0.3), yard().wall(0, -10, 0, 10, 0, 0.4)},
-		"a lintel": {yard().wall(0, -10, 0, 10, 1.85, 3), yard().wall(0, -10, 0, 10, 1.75, 3)},
-		"a slope":  {yard().ramp(0, 0, -10, 2, 1.9, 10).box(2, 0, -10, 10, 1.9, 10), yard().ramp(0, 0, -10, 2, 2.2, 10).box(2, 0, -10, 10, 2.2, 10)},
-		"a chasm":  {site{}.floor(-10, -10, 0, 10, 0).floor(0.01, -10, 10, 10, 0), site{}.floor(-10, -10, 0, 10, 0).floor(0.6, -10, 10, 10, 0)},
+		"a gap":            {gap(1.12), gap(0.81)},
+		"a step":           {yard().box(0, 0, -10, 10, 0.35, 10), yard().box(0, 0, -10, 10, 0.37, 10)},
+		"a rail":           {yard().wall(0, -10, 0, 10, 0, 0.3), yard().wall(0, -10, 0, 10, 0, 0.4)},
+		"a lintel":         {yard().wall(0, -10, 0, 10, 1.85, 3), yard().wall(0, -10, 0, 10, 1.75, 3)},
+		"a step by a beam": {yard().box(0, 0, -10, 10, 0.3, 10).box(-2, 2.2, -10, -0.2, 3, 10), yard().box(0, 0, -10, 10, 0.3, 10).box(-2, 1.9, -10, -0.2, 3, 10)},
+		"a slope":          {yard().ramp(0, 0, -10, 2, 1.9, 10).box(2, 0, -10, 10, 1.9, 10), yard().ramp(0, 0, -10, 2, 2.2, 10).box(2, 0, -10, 10, 2.2, 10)},
+		"a chasm":          {site{}.floor(-10, -10, 0, 10, 0).floor(0.01, -10, 10, 10, 0), site{}.floor(-10, -10, 0, 10, 0).floor(0.6, -10, 10, 10, 0)},
 	} {
 		for degrees := float32(0); degrees < 90; degrees += 15 {
 			turn := components.Yaw(degrees * math.Pi / 180)

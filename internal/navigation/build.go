@@ -157,39 +157,6 @@ func (g *Grid) link(climbs []float32) {
 	}
 }
 
-// erode marks the cells whose middles are within the radius of whatever a missing link leads to.
-// It spreads along links, and so stays on one floor.
-func (g *Grid) erode(r *raster) {
-	reach := g.walker.Radius / g.size
-	seen := make([]int32, len(g.cells))
-	var pass int32
-	var queue []int32
-	for i := range g.cells {
-		c := &g.cells[i]
-		for side, link := range c.links {
-			if link != none {
-				continue
-			}
-			x, z := int(c.x)+sides[side].x, int(c.z)+sides[side].z
-			obstacle := r.obstacle(x, z, c.y+g.walker.StepHeight+slack, c.y+g.walker.Height)
-			pass++
-			seen[i], queue = pass, append(queue[:0], int32(i))
-			for n := 0; n < len(queue); n++ {
-				near := &g.cells[queue[n]]
-				near.walkable = false
-				for _, j := range near.links {
-					if j == none || seen[j] == pass {
-						continue
-					}
-					if next := &g.cells[j]; obstacle.within(float32(int(next.x)-x)+0.5, float32(int(next.z)-z)+0.5, reach) {
-						seen[j], queue = pass, append(queue, j)
-					}
-				}
-			}
-		}
-	}
-}
-
 // findMoves allows a diagonal only where both ways round it are walkable.
 func (g *Grid) findMoves() {
 	step := func(i int32, side int) int32 {
