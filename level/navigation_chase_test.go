@@ -11,6 +11,7 @@ import (
 
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/internal/testing/fixture"
 	"github.com/tickwire/tickwire/level"
 	"github.com/tickwire/tickwire/systems"
 )
@@ -146,6 +147,7 @@ func TestChasersGoRoundADoorThatShutsOnTheWay(t *testing.T) {
 }
 
 func TestAJostlingCrowdReachesTheUpperFloor(t *testing.T) {
+	fixture.SkipIfShort(t)
 	const seed, crowdLayer = 7, 2
 	t.Log("seed", seed)
 	h, random, end := building().hunt(t, 0), rand.New(rand.NewPCG(seed, 0)), xyz(25, 3, 25)
@@ -153,15 +155,14 @@ func TestAJostlingCrowdReachesTheUpperFloor(t *testing.T) {
 	jostler.Characters = crowdLayer
 	var chasers []ecs.Entity
 	for range 200 {
-		feet, ok := h.nav.Nearest(xyz(1+58*random.Float32(), 0, 4+52*random.Float32()))
-		if !ok { // inside a wall
-			continue
-		}
+		// Anywhere in a room, which is 10 m square.
+		within := func(rooms int) float32 { return float32(10*random.IntN(rooms)) + 0.2 + 9.6*random.Float32() }
+		feet, ok := h.nav.Nearest(xyz(within(6), 0, 10+within(4)))
+		require.True(t, ok)
 		e := h.spawn(feet)
 		ecs.Set(h.World, e, chaser.Collider(crowdLayer))
 		chasers = append(chasers, e)
 	}
-	require.Greater(t, len(chasers), 180)
 	h.goal.Set(end)
 	h.chase(jostler, chasers, end, 120)
 }

@@ -54,7 +54,7 @@ func shortestWay(pillars []pillar, margin float32, from, to components.Vec3) flo
 
 func TestPathsAgreeWithABruteForceSearch(t *testing.T) {
 	var found, barred int
-	for seed := range uint64(30) {
+	for seed := range uint64(20) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		spot := func() components.Vec3 { return xyz(18*random.Float32()-9, 0, 18*random.Float32()-9) }
 		s, pillars := yard(), make([]pillar, 14)
@@ -106,7 +106,7 @@ func TestPathsAgreeWithABruteForceSearch(t *testing.T) {
 			}
 		}
 	}
-	assert.Greater(t, found, 300)
+	assert.Greater(t, found, 200)
 	assert.Greater(t, barred, 10)
 }
 

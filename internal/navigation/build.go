@@ -12,7 +12,7 @@ import (
 
 const (
 	// MaxCells bounds both a grid's columns and its cells. It covers 350 m by 350 m for a
-	// radius of 0.4, for which a grid takes 150 MB. A larger level is refused.
+	// radius of 0.4, for which a grid takes about 170 MB. A larger level is refused.
 	MaxCells = 1 << 22
 	// maxSide is the most columns along one axis: a cell's coordinates have 16 bits.
 	maxSide = math.MaxUint16
