@@ -111,6 +111,22 @@ func TestAMoverThatFollowsNextArrives(t *testing.T) {
 	}
 }
 
+func TestAMoverEntersStairsFromTheSideByTheLowStep(t *testing.T) {
+	m := chaser
+	m.StepHeight = 0.3
+	h := yard().box(0, 0, -3, 0.3, 0.14, 0).box(0.3, 0, -3, 0.6, 0.4, 0).huntAs(t, m, 0)
+	for x := float32(0); x < 0.26; x += 0.05 {
+		e := h.spawn(xyz(x, 0, 1))
+		for range 20 {
+			h.run(1)
+			c, _ := ecs.Get[systems.Character](h.World, e)
+			c.Velocity.X, c.Velocity.Z = 0, -chaseSpeed
+			m.Step(h.World, e)
+		}
+		require.Negative(t, h.position(e).Z, "from X %g", x)
+	}
+}
+
 func TestChasersGoRoundADoorThatShutsOnTheWay(t *testing.T) {
 	// The door has no collider, so only the pathfinder keeps chasers out of it. The small budget
 	// leaves them on the old field for seconds.

@@ -131,9 +131,16 @@ func (w *Walker) stride(from progress, move point) (progress, footing) {
 		}
 	}
 	if to.metStep {
-		over, ground := w.stepUp(from, move, drop)
-		if ground.held && over.center.sub(to.center).dot(move.unit()) > castTolerance {
-			return over, ground
+		// A whole stride onto a low step can come down on a higher one beside it, which is then too
+		// high. A shorter stride gains the low step first.
+		for _, share := range [...]float64{1, 1.0 / 4, 1.0 / 16} {
+			over, ground := w.stepUp(from, move.scale(share), drop)
+			if over.center.sub(to.center).dot(move.unit()) <= castTolerance {
+				break
+			}
+			if ground.held {
+				return over, ground
+			}
 		}
 	}
 	below, ground := w.fall(to.center, -drop)
