@@ -1,0 +1,66 @@
+package main
+
+import (
+	"github.com/tickwire/tickwire/components"
+	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/level"
+	"github.com/tickwire/tickwire/systems"
+)
+
+const biteReach = 0.6 // metres from a player's centre to a monster's skin
+
+// Pace is a lair's extras, and a component of the monsters that come from that lair.
+type Pace struct{ Speed float32 }
+
+var lairs = keep.Named("lair")
+
+func addMonsters(w *ecs.World, paths *level.Pathfinder) {
+	prey := paths.Goal()
+	w.AddSystem("breed", breed)
+	w.AddSystem("chase", func(w *ecs.World) error { chase(w, prey); return nil })
+	w.AddSystem("bite", bite, ecs.Every(w.TickRate()/2))
+}
+
+// breed makes up the monsters' number, in lairs chosen at random.
+func breed(w *ecs.World) error {
+	missing := rules.Get(w).Monsters
+	for range monster.All(w) {
+		missing--
+	}
+	for range missing {
+		lair := lairs[w.Rand().IntN(len(lairs))]
+		pace, err := level.Extras[Pace](lair)
+		if err != nil {
+			return err
+		}
+		monster.Spawn(w, components.Server(), ecs.With(somewhereIn(w, lair)), ecs.With(pace), ecs.With(Health{fullHealth}),
+			ecs.With(systems.Character{}), ecs.With(mover.Collider(monsters)))
+	}
+	return nil
+}
+
+// chase sends each monster towards the nearest player. They share one goal, so one search serves them all.
+func chase(w *ecs.World, prey *level.Goal) {
+	var points []components.Vec3
+	for e := range player.All(w) {
+		points = append(points, position(w, e))
+	}
+	prey.Set(points...)
+
+	for e := range monster.All(w) {
+		var direction components.Vec3
+		if next, ok := prey.Next(position(w, e)); ok {
+			direction = next.Sub(position(w, e))
+		}
+		walk(w, e, direction, get[Pace](w, e).Speed)
+	}
+}
+
+// bite hurts each player once for every monster that touches it.
+func bite(w *ecs.World) error {
+	for e := range player.All(w) {
+		biters := systems.Overlap(w, systems.Ball{Center: position(w, e), Radius: biteReach, Layers: monsters}, nil)
+		hurt(w, e, len(biters)*rules.Get(w).Bite)
+	}
+	return nil
+}
