@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/tickwire/tickwire/internal/pages/floorplan"
 	"github.com/tickwire/tickwire/internal/pages/live"
 	"github.com/tickwire/tickwire/internal/protocol/manifest"
 	"github.com/tickwire/tickwire/web"
@@ -36,7 +37,7 @@ func (h *Host) Page(c PageConfig) (http.Handler, error) {
 		return nil, err
 	}
 	about := live.Server{
-		Game: m.Game, Version: m.Version, Lobby: lobbyPath, Wasm: c.Wasm,
+		Game: m.Game, Version: m.Version, Lobby: lobbyPath, Wasm: c.Wasm, Levels: floorplan.Of(h.game.Schema),
 		Spectators: h.config.Server.Spectators, NeedsToken: h.config.Server.Auth != nil, Controls: controls,
 	}
 	if c.PinnedUntil != nil {

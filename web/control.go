@@ -17,7 +17,8 @@ type Control struct {
 	// Value is the input or the arguments as JSON, in which these strings stand for what the player does:
 	//
 	//	"$x", "$z"    -1, 0 or 1, from WASD and the arrows
-	//	"$pointer"    the point of the world under the pointer
+	//	"$pointer"    the point of the world under the pointer: at a height of 0 or, in a level, as
+	//	              far above the floor there as the player's entity is above its own
 	//	"$pointer:30" the same, but at most 30 from the player's entity
 	//	"$down"       whether Key is down; a method is then also called when it goes up
 	//	"$down:KeyE"  whether another key is down

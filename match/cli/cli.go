@@ -60,6 +60,7 @@ func (a *app) commands() []*cobra.Command {
 		a.workerCommand(),
 		a.tokenCommand(),
 		a.schemaCommand(),
+		a.levelCommand(),
 		a.fanoutCommand(),
 		a.completionCommand(),
 	}

@@ -50,6 +50,10 @@ func (a *app) examples() map[string][]example {
 			{"Keep the manifest of a release", "schema > released.json"},
 			{"List what would break that release's clients", "schema --check released.json"},
 		},
+		"level": {
+			{"List a level's size and its markers", "level keep.glb"},
+			{"See where a wide character can walk in it", "level keep.glb --report keep.html --radius 0.6"},
+		},
 		"fanout": {{"Draw the cost at three sizes", "fanout --players 16,64,256 --plot fanout.svg"}},
 		"completion": {
 			{"For bash, with the bash-completion package", "completion bash > ~/.local/share/bash-completion/completions/" + programName()},

@@ -60,6 +60,8 @@ func TestAShellIsOfferedAFlagsValues(t *testing.T) {
 		"match --record":    files,
 		"fanout --plot":     files,
 		"replay":            files,
+		"level":             "gltf glb:8",
+		"level a.glb":       noFiles,
 		"tournament --out":  folders,
 	} {
 		words, directive := offered(t, line)

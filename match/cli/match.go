@@ -60,7 +60,7 @@ func (a *app) runMatch(ctx context.Context, c *matchOptions) (err error) {
 	if err != nil {
 		return err
 	}
-	config.Record, err = c.files.open()
+	config.Record, err = c.files.open(a.game.Schema)
 	if err != nil {
 		return err
 	}

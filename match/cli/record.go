@@ -9,10 +9,12 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/tickwire/tickwire/internal/pages/floorplan"
 	"github.com/tickwire/tickwire/internal/tools/fanoutbench"
 	"github.com/tickwire/tickwire/match/internal/hosting"
 	"github.com/tickwire/tickwire/match/internal/report"
 	"github.com/tickwire/tickwire/match/replay"
+	"github.com/tickwire/tickwire/netsys/schema"
 )
 
 func recordFlag(f *pflag.FlagSet, p *string) {
@@ -53,6 +55,7 @@ func samePath(a, b string) bool {
 // without --record is a temporary one.
 type matchFiles struct {
 	record, report string
+	levels         floorplan.Levels
 	// out is nil unless the match is recorded.
 	out *heldFile
 	// existed is set if there was a file at the recording's path before.
@@ -65,7 +68,8 @@ func (m *matchFiles) flags(f *pflag.FlagSet) {
 }
 
 // open returns where to record, which is nil for nowhere.
-func (m *matchFiles) open() (_ io.Writer, err error) {
+func (m *matchFiles) open(s *schema.Schema) (_ io.Writer, err error) {
+	m.levels = floorplan.Of(s)
 	if err := checkReport(m.report, m.record); err != nil {
 		return nil, err
 	}
@@ -129,7 +133,7 @@ func (m *matchFiles) finish(recordErr error) error {
 	if readErr != nil {
 		return errors.Join(err, readErr)
 	}
-	return errors.Join(err, writeReport(m.report, survey.Page))
+	return errors.Join(err, writeMatchReport(m.report, survey, m.levels))
 }
 
 // discard removes a recording that was temporary, or was created for a match that never started.
@@ -170,6 +174,10 @@ func writeReport(path string, page func() ([]byte, error)) error {
 		return fmt.Errorf("cannot write --report %s: %w", path, err)
 	}
 	return nil
+}
+
+func writeMatchReport(path string, survey *report.Survey, levels floorplan.Levels) error {
+	return writeReport(path, func() ([]byte, error) { return survey.Page(levels) })
 }
 
 func writeFanoutReport(path string, sweep []fanoutbench.Result) error {

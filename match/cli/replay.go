@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tickwire/tickwire/internal/base/text"
+	"github.com/tickwire/tickwire/internal/pages/floorplan"
 	"github.com/tickwire/tickwire/match/internal/report"
 	"github.com/tickwire/tickwire/match/replay"
 )
@@ -53,7 +54,7 @@ func (a *app) replay(ctx context.Context, path, page string, asJSON bool) error 
 	} else if err != nil {
 		return err
 	}
-	pageErr := writeReport(page, found.Page)
+	pageErr := writeMatchReport(page, found, floorplan.Of(a.game.Schema))
 	if !found.Complete {
 		fmt.Fprintf(a.stderr, "%s: %v; it plays up to the cut, after %s\n", printable(path), replay.ErrCut, text.Count(found.Ticks, "tick", "ticks"))
 	}

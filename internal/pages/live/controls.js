@@ -127,16 +127,20 @@ export class Controls {
 
   /** The point under the pointer, or the nearest to it within reach. @param {Control} control @param {Entity | undefined} entity @param {number} reach */
   #target(control, entity, reach) {
-    const at = this.#pointer ? this.#stage.scene.pointAt(this.#pointer) : { X: 0, Y: 0, Z: 0 };
-    if (!entity) return at;
-    const from = this.#client.transformOf(entity), distance = Math.hypot(at.X - from.X, at.Z - from.Z);
+    const { scene } = this.#stage, from = entity && this.#client.transformOf(entity);
+    // Without a level, everything is taken to lie at a height of 0.
+    const height = from && scene.hasLevel ? from.Y : 0;
+    const at = this.#pointer ? scene.pointAt(this.#pointer, from) : { X: 0, Y: height, Z: 0 };
+    if (!from) return at;
+    const distance = Math.hypot(at.X - from.X, at.Y - height, at.Z - from.Z);
     if (control.method) this.#notify(distance > reach ? `${control.label}: out of range. It reaches ${reach}, and that point is ${Math.ceil(distance)} away.` : "");
     if (!(distance > reach)) return at;
-    return { X: from.X + (at.X - from.X) * reach / distance, Y: 0, Z: from.Z + (at.Z - from.Z) * reach / distance };
+    return { X: from.X + (at.X - from.X) * reach / distance, Y: height + (at.Y - height) * reach / distance, Z: from.Z + (at.Z - from.Z) * reach / distance };
   }
 }
 
-/** Whether a key is typing, or pressing the button that has the focus. @param {KeyboardEvent} event */
+/** Whether a key is typing, or working the slider or the button that has the focus. @param {KeyboardEvent} event */
 function isForTarget({ target, code }) {
-  return target instanceof HTMLInputElement || (target instanceof HTMLButtonElement && ["Space", "Enter"].includes(code));
+  if (target instanceof HTMLInputElement) return target.type !== "range" || code.startsWith("Arrow");
+  return target instanceof HTMLButtonElement && ["Space", "Enter"].includes(code);
 }

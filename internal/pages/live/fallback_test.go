@@ -24,6 +24,7 @@ import (
 	"github.com/tickwire/tickwire"
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/internal/arena"
+	"github.com/tickwire/tickwire/internal/pages/floorplan"
 	"github.com/tickwire/tickwire/internal/pages/live"
 	"github.com/tickwire/tickwire/internal/testing/browsertest"
 	"github.com/tickwire/tickwire/netsys"
@@ -49,6 +50,8 @@ type setup struct {
 	controls []live.Control
 	settings string
 	wasm     fs.FS
+	// levels is the game's unless given.
+	levels floorplan.Levels
 }
 
 // site is the arena on both transports, and its page.
@@ -111,7 +114,10 @@ func (c setup) serve(t *testing.T) *site {
 	if c.expired {
 		about.PinnedUntil = time.Now().Add(-time.Hour)
 	}
-	about.Wasm = c.wasm
+	about.Wasm, about.Levels = c.wasm, floorplan.Of(game.Schema)
+	if c.levels != nil {
+		about.Levels = c.levels
+	}
 	live.Route(mux, about)
 
 	s.Server, err = tickwire.NewServer(game, netsys.Combine(quic, ws),

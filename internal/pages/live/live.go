@@ -15,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tickwire/tickwire/internal/pages/floorplan"
 	"github.com/tickwire/tickwire/internal/pages/topdown"
 	"github.com/tickwire/tickwire/web"
 )
@@ -22,7 +23,7 @@ import (
 //go:embed index.html *.js live.css
 var files embed.FS
 
-// maxDownload is how long a slow link may take over the WebAssembly. Then its connection is closed.
+// maxDownload is how long a slow link may take over the WebAssembly or a level's plan. Then its connection is closed.
 const maxDownload = 5 * time.Minute
 
 // Server is what the page must know to join. None of it is secret.
@@ -45,6 +46,8 @@ type Server struct {
 	// Predicts says whether Wasm has a game.wasm now.
 	Predicts bool `json:"wasm,omitempty"`
 
+	// Levels is what the page draws of the game's levels.
+	Levels floorplan.Levels `json:"-"`
 	// Wasm, if set, is the folder that web/build writes to.
 	Wasm fs.FS `json:"-"`
 	// Complete, if set, fills in for each request what changes with the certificate, or depends on
@@ -112,6 +115,9 @@ func Route(mux *http.ServeMux, s Server) {
 	}
 	handle("/{$}", http.FileServerFS(files))
 	handle("/live/{file}", http.StripPrefix("/live", http.FileServerFS(files)))
+	handle("/live/levels/{hash}", levelHandler(s.Levels))
+	handle("/topdown/plan.js", text("text/javascript", topdown.PlanScript))
+	handle("/topdown/cutaway.js", text("text/javascript", topdown.CutawayScript))
 	handle("/web/client/{file}", http.StripPrefix("/web/client", http.FileServerFS(web.Client())))
 	if s.Wasm != nil {
 		for _, name := range []string{"game.wasm", "wasm_exec.js"} {

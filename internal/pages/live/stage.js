@@ -1,6 +1,7 @@
 // Draws one client's replica, frame by frame, with the shots and impacts that it hears of.
 
 import { EFFECT_SECONDS, Scene, yawOf } from "../topdown/topdown.js";
+import { followLevels } from "./levels.js";
 import { nameIn, playersOf } from "./players.js";
 
 /** @import { Client } from "../../../web/client/connection.js" */
@@ -23,7 +24,7 @@ export class Stage {
 
   /** @param {HTMLCanvasElement} canvas @param {Client} client @param {Manifest} manifest */
   constructor(canvas, client, manifest) {
-    this.scene = new Scene(canvas, manifest);
+    this.scene = new Scene(canvas, manifest, followLevels(client, manifest));
     this.#client = client;
     this.#methods = new Map(manifest.methods.map((method) => [method.name, method]));
     client.on("call", ({ method, args, entity }) => this.showCall(method, args, entity));
@@ -44,7 +45,8 @@ export class Stage {
     this.#effects = this.#effects.filter((effect) => time - effect.time < EFFECT_SECONDS);
     this.scene.draw({
       entities: [...this.#client.entities.values()].map((entity) => this.#shown(entity, fraction)),
-      effects: this.#effects, time, selected: this.selected, nameOf: (peer) => nameIn(players.get(peer)),
+      effects: this.#effects, time, selected: this.selected, viewer: this.#client.welcome?.peer,
+      nameOf: (peer) => nameIn(players.get(peer)),
     });
   }
 

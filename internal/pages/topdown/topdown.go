@@ -9,6 +9,14 @@ import _ "embed"
 //go:embed topdown.js
 var Script string
 
+// PlanScript and CutawayScript are the modules that add a level to the drawing. The second imports the first.
+var (
+	//go:embed plan.js
+	PlanScript string
+	//go:embed cutaway.js
+	CutawayScript string
+)
+
 // Style is the pages' stylesheet.
 //
 //go:embed topdown.css

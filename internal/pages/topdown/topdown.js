@@ -1,11 +1,13 @@
 // Draws a match from above, for any game, from its manifest alone. +X is right and +Z is up.
 
+/** @import { Cutaway } from "./cutaway.js" */
+
 /**
  * @typedef {{X: number, Y?: number, Z: number}} Point
  * @typedef {{kind: string, unit?: boolean, min?: number, max?: number, fields?: {name: string, type: Type}[]}} Type
  * @typedef {{shape?: string, size?: number, color?: string, gauge?: string}} Look
  * @typedef {{name: string, kind: string, args: Type}} Method
- * @typedef {{kinds: {name: string, look?: Look}[], components: {name: string, type?: Type}[]}} Manifest
+ * @typedef {{kinds: {name: string, look?: Look, level?: string}[], components: {name: string, type?: Type}[]}} Manifest
  *
  * @typedef {object} Entity
  * @property {number} id
@@ -27,9 +29,11 @@
  * @property {Effect[]} [effects] those that are over, or yet to come, are passed over
  * @property {number} [time] in seconds, on the clock of the effects
  * @property {(peer: number) => string | undefined} [nameOf] labels a peer's first entity
- * @property {number} [selected] the id of an entity to ring
+ * @property {number} [selected] the id of an entity to ring. A level is cut off above it.
+ * @property {number} [viewer] a peer whose first entity stands in for the selected one, for that cut
  *
  * @typedef {{shape: string, x: number, z: number, radius: number}} Outline half-extents, rounded by the radius
+ * @typedef {{left: number, right: number, bottom: number, top: number}} Bounds
  */
 
 /** How long an effect lasts. */
@@ -39,6 +43,7 @@ export const EFFECT_SECONDS = 0.45;
 const MAX_LABELS = 48;
 const MAX_LABEL_LENGTH = 22;
 const MARGIN_PIXELS = 26;
+const OTHER_FLOOR_ALPHA = 0.28;
 const NEUTRAL = "#8b98ad";
 
 /**
@@ -99,16 +104,24 @@ export class Scene {
   /** @type {Map<string, {component: string, field: string, min: number, max: number}>} */
   #gauges = new Map();
   #collider;
-  #bounds = { left: Infinity, right: -Infinity, bottom: Infinity, top: -Infinity };
+  #cutaway;
+  /** The kinds whose entities are levels. */
+  #levelKinds;
+  /** What has been in view, for each set of levels. @type {Map<string, Bounds>} */
+  #views = new Map();
   #camera = { x: 0, y: 0, scale: 1 };
   /** @type {Entity[]} */
   #drawn = [];
+  /** Those of them that are on another floor than the one shown. @type {Set<Entity>} */
+  #dimmed = new Set();
 
-  /** @param {HTMLCanvasElement} canvas whose size is set by CSS @param {Manifest} manifest */
-  constructor(canvas, manifest) {
+  /** @param {HTMLCanvasElement} canvas whose size is set by CSS @param {Manifest} manifest @param {Cutaway} [cutaway] draws the levels */
+  constructor(canvas, manifest, cutaway) {
+    this.#cutaway = cutaway;
+    this.#levelKinds = new Set(manifest.kinds.filter((kind) => kind.level).map((kind) => kind.name));
     this.#canvas = canvas;
     this.#pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-    this.#looks = new Map(manifest.kinds.map((kind) => [kind.name, kind.look ?? {}]));
+    this.#looks = new Map(manifest.kinds.map((kind) => [kind.name, kind.level ? { shape: "unseen" } : kind.look ?? {}]));
     for (const { name, type } of manifest.components) {
       const fields = type?.fields ?? [];
       if (isCollider(fields)) this.#collider = name;
@@ -118,19 +131,35 @@ export class Scene {
     }
   }
 
-  /** Widens the view to hold some entities. @param {Iterable<Entity>} entities */
-  include(entities) {
-    const b = this.#bounds;
-    for (const entity of entities) {
-      const { shape, x, z, radius } = this.#outline(entity), { X, Z } = entity.position;
-      if (shape === "unseen" || shape === "streak") continue; // a stray shot must not shrink the world
-      const sin = Math.abs(Math.sin(entity.yaw)), cos = Math.abs(Math.cos(entity.yaw));
-      const wide = x * cos + z * sin + radius, deep = x * sin + z * cos + radius;
+  /** Whether a level was drawn in the last frame. */
+  get hasLevel() {
+    return this.#cutaway?.active ?? false;
+  }
+
+  /** The entities that are levels. @param {Entity[]} entities */
+  levelsIn(entities) {
+    return this.#levelKinds.size > 0 ? entities.filter((entity) => this.#levelKinds.has(entity.kind)) : [];
+  }
+
+  /** Widens the view of some levels, or of none, to hold them and some entities. @param {Iterable<Entity>} entities @param {Entity[]} [levels] */
+  include(entities, levels = []) {
+    const key = [...new Set(levels.map((level) => level.kind))].sort().join("\n");
+    const b = this.#views.get(key) ?? { left: Infinity, right: -Infinity, bottom: Infinity, top: -Infinity };
+    this.#views.set(key, b);
+    const widen = (/** @type {Point} */ { X, Z }, wide = 0, deep = 0) => {
       b.left = Math.min(b.left, X - wide);
       b.right = Math.max(b.right, X + wide);
       b.bottom = Math.min(b.bottom, Z - deep);
       b.top = Math.max(b.top, Z + deep);
+    };
+    for (const level of levels) for (const corner of this.#cutaway?.cornersOf(level) ?? []) widen(corner);
+    for (const entity of entities) {
+      const { shape, x, z, radius } = this.#outline(entity);
+      if (shape === "unseen" || shape === "streak") continue; // a stray shot must not shrink the world
+      const sin = Math.abs(Math.sin(entity.yaw)), cos = Math.abs(Math.cos(entity.yaw));
+      widen(entity.position, x * cos + z * sin + radius, x * sin + z * cos + radius);
     }
+    return b;
   }
 
   /**
@@ -150,24 +179,32 @@ export class Scene {
   }
 
   /** @param {Frame} frame */
-  draw({ entities, effects = [], time = 0, nameOf, selected }) {
+  draw({ entities, effects = [], time = 0, nameOf, selected, viewer }) {
     const area = (/** @type {Outline} */ o) => (o.x + o.radius) * (o.z + o.radius);
     const shown = entities.map((entity) => ({ entity, outline: this.#outline(entity) }))
       .filter(({ outline }) => outline.shape !== "unseen")
       .sort((a, b) => area(b.outline) - area(a.outline) || a.entity.id - b.entity.id);
+    const levels = this.levelsIn(entities), cutaway = this.#cutaway;
     this.#drawn = shown.map(({ entity }) => entity);
-    this.include(this.#drawn);
-    this.#fit();
+    cutaway?.update(levels, this.#drawn.find((entity) => entity.id === selected) ?? this.#firsts().get(viewer ?? 0));
+    this.#dimmed = new Set(cutaway?.active ? this.#drawn.filter((entity) => cutaway.hides(entity.position)) : []);
+    shown.sort((a, b) => Number(this.#dimmed.has(b.entity)) - Number(this.#dimmed.has(a.entity)));
+    this.#fit(this.include(this.#drawn, levels));
     this.#drawGrid();
+    cutaway?.draw(this.#pen, (point) => this.pixelOf(point), this.#camera.scale);
     for (const { entity, outline } of shown) this.#drawBody(entity, outline, entity.id === selected);
     for (const effect of effects) this.#drawEffect(effect, (time - effect.time) / EFFECT_SECONDS);
     if (nameOf) this.#drawLabels(nameOf, selected);
   }
 
-  /** The point of the world under the pointer. @param {{clientX: number, clientY: number}} event @returns {Required<Point>} */
-  pointAt({ clientX, clientY }) {
+  /**
+   * The point of the world under the pointer. Outside a level its Y is 0.
+   * @param {{clientX: number, clientY: number}} event @param {Point} [aimer] @returns {Required<Point>}
+   */
+  pointAt({ clientX, clientY }, aimer) {
     const box = this.#canvas.getBoundingClientRect(), { x, y, scale } = this.#camera;
-    return { X: (clientX - box.left - x) / scale, Y: 0, Z: (y - clientY + box.top) / scale };
+    const place = { X: (clientX - box.left - x) / scale, Z: (y - clientY + box.top) / scale };
+    return { X: place.X, Y: this.#cutaway?.active ? this.#cutaway.aimHeight(place, aimer) : 0, Z: place.Z };
   }
 
   /** Where a point of the world is, in CSS pixels from the canvas's corner. @param {Point} point @returns {[number, number]} */
@@ -184,7 +221,7 @@ export class Scene {
       const { x, z, radius } = this.#outline(entity), sin = Math.sin(entity.yaw), cos = Math.cos(entity.yaw);
       const dx = point.X - entity.position.X, dz = point.Z - entity.position.Z;
       const beyond = Math.hypot(Math.max(0, Math.abs(dx * cos - dz * sin) - x), Math.max(0, Math.abs(dx * sin + dz * cos) - z));
-      const distance = Math.max(0, beyond - radius);
+      const distance = Math.max(0, beyond - radius) + (this.#dimmed.has(entity) ? 6 / this.#camera.scale : 0);
       if (distance <= least) [nearest, least] = [entity, distance];
     }
     return nearest;
@@ -205,14 +242,16 @@ export class Scene {
     return shape === "square" ? { shape, x: half, z: half, radius: 0 } : { shape, x: 0, z: 0, radius: half };
   }
 
-  #fit() {
+  /** @param {Bounds} bounds */
+  #fit(bounds) {
     const canvas = this.#canvas, width = canvas.clientWidth, height = canvas.clientHeight, ratio = devicePixelRatio;
     const across = Math.round(width * ratio), down = Math.round(height * ratio);
     if (canvas.width !== across || canvas.height !== down) [canvas.width, canvas.height] = [across, down];
     this.#pen.setTransform(ratio, 0, 0, ratio, 0, 0);
     this.#pen.clearRect(0, 0, width, height);
-    const { left, right, bottom, top } = this.#bounds.left <= this.#bounds.right ? this.#bounds : { left: 0, right: 0, bottom: 0, top: 0 };
-    const room = (/** @type {number} */ pixels, /** @type {number} */ span) => Math.max(1, pixels - 2 * MARGIN_PIXELS) / Math.max(span, 10);
+    const { left, right, bottom, top } = bounds.left <= bounds.right ? bounds : { left: 0, right: 0, bottom: 0, top: 0 };
+    const leastSpan = this.hasLevel ? 0.1 : 10;
+    const room = (/** @type {number} */ pixels, /** @type {number} */ span) => Math.max(1, pixels - 2 * MARGIN_PIXELS) / Math.max(span, leastSpan);
     const scale = Math.min(room(width, right - left), room(height, top - bottom));
     this.#camera = { x: width / 2 - scale * (left + right) / 2, y: height / 2 + scale * (bottom + top) / 2, scale };
   }
@@ -241,7 +280,9 @@ export class Scene {
       pen.beginPath();
       pen.roundRect(-x - r, -z - r, 2 * (x + r), 2 * (z + r), r);
     };
+    const alpha = this.#dimmed.has(entity) ? OTHER_FLOOR_ALPHA : 1;
     pen.save();
+    pen.globalAlpha = alpha;
     pen.translate(...this.pixelOf(entity.position));
     pen.save();
     pen.rotate(entity.yaw);
@@ -253,10 +294,10 @@ export class Scene {
     }
     pen.fillStyle = color;
     if (outline.shape === "streak") {
-      pen.globalAlpha = 0.35;
+      pen.globalAlpha = 0.35 * alpha;
       pen.fill(new Path2D(`M${-radius} 0H${radius}L0 ${radius * 9}Z`));
     }
-    pen.globalAlpha = fill === 0 ? 0.3 : 1;
+    pen.globalAlpha = fill === 0 ? 0.3 * alpha : alpha;
     trace(radius);
     pen.fill();
     if (outline.shape === "turret") {
@@ -292,7 +333,7 @@ export class Scene {
     const pen = this.#pen, [x, y] = this.pixelOf(at);
     pen.save();
     pen.strokeStyle = pen.fillStyle = color;
-    pen.globalAlpha = (1 - age) * (type === "request" ? 0.35 : 0.9);
+    pen.globalAlpha = (1 - age) * (type === "request" ? 0.35 : 0.9) * (this.#cutaway?.hides(at) ? OTHER_FLOOR_ALPHA : 1);
     pen.lineWidth = type === "request" ? 1 : 1.5;
     pen.setLineDash(type === "request" ? [2, 4] : []);
     pen.beginPath();
@@ -309,14 +350,19 @@ export class Scene {
     pen.restore();
   }
 
-  /** @param {(peer: number) => string | undefined} nameOf @param {number | undefined} selected */
-  #drawLabels(nameOf, selected) {
+  /** Each peer's oldest entity, of those drawn. */
+  #firsts() {
     /** @type {Map<number, Entity>} */
     const firsts = new Map();
     for (const entity of this.#drawn) {
       if (typeof entity.owner === "number" && entity.id < (firsts.get(entity.owner)?.id ?? Infinity)) firsts.set(entity.owner, entity);
     }
-    const pen = this.#pen;
+    return firsts;
+  }
+
+  /** @param {(peer: number) => string | undefined} nameOf @param {number | undefined} selected */
+  #drawLabels(nameOf, selected) {
+    const pen = this.#pen, firsts = this.#firsts();
     pen.textAlign = "center";
     pen.strokeStyle = "#0f141c";
     pen.lineJoin = "round";
@@ -333,8 +379,10 @@ export class Scene {
       if (placed.some((other) => Math.abs(other.across - across) < other.half + half && Math.abs(other.down - down) < 11)) continue;
       placed.push({ across, down, half });
       pen.fillStyle = colorOf(entity);
+      pen.globalAlpha = this.#dimmed.has(entity) ? 2 * OTHER_FLOOR_ALPHA : 1;
       pen.strokeText(label, across, down);
       pen.fillText(label, across, down);
     }
+    pen.globalAlpha = 1;
   }
 }

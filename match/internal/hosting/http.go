@@ -13,6 +13,7 @@ import (
 	"golang.org/x/net/netutil"
 
 	"github.com/tickwire/tickwire"
+	"github.com/tickwire/tickwire/internal/pages/floorplan"
 	"github.com/tickwire/tickwire/internal/pages/live"
 	"github.com/tickwire/tickwire/internal/protocol/manifest"
 	"github.com/tickwire/tickwire/internal/transport/trust"
@@ -85,7 +86,9 @@ func (h *Host) serveHTTP(ctx context.Context, game tickwire.Game) error {
 	if err != nil {
 		return err
 	}
-	live.Route(routes, h.describeForPage(m, controls))
+	about := h.describeForPage(m, controls)
+	about.Levels = floorplan.Of(game.Schema)
+	live.Route(routes, about)
 	h.serveOperator(routes)
 	return nil
 }

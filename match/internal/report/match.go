@@ -12,7 +12,9 @@ import (
 	"slices"
 
 	"github.com/tickwire/tickwire/components"
+	"github.com/tickwire/tickwire/internal/pages/floorplan"
 	"github.com/tickwire/tickwire/internal/pages/topdown"
+	"github.com/tickwire/tickwire/internal/protocol/manifest"
 )
 
 // A table leaves out its further rows, and the scores their further details.
@@ -30,6 +32,8 @@ type matchPage struct {
 	MoreScores, MoreDetails int
 	Charts                  []chart
 	Costs                   []cost
+	// MissingLevels is the kinds whose levels are not drawn.
+	MissingLevels []manifest.Kind
 	// Playback is gzipped JSON in base64, which no text of a player's can break out of.
 	Playback string
 }
@@ -41,18 +45,18 @@ type scoreRow struct {
 	Details     []string
 }
 
-// Page returns the match's report. It goes through the recording again.
-func (s *Survey) Page() ([]byte, error) {
+// Page returns the match's report, with those of its levels that are among the given ones. It goes through the recording again.
+func (s *Survey) Page(levels floorplan.Levels) ([]byte, error) {
 	f, err := s.samplePlayback()
 	if err != nil {
 		return nil, err
 	}
 	h := s.reader.Header
 	p := matchPage{
-		layout: newLayout(clip(h.Game)+": match report", topdown.Script, player), Survey: s,
+		layout: newLayout(clip(h.Game)+": match report", topdown.PlanScript, topdown.CutawayScript, topdown.Script, unpack, player), Survey: s,
 		Game: clip(h.Game + " " + h.Version), Note: clip(h.Note), Started: h.Started.Format("2006-01-02 15:04 MST"),
 		Length: clock(s.Ticks, h.TickRate), Players: s.peakPlayers, TickRate: h.TickRate, Stride: f.stride,
-		Charts: s.load.charts(h.TickRate), Costs: s.costs.rows(),
+		Charts: s.load.charts(h.TickRate), Costs: s.costs.rows(), MissingLevels: f.addPlans(levels),
 	}
 	if f.truncated {
 		p.Shown = maxEntities
@@ -90,9 +94,10 @@ func (p *matchPage) listScores() {
 	}
 }
 
-func pack(f *playback) (string, error) {
+// pack returns gzipped JSON in base64, for unpack.js.
+func pack[T any](value *T) (string, error) {
 	var packed bytes.Buffer
 	zipper := gzip.NewWriter(&packed)
-	err := errors.Join(json.NewEncoder(zipper).Encode(f), zipper.Close())
+	err := errors.Join(json.NewEncoder(zipper).Encode(value), zipper.Close())
 	return base64.URLEncoding.EncodeToString(packed.Bytes()), err
 }

@@ -20,6 +20,10 @@ var (
 	style string
 	//go:embed player.js
 	player string
+	//go:embed unpack.js
+	unpack string
+	//go:embed level.js
+	levelScript string
 )
 
 // layout is what every page has.

@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/tickwire/tickwire/components"
+	"github.com/tickwire/tickwire/internal/pages/floorplan"
 	"github.com/tickwire/tickwire/internal/protocol/codec"
 	"github.com/tickwire/tickwire/internal/protocol/manifest"
 	"github.com/tickwire/tickwire/match/replay"
@@ -22,6 +23,8 @@ const (
 	maxEntities, maxEffects = 2000, 64
 	// A value of more encoded bytes, or of more JSON, is shown by its size.
 	maxValue, maxValueJSON = 1 << 10, 4 << 10
+	// Further levels that cannot be drawn are not named.
+	maxMissingLevels = 8
 )
 
 var errTooMuch = errors.New("a single tick's entities hold too much to show in a page")
@@ -32,7 +35,12 @@ type playback struct {
 	TickRate int                          `json:"tickRate"`
 	Names    map[components.PeerID]string `json:"names"`
 	Frames   []json.RawMessage            `json:"frames"`
+	// Plans has the levels that can be drawn, by their hashes.
+	Plans map[string]*floorplan.Plan `json:"plans"`
 
+	// kinds is all that the game declared, and seen names those that are in the frames.
+	kinds  []manifest.Kind
+	seen   map[string]bool
 	stride int
 	// truncated is set if some entities were left out.
 	truncated bool
@@ -98,6 +106,7 @@ func (s *Survey) samplePlayback() (*playback, error) {
 	ticks := int(s.last-s.first) + 1
 	for stride := (ticks + maxFrames - 1) / maxFrames; ; {
 		f := &playback{Manifest: header.Manifest, TickRate: header.TickRate, Names: s.names, Frames: []json.RawMessage{}, stride: stride}
+		f.kinds, f.seen = m.Kinds, map[string]bool{}
 		c := sampler{playback: f, reader: s.reader, hasPoint: hasPoint}
 		if s.last == 0 {
 			return f, nil
@@ -111,6 +120,22 @@ func (s *Survey) samplePlayback() (*playback, error) {
 		reached := int(s.reader.Tick().Number-s.first) + 1
 		stride = min(ticks, stride*(ticks/reached+1))
 	}
+}
+
+// addPlans takes the plans of the levels that are in the frames, and returns the kinds whose levels this build lacks.
+func (f *playback) addPlans(levels floorplan.Levels) (missing []manifest.Kind) {
+	f.Plans = map[string]*floorplan.Plan{}
+	for _, kind := range f.kinds {
+		if kind.Level == "" || !f.seen[kind.Name] {
+			continue
+		}
+		if plan, has := levels[kind.Level]; has {
+			f.Plans[kind.Level] = plan()
+		} else if len(missing) < maxMissingLevels {
+			missing = append(missing, manifest.Kind{Name: clip(kind.Name), Level: clip(kind.Level)})
+		}
+	}
+	return missing
 }
 
 func holdsPoint(t *codec.Type) bool {
@@ -156,6 +181,7 @@ func (c *sampler) takeFrame(tick components.Tick) error {
 	for _, e := range entities[:min(len(entities), maxEntities)] {
 		now[e.ID] = e
 		if c.before[e.ID] != e {
+			c.seen[e.Kind] = true
 			text, err := json.Marshal(changed(c.before[e.ID], e))
 			f.Set, size = append(f.Set, text), size+len(text)
 			if err != nil || size > maxPlayback {

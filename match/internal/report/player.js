@@ -1,4 +1,7 @@
+import { Cutaway } from "../../../internal/pages/topdown/cutaway.js";
+import { Plan } from "../../../internal/pages/topdown/plan.js";
 import { EFFECT_SECONDS, Scene, colorOf, ownerColor, yawOf } from "../../../internal/pages/topdown/topdown.js";
+import { unpack } from "./unpack.js";
 
 /**
  * @typedef {import("../../../internal/pages/topdown/topdown.js").Entity} Body
@@ -7,6 +10,7 @@ import { EFFECT_SECONDS, Scene, colorOf, ownerColor, yawOf } from "../../../inte
  *
  * @typedef {object} Film
  * @property {import("../../../internal/pages/topdown/topdown.js").Manifest & {methods: import("../../../internal/pages/topdown/topdown.js").Method[]}} manifest
+ * @property {Record<string, import("../../../internal/pages/topdown/plan.js").PlanData>} plans by the level's hash
  * @property {number} tickRate
  * @property {Record<number, string>} names
  * @property {{tick: number, set?: Actor[], gone?: number[], effects?: Happening[]}[]} frames
@@ -19,14 +23,14 @@ const stage = /** @type {HTMLCanvasElement} */ (document.getElementById("stage")
 const [playButton, scrubber, speed] = ["play", "scrub", "speed"].map(byId);
 const scoreRows = [...document.querySelectorAll("tr")].filter((row) => row.dataset.peer);
 
-/** @param {string} packed gzipped JSON in URL-safe base64 @returns {Promise<Film>} */
-function unpack(packed) {
-  const bytes = Uint8Array.from(atob(packed.replaceAll("-", "+").replaceAll("_", "/")), (c) => c.charCodeAt(0));
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+const film = /** @type {Film} */ (await unpack(byId("film").dataset.packed ?? ""));
+const cutaway = new Cutaway(byId("cutaway"), show);
+const plans = new Map(Object.entries(film.plans).map(([hash, data]) => [hash, new Plan(data)]));
+for (const { name, level = "" } of film.manifest.kinds) {
+  const plan = plans.get(level);
+  if (plan) cutaway.plans.set(name, plan);
 }
-
-const film = await unpack(byId("film").dataset.packed ?? "");
-const scene = new Scene(stage, film.manifest);
+const scene = new Scene(stage, film.manifest, cutaway);
 const transformName = film.manifest.components[0].name;
 const first = film.frames[0]?.tick ?? 0, last = film.frames.at(-1)?.tick ?? 0;
 
@@ -54,8 +58,9 @@ function develop() {
     for (const body of changed) world.set(body.id, body);
     for (const id of gone) world.delete(id);
     for (const body of changed) if (!colors.has(body.owner)) colors.set(body.owner, colorOf(body));
-    scene.include(changed);
-    return { tick, bodies: [...world.values()], effects: effects.flatMap(effectOf) };
+    const bodies = [...world.values()];
+    scene.include(changed, scene.levelsIn(bodies));
+    return { tick, bodies, effects: effects.flatMap(effectOf) };
   });
 }
 
@@ -76,7 +81,8 @@ function bodiesAt(tick) {
     const b = later.get(a.id);
     if (!b || a === b || a.components[TELEPORTS] !== b.components[TELEPORTS]) return a;
     const turn = Math.atan2(Math.sin(b.yaw - a.yaw), Math.cos(b.yaw - a.yaw));
-    return { ...a, position: { X: mix(a.position.X, b.position.X), Z: mix(a.position.Z, b.position.Z) }, yaw: a.yaw + turn * share };
+    const position = { X: mix(a.position.X, b.position.X), Y: mix(a.position.Y ?? 0, b.position.Y ?? 0), Z: mix(a.position.Z, b.position.Z) };
+    return { ...a, position, yaw: a.yaw + turn * share };
   });
 }
 
@@ -173,7 +179,7 @@ function listen() {
       seek(Math.round(first + (last - first) * (clientX - box.left) / box.width));
     });
   }
-  // The keys work wherever the focus is. Enter still presses a button, and up and down still choose a speed.
+  // The keys work wherever the focus is. Enter still presses a button, and up and down still choose a speed or a height.
   /** @type {Map<string, () => void>} */
   const keys = new Map([[" ", togglePlay], ["ArrowLeft", () => step(-1)], ["ArrowRight", () => step(1)]]);
   for (const type of /** @type {const} */ (["keydown", "keyup"])) {

@@ -68,7 +68,7 @@ func surveyOf(t *testing.T, file []byte) *report.Survey {
 }
 
 func pageOf(t *testing.T, file []byte) string {
-	page, err := surveyOf(t, file).Page()
+	page, err := surveyOf(t, file).Page(nil)
 	require.NoError(t, err)
 	return string(page)
 }

@@ -1,4 +1,4 @@
-// Package report turns a recording, or a fan-out measurement, into one self-contained HTML page.
+// Package report turns a recording, a level or a fan-out measurement into one self-contained HTML page.
 package report
 
 import (
