@@ -17,6 +17,7 @@ import (
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/internal/arena"
 	"github.com/tickwire/tickwire/internal/testing/browsertest"
+	"github.com/tickwire/tickwire/internal/testing/house"
 	"github.com/tickwire/tickwire/netsys/quicnet"
 	"github.com/tickwire/tickwire/rooms"
 	"github.com/tickwire/tickwire/web"
@@ -41,6 +42,16 @@ func hostWithPage(t *testing.T, game tickwire.Game, controls ...web.Control) (*r
 	running.Go(func() { assert.NoError(t, host.Run(t.Context())) })
 	t.Cleanup(running.Wait)
 	return host, pages.URL
+}
+
+func TestAHostsPageDrawsTheLevelOfARoom(t *testing.T) {
+	p := browsertest.New(t)
+	_, url := hostWithPage(t, house.NewGame(10).Game)
+	p.Do(chromedp.Navigate(url))
+	p.AwaitText("play", "Quick match")
+	p.Do(chromedp.Click(chromedp.ID("play")))
+	p.Await(`document.getElementById("height-figure")?.textContent === "Y 4.9"`)
+	assert.Empty(t, p.Problems())
 }
 
 func TestABrowserPicksARoomFromTheListAndFollowsAMove(t *testing.T) {

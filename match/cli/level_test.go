@@ -1,12 +1,16 @@
 package cli_test
 
 import (
+	"context"
 	"encoding/json"
 	"io"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
+	"time"
 
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
@@ -95,6 +99,32 @@ func TestSchemaCheckNamesAChangedLevel(t *testing.T) {
 	e := callWith(t.Context(), after, "schema", "--check", fileWith(t, callWith(t.Context(), before, "schema").stdout))
 	e.failsWith(t, 1, "would break clients")
 	assert.Equal(t, "level House is "+house.Level(11).Hash()+" on the server but "+house.Level(10).Hash()+" on the client\n", e.stdout)
+}
+
+func TestServeGivesThePlanOfEachLevel(t *testing.T) {
+	ready := filepath.Join(t.TempDir(), "ready.json")
+	ctx, stop := context.WithCancel(t.Context())
+	var serving sync.WaitGroup
+	defer serving.Wait()
+	defer stop()
+	serving.Go(func() {
+		cli.Run(ctx, house.NewGame(10).Game, []string{"serve", "--listen", "127.0.0.1:0", "--http", "127.0.0.1:0", "--ready-file", ready}, io.Discard, io.Discard)
+	})
+	var addresses map[string]string
+	require.Eventually(t, func() bool {
+		text, err := os.ReadFile(ready)
+		return err == nil && json.Unmarshal(text, &addresses) == nil
+	}, time.Minute, 10*time.Millisecond)
+	for _, compress := range []bool{true, false} {
+		client := http.Client{Transport: &http.Transport{DisableCompression: !compress, DisableKeepAlives: true}}
+		response, err := client.Get("http://" + addresses["http_addr"] + "/live/levels/" + house.Level(40).Hash())
+		require.NoError(t, err)
+		var plan struct{ X float64 }
+		assert.NoError(t, json.NewDecoder(response.Body).Decode(&plan))
+		assert.EqualValues(t, -40, plan.X)
+		assert.Equal(t, compress, response.Uncompressed)
+		response.Body.Close()
+	}
 }
 
 // countPixels counts the stage's pixels that are wall, tinted as walkable, and pure red.

@@ -181,9 +181,10 @@ export class Scene {
   /** @param {Frame} frame */
   draw({ entities, effects = [], time = 0, nameOf, selected, viewer }) {
     const area = (/** @type {Outline} */ o) => (o.x + o.radius) * (o.z + o.radius);
+    const ofPeer = (/** @type {Entity} */ entity) => Number(typeof entity.owner === "number"); // a crowd must not cover a player
     const shown = entities.map((entity) => ({ entity, outline: this.#outline(entity) }))
       .filter(({ outline }) => outline.shape !== "unseen")
-      .sort((a, b) => area(b.outline) - area(a.outline) || a.entity.id - b.entity.id);
+      .sort((a, b) => area(b.outline) - area(a.outline) || ofPeer(a.entity) - ofPeer(b.entity) || a.entity.id - b.entity.id);
     const levels = this.levelsIn(entities), cutaway = this.#cutaway;
     this.#drawn = shown.map(({ entity }) => entity);
     cutaway?.update(levels, this.#drawn.find((entity) => entity.id === selected) ?? this.#firsts().get(viewer ?? 0));
