@@ -14,6 +14,8 @@ namespace Tickwire.Tests
             {
                 case "arena": return Samples.ArenaBot.Main(rest);
                 case "tag": return Samples.TagPlayer.Main(rest);
+                case "siege": return Levels.PlaySiege(rest);
+                case "house": return Levels.VisitHouse(rest);
                 case "values": Golden.Values(rest[0]); break;
                 case "sections": Golden.Sections(rest[0]); break;
                 case "packed": Golden.Packed(rest[0]); break;

@@ -76,6 +76,10 @@ func (g *generator) declareSettings() {
 func (g *generator) declareState() {
 	for _, k := range g.manifest.Kinds {
 		g.property("The kind", k.Name, k.Name, "Kind<"+g.entityType+">")
+		if k.Level != "" {
+			g.client.add("%s\npublic const string %s = %s;\n",
+				summary("The hash of the level", k.Name), g.clientNames.claim(pascal(k.Name)+"LevelHash"), literal(k.Level))
+		}
 	}
 	for _, c := range g.manifest.Components[1:] {
 		if strings.HasPrefix(c.Name, enginePrefix) {

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tickwire/tickwire/internal/protocol/csharpgen"
+	"github.com/tickwire/tickwire/internal/testing/house"
 )
 
 const (
@@ -100,7 +101,17 @@ var build = sync.OnceValues(func() (program string, err error) {
 	if err != nil {
 		return "", err
 	}
-	for name, manifest := range map[string][]byte{"Trial": proto.Manifest(), "Parade": recordedManifest(), "Class": awkwardManifest()} {
+	siege, err := buildSiege()
+	if err != nil {
+		return "", err
+	}
+	files["Tests~/Generated/Siege.g.cs"], err = exec.Command(siege, "schema", "--csharp").Output()
+	if err != nil {
+		return "", fmt.Errorf("generating Siege: %w", err)
+	}
+	for name, manifest := range map[string][]byte{
+		"Trial": proto.Manifest(), "Parade": recordedManifest(), "Class": awkwardManifest(), "House": house.NewGame(10).Schema.Manifest(),
+	} {
 		files["Tests~/Generated/"+name+".g.cs"], err = csharpgen.Generate(manifest)
 		if err != nil {
 			return "", fmt.Errorf("generating %s: %w", name, err)

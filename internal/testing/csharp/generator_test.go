@@ -28,7 +28,7 @@ import (
 
 // hostileNames would each break the build, if it got out of its string or comment.
 var hostileNames = []string{
-	"class", "int", "this", "to", "value", "Value", "r", "", "_", "9lives", "a b", "A.B", "aB", "AB2", "get_X", "X", "HasX", "SetX", "CmdX", "X.Y", "Y",
+	"class", "int", "this", "to", "value", "Value", "r", "", "_", "9lives", "a b", "A.B", "aB", "AB2", "get_X", "X", "HasX", "SetX", "CmdX", "X.Y", "XLevelHash", "Y",
 	"ClassClient", "ClassEntity", "ClassGame", "Wire", "Client", "Settings", "Dictionary", "Action", "method0", "codec1", "X_Codec",
 	"ToString", "Equals", "GetType", "Finalize", "größe", "ß", "名前", "😀", "\u202eevil", "%s%[1]d", "{0}", "}\n", "\n;\n", strings.Repeat("long", 30),
 	"\"); injected(); //", "\\\"; injected", "*/ injected /*", "\n#error injected\n", "\r#error injected", "\u2028#error injected", "\u0085#error injected",
@@ -54,7 +54,7 @@ func awkwardNames() []string {
 	return slices.Compact(names)
 }
 
-// awkwardManifest uses each name for a kind, a component, a field and a method, and the hostile ones for an input too.
+// awkwardManifest uses each name for a kind, its level's hash, a component, a field and a method, and the hostile ones for an input too.
 func awkwardManifest() []byte {
 	trial := must(manifest.Parse(proto.Manifest()))
 	m := manifest.Manifest{Format: 1, Game: "class", Version: hostileNames[len(hostileNames)-2], Components: trial.Components[:1]}
@@ -66,7 +66,7 @@ func awkwardManifest() []byte {
 		for _, prefix := range []string{"_", "__"} {
 			typ.Fields = append(typ.Fields, codec.Field{Name: prefix + notInIdentifiers.ReplaceAllString(name, ""), Type: &codec.Type{Kind: "bool"}})
 		}
-		m.Kinds = append(m.Kinds, manifest.Kind{Name: name, Transform: trial.Kinds[0].Transform})
+		m.Kinds = append(m.Kinds, manifest.Kind{Name: name, Transform: trial.Kinds[0].Transform, Level: name})
 		m.Components = append(m.Components, manifest.Component{Name: name, Type: typ, Audience: manifest.Everyone})
 		kind := kinds[i%len(kinds)]
 		if slices.Contains(hostileNames, name) {

@@ -53,7 +53,17 @@ type served struct {
 
 func runServe(t *testing.T, program string, flags ...string) served {
 	ready := filepath.Join(t.TempDir(), "ready.json")
-	s := served{Cmd: start(t, program, append([]string{"serve", "--listen", "127.0.0.1:0", "--ws", "127.0.0.1:0", "--ready-file", ready}, flags...)...)}
+	cmd := start(t, program, append(serveArgs(ready), flags...)...)
+	s := awaitReady(t, ready)
+	s.Cmd = cmd
+	return s
+}
+
+func serveArgs(ready string) []string {
+	return []string{"serve", "--listen", "127.0.0.1:0", "--ws", "127.0.0.1:0", "--ready-file", ready}
+}
+
+func awaitReady(t *testing.T, ready string) (s served) {
 	require.Eventually(t, func() bool {
 		text, err := os.ReadFile(ready)
 		return err == nil && json.Unmarshal(text, &s) == nil

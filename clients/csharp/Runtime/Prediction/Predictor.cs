@@ -23,7 +23,7 @@ namespace Tickwire
 
         public void OwnerChanged(NetworkEntity entity)
         {
-            if (entity.IsOwned && entity.Info.Predicted.Length > 0 && session.Clock.RunsAhead)
+            if (entity.IsOwned && entity.Info.Predicted.Length > 0 && entity.Kind.Predicts && session.Clock.RunsAhead)
             {
                 entity.Prediction ??= new Prediction(entity);
                 if (!confirmed.Contains(entity)) confirmed.Add(entity);

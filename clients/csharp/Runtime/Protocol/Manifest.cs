@@ -64,6 +64,7 @@ namespace Tickwire
             var layouts = new Dictionary<string, string>();
             if (Settings != null) layouts["the type of the settings"] = Settings.ToString();
             foreach (KindInfo kind in Kinds) layouts["kind " + kind.Name] = kind.Layout;
+            foreach (KindInfo kind in Kinds.Where(k => k.Level != "")) layouts["level " + kind.Name] = kind.Level;
             foreach (ComponentInfo component in Components.Skip(1)) layouts["component " + component.Name] = component.Layout;
             foreach (InputInfo input in Inputs) layouts["input " + input.Name] = input.Layout;
             return layouts;
@@ -80,6 +81,8 @@ namespace Tickwire
     internal sealed class KindInfo
     {
         public readonly string Name, Layout;
+        /// <summary>The hash of the level that the kind's entities are, or empty.</summary>
+        public readonly string Level;
         public readonly WireType Transform, ExactTransform;
         public readonly bool OwnerMoves, Shared, Interpolated, Attachable, PredictedSpawn, OnViewTime;
         /// <summary>The numbers of the predicted components, ascending.</summary>
@@ -90,7 +93,7 @@ namespace Tickwire
 
         public KindInfo(Json json, ILookup<string, int> components)
         {
-            Name = json["name"].Text;
+            (Name, Level) = (json["name"].Text, json["level"].Text);
             (Transform, ExactTransform) = (new WireType(json["transform"]), new WireType(json["transform"], exact: true));
             TypeKind[] fields = { TypeKind.Float32, TypeKind.Float32, TypeKind.Float32, TypeKind.Quat };
             if (!Transform.Fields.Select(f => f.Kind).SequenceEqual(fields) || !Transform.Fields.All(f => f.Rounds))

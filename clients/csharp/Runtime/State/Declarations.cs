@@ -33,6 +33,12 @@ namespace Tickwire
 
         private protected Kind(NetworkClient client, string name) : base(client, name) { }
 
+        /// <summary>
+        /// Whether this client predicts its own entities, if the kind is declared predicted. Turn it off before connecting if the
+        /// step function has no copy in C#. The entities then still send their inputs, and are shown as any other client's are.
+        /// </summary>
+        public bool Predicts { get; set; } = true;
+
         internal override void Bind(Manifest server) => (Info = Found(Array.Find(server.Kinds, k => k.Name == Name))).Handle = this;
 
         internal abstract void RaiseStart(NetworkEntity entity);
