@@ -1,6 +1,7 @@
 package systems
 
 import (
+	"math"
 	"slices"
 
 	"github.com/tickwire/tickwire/components"
@@ -111,7 +112,7 @@ func (h *colliderHistory) moveAt(tick components.Tick, e *core.Entity) *pastMove
 }
 
 func (t *pastTick) record(w *ecs.World, b *body, e *core.Entity) {
-	now := timeline.Pose{Transform: *b.Transform}
+	now := timeline.Pose{Transform: asSent(b.Transform, e.Kind)}
 	if teleports, ok := ecs.Get[registry.Teleports](w, b.Owner.entity); ok {
 		now.Teleports = teleports.Count
 	}
@@ -120,6 +121,12 @@ func (t *pastTick) record(w *ecs.World, b *body, e *core.Entity) {
 	}
 	t.moves = append(t.moves, pastMove{b, *b.Collider, b.Owner.last, now})
 	b.Owner.net, b.Owner.last = e, now
+}
+
+// asSent rounds a position as the wire does. A predicted character that another one pushes then goes the same way on both sides.
+func asSent(t *components.Transform, kind *registry.Kind) components.Transform {
+	round := func(x float32) float32 { return float32(math.Round(float64(x)/kind.Step) * kind.Step) }
+	return components.Transform{Position: components.Vec3{X: round(t.Position.X), Y: round(t.Position.Y), Z: round(t.Position.Z)}, Rotation: t.Rotation}
 }
 
 func (h *colliderHistory) recordArrivals(sv *server.Server, x *bodies) {
@@ -133,7 +140,7 @@ func (h *colliderHistory) recordArrivals(sv *server.Server, x *bodies) {
 	}
 	for peer, e := range sv.Entered() {
 		if b := x.byEntity[e.Handle]; b != nil && e.Kind.Interpolated {
-			h.arrivals[peer] = append(h.arrivals[peer], arrival{b, now, *b.Transform})
+			h.arrivals[peer] = append(h.arrivals[peer], arrival{b, now, asSent(b.Transform, e.Kind)})
 		}
 	}
 }
