@@ -7,7 +7,6 @@ import (
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/match"
-	"github.com/tickwire/tickwire/netsys/replica"
 	"github.com/tickwire/tickwire/systems"
 )
 
@@ -64,7 +63,7 @@ func play(w *ecs.World, move func(me ecs.Entity) Act) {
 		for me := range player.Mine(w) {
 			in := move(me)
 			if at, ok := target(w, position(w, me)); ok {
-				in.Aim, in.Fire = at, replica.Press(int(w.Tick())%max(w.TickRate()/shotsASecond, 1) == 0)
+				in.Aim, in.Fire = at, true
 			}
 			return act.Set(w, me, in)
 		}

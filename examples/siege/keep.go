@@ -16,10 +16,15 @@ var files embed.FS
 var (
 	keep = level.Must(level.Load(files, "keep.glb"))
 
-	// mover is the shape of players and monsters alike.
+	// mover is how a player moves.
 	mover = systems.Mover{
 		Radius: 0.4, Height: 1.8, StepHeight: 0.35, MaxSlope: 0.8, Gravity: 20,
 		Solid: walls, Platforms: lifts, Characters: players | monsters,
+	}
+	// monsterMover has the same shape, so one navigation serves both. A lift is only a wall to it.
+	monsterMover = systems.Mover{
+		Radius: mover.Radius, Height: mover.Height, StepHeight: mover.StepHeight, MaxSlope: mover.MaxSlope, Gravity: mover.Gravity,
+		Solid: walls | lifts, Characters: players | monsters,
 	}
 
 	// navigation is worked out when it is first needed, and is shared by all matches and bots.

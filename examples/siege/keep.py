@@ -98,7 +98,7 @@ def upper_floor() -> None:
 def tour() -> None:
     """The round that the runner bot makes. "by" says how it gets to a stop."""
     stops: list[tuple[Triple, str]] = [
-        ((-8, -10, UPSTAIRS), "path"),
+        ((-8, -10, UPSTAIRS), "path"),  # up the stairs, after the first round
         ((-8, 0.3, 0), "path"),  # down the stairs
         ((5, -8.5, 0), "path"),
         ((6, -1.5, 0), "path"),
@@ -111,7 +111,8 @@ def tour() -> None:
         ((11.5, 6, 0), "path"),
         ((11.5, -10, UPSTAIRS), "path"),  # up the ramp
         ((-8, 0.5, UPSTAIRS), "path"),
-        ((-8, -10, UPSTAIRS), "leap"),  # down the stairwell, and up the stairs
+        ((-8, -4.75, 2), "leap"),  # down the stairwell
+        ((-8, 0.3, 0), "path"),
     ]
     for number, (at, by) in enumerate(stops):
         marker(f"tour.{number:03}", at, by=by)

@@ -52,7 +52,7 @@ func chase(w *ecs.World, prey *level.Goal) {
 		if next, ok := prey.Next(position(w, e)); ok {
 			direction = next.Sub(position(w, e))
 		}
-		walk(w, e, direction, get[Pace](w, e).Speed)
+		walk(w, e, &monsterMover, direction, get[Pace](w, e).Speed)
 	}
 }
 

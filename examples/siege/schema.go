@@ -11,9 +11,10 @@ import (
 
 // Act is what a player wants to do in one tick.
 type Act struct {
-	X, Z       float32         `net:"step=0.01,range=1"`
-	Aim        components.Vec3 // The point to face. Its height does not count, since shots fly level.
-	Jump, Fire replica.Press
+	X, Z float32         `net:"step=0.01,range=1"`
+	Aim  components.Vec3 // The point to face. Its height does not count, since shots fly level.
+	Jump replica.Press
+	Fire bool // The trigger is held.
 }
 
 // Health is what a player or a monster has left.
@@ -54,7 +55,7 @@ var (
 	player  = replica.DeclareKind(proto, "Player",
 		replica.Predicted(character), replica.SteppedBy(act), replica.Interpolated, replica.Attachable,
 		replica.Priority(4), replica.Look{Shape: replica.Turret, Gauge: "Health.Points"})
-	monster = replica.DeclareKind(proto, "Monster", replica.Interpolated, replica.Attachable, replica.Look{Color: "#c8552d"})
+	monster = replica.DeclareKind(proto, "Monster", replica.Interpolated, replica.Look{Color: "#c8552d"})
 	gate    = replica.DeclareKind(proto, "Gate", replica.Look{Color: "#a9793f"})
 	lift    = replica.DeclareKind(proto, "Lift", replica.Interpolated, replica.Priority(4), replica.Look{Color: "#5f87a8"})
 	well    = replica.DeclareKind(proto, "Well", replica.Look{Shape: replica.Square, Size: 3, Color: "#4f9d69"})

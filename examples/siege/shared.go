@@ -21,9 +21,9 @@ func shared(w *ecs.World) error {
 		if body := get[systems.Character](w, e); bool(in.Jump) && body.Grounded {
 			body.Velocity.Y = jumpSpeed
 		}
-		walk(w, e, components.Vec3{X: in.X, Z: in.Z}, runSpeed)
+		walk(w, e, &mover, components.Vec3{X: in.X, Z: in.Z}, runSpeed)
 		face(w, e, in.Aim)
-		if bool(in.Fire) && replica.RoleOf(w, e) == replica.Authority {
+		if in.Fire && replica.RoleOf(w, e) == replica.Authority {
 			shoot(w, e)
 		}
 	})
@@ -31,10 +31,10 @@ func shared(w *ecs.World) error {
 }
 
 // walk moves a player or a monster by one tick.
-func walk(w *ecs.World, e ecs.Entity, direction components.Vec3, speed float32) {
+func walk(w *ecs.World, e ecs.Entity, m *systems.Mover, direction components.Vec3, speed float32) {
 	body, velocity := get[systems.Character](w, e), flat(direction).Unit().Scale(speed)
 	body.Velocity.X, body.Velocity.Z = velocity.X, velocity.Z
-	mover.Step(w, e)
+	m.Step(w, e)
 }
 
 func face(w *ecs.World, e ecs.Entity, point components.Vec3) {
