@@ -61,7 +61,7 @@ linters:
 
         # The layers of docs/architecture.md. Each rule lists all that its folders may import from this module.
         foundation:
-          files: ["!$test", "${base-path}/{components,ecs,internal/base,internal/spatial,internal/navigation}/**"]
+          files: ["!$test", "${base-path}/{components,ecs,internal/base,internal/spatial,internal/gltf,internal/navigation}/**"]
           list-mode: lax
           deny: [&module {pkg: github.com/tickwire/tickwire, desc: it lies in a higher layer}]
           allow:
