@@ -28,7 +28,7 @@ func scattered(t testing.TB) (*hunt, []components.Vec3) {
 }
 
 func BenchmarkNavigationBuild(b *testing.B) {
-	l := level.Must(building().load())
+	l := building().level()
 	b.ReportAllocs()
 	for b.Loop() {
 		_, err := l.Navigation(chaser)

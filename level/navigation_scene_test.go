@@ -1,17 +1,14 @@
 package level_test
 
 import (
-	"encoding/binary"
-	"fmt"
 	"math"
-	"slices"
 	"testing"
-	"testing/fstest"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/internal/testing/course"
 	"github.com/tickwire/tickwire/level"
 	"github.com/tickwire/tickwire/systems"
 )
@@ -26,7 +23,7 @@ func xyz(x, y, z float32) components.Vec3 { return components.Vec3{X: x, Y: y, Z
 type site [][3]components.Vec3
 
 func (s site) quad(a, b, c, d components.Vec3) site {
-	return append(s, [3]components.Vec3{a, b, c}, [3]components.Vec3{a, c, d})
+	return append(s, course.Quad(a, b, c, d)...)
 }
 
 // ramp has no thickness, and runs from the height y0 at x0 to y1 at x1.
@@ -57,13 +54,7 @@ func (s site) stairs(x1, z0, z1, height, rise, tread float32) site {
 	return s
 }
 
-func (s site) turned(q components.Quat) site {
-	s = slices.Clone(s)
-	for i, t := range s {
-		s[i] = [3]components.Vec3{q.Rotate(t[0]), q.Rotate(t[1]), q.Rotate(t[2])}
-	}
-	return s
-}
+func (s site) turned(q components.Quat) site { return site(course.Course(s).Turned(q)) }
 
 // yard is a fenced floor from -10 to 10.
 func yard() site { return site{}.floor(-10, -10, 10, 10, 0).fence(-10, -10, 10, 10, 0, 6) }
@@ -89,22 +80,11 @@ func building() site {
 	return s
 }
 
-// load takes the triangles through a glTF file. Its node undoes the mirror between glTF and the engine.
-func (s site) load() (*level.Level, error) {
-	buffer, err := binary.Append(nil, binary.LittleEndian, s)
-	if err != nil {
-		return nil, err
-	}
-	file := fmt.Sprintf(`{"asset":{"version":"2.0"},"scene":0,"scenes":[{"nodes":[0]}],"nodes":[{"mesh":0,"scale":[-1,1,1]}],
-		"meshes":[{"primitives":[{"attributes":{"POSITION":0}}]}],
-		"accessors":[{"bufferView":0,"componentType":5126,"type":"VEC3","count":%d}],
-		"bufferViews":[{"buffer":0,"byteLength":%d}],"buffers":[{"uri":"site.bin","byteLength":%[2]d}]}`, 3*len(s), len(buffer))
-	return level.Load(fstest.MapFS{"site.gltf": {Data: []byte(file)}, "site.bin": {Data: buffer}}, "site.gltf")
-}
+func (s site) level() *level.Level { return course.Course(s).Level() }
 
 func (s site) navigation(t testing.TB) *level.Navigation {
 	t.Helper()
-	n, err := level.Must(s.load()).Navigation(chaser)
+	n, err := s.level().Navigation(chaser)
 	require.NoError(t, err)
 	return n
 }
@@ -126,7 +106,7 @@ func (s site) hunt(t testing.TB, cellsPerTick int) *hunt {
 
 func (s site) huntAs(t testing.TB, m systems.Mover, cellsPerTick int) *hunt {
 	t.Helper()
-	nav, err := level.Must(s.load()).Navigation(m)
+	nav, err := s.level().Navigation(m)
 	require.NoError(t, err)
 	mesh, err := systems.NewMesh(s, solidLayer)
 	require.NoError(t, err)

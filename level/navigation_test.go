@@ -16,7 +16,7 @@ import (
 )
 
 func ExamplePathfinder() {
-	rooms := level.Must(twoRooms().load()) // a wall at X 0, with doorways at Z -6 and 6
+	rooms := twoRooms().level() // a wall at X 0, with doorways at Z -6 and 6
 	nav, err := rooms.Navigation(systems.Mover{Radius: 0.4, Height: 1.8, StepHeight: 0.35, MaxSlope: 0.8})
 	if err != nil {
 		panic(err)
@@ -58,7 +58,7 @@ func TestNavigationRefusesWhatMakesNoSense(t *testing.T) {
 		"too much surface":          {sheets, chaser},
 		"too far from the origin":   {site{}.floor(9e4, 0, 9e4+0.5, 0.5, 0), systems.Mover{Radius: 0.003, Height: 1}},
 	} {
-		_, err := level.Must(c.site.load()).Navigation(c.mover)
+		_, err := c.site.level().Navigation(c.mover)
 		assert.ErrorContains(t, err, want)
 	}
 	_, err := new(level.Level).Navigation(chaser)

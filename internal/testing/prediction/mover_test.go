@@ -26,6 +26,8 @@ type liftGame struct {
 	player     *matchtest.Client
 	hero, lift ecs.Entity
 	wish       liftInput
+	// around, if it is set, is given each step of the mover to run.
+	around func(w *ecs.World, step func())
 }
 
 type liftInput struct {
@@ -53,7 +55,11 @@ func newLiftGame(t *testing.T, link netsys.Conditions) *liftGame {
 			if in.Jump {
 				c.Velocity.Y = 6
 			}
-			mover.Step(w, step.Entity)
+			if g.around == nil {
+				mover.Step(w, step.Entity)
+			} else {
+				g.around(w, func() { mover.Step(w, step.Entity) })
+			}
 		})
 	}), matchtest.Config{Link: link})
 	w := g.Server.World
@@ -121,4 +127,14 @@ func TestAPlatformDoesNotCarryARiderThroughAWall(t *testing.T) {
 	g.moveLift(components.Vec3{X: 5}, 60)
 	at := fixture.Get[components.Transform](t, g.Server.World, g.hero).Position
 	assert.InDelta(t, 0, at.Distance(components.Vec3{X: 1.59, Y: 0.91}), 0.02, "it is at %v", at)
+}
+
+func TestARidersStepAllocatesNothingOnEitherSide(t *testing.T) {
+	g := newLiftGame(t, netsys.Conditions{Latency: 50 * time.Millisecond})
+	g.walk(4, 30)
+	allocations := map[*ecs.World]float64{}
+	g.around = func(w *ecs.World, step func()) { allocations[w] += testing.AllocsPerRun(5, step) }
+	g.wish.Jump = true
+	g.Step(10)
+	assert.Equal(t, map[*ecs.World]float64{g.Server.World: 0, g.player.World: 0}, allocations)
 }
