@@ -52,7 +52,7 @@ func makeRounds(c *tickwire.Client) error {
 	}
 	play(c.World, func(me ecs.Entity) Act {
 		e, _ := lift.One(c.World)
-		return round.next(position(c.World, me), position(c.World, e).Y+get[systems.Collider](c.World, e).HalfSize.Y)
+		return round.next(position(c.World, me), position(c.World, e))
 	})
 	return nil
 }

@@ -18,7 +18,7 @@ func addMonsters(w *ecs.World, paths *level.Pathfinder) {
 	prey := paths.Goal()
 	w.AddSystem("breed", breed)
 	w.AddSystem("chase", func(w *ecs.World) error { chase(w, prey); return nil })
-	w.AddSystem("bite", bite, ecs.Every(w.TickRate()/2))
+	w.AddSystem("bite", bite, ecs.Every(max(w.TickRate()/2, 1)))
 }
 
 // breed makes up the monsters' number, in lairs chosen at random.

@@ -11,7 +11,7 @@ import (
 const (
 	fullHealth   = 100
 	shotRange    = 30 // metres
-	shotsASecond = 5
+	shotsASecond = 10
 )
 
 // reloading is on a player who has just shot. It is not declared, so it stays on the server.

@@ -55,7 +55,7 @@ var (
 	player  = replica.DeclareKind(proto, "Player",
 		replica.Predicted(character), replica.SteppedBy(act), replica.Interpolated, replica.Attachable,
 		replica.Priority(4), replica.Look{Shape: replica.Turret, Gauge: "Health.Points"})
-	monster = replica.DeclareKind(proto, "Monster", replica.Interpolated, replica.Look{Color: "#c8552d"})
+	monster = replica.DeclareKind(proto, "Monster", replica.Interpolated, replica.UpdateRate(15), replica.Look{Color: "#c8552d"})
 	gate    = replica.DeclareKind(proto, "Gate", replica.Look{Color: "#a9793f"})
 	lift    = replica.DeclareKind(proto, "Lift", replica.Interpolated, replica.Priority(4), replica.Look{Color: "#5f87a8"})
 	well    = replica.DeclareKind(proto, "Well", replica.Look{Shape: replica.Square, Size: 3, Color: "#4f9d69"})

@@ -43,8 +43,8 @@ func newTour(w *ecs.World) (*tour, error) {
 	return t, nil
 }
 
-// next returns this tick's input, from where the runner is and the height of the lift's deck.
-func (t *tour) next(here components.Vec3, deck float32) Act {
+// next returns this tick's input, from where the runner and the lift are.
+func (t *tour) next(here, liftAt components.Vec3) Act {
 	to := t.stops[t.passed%len(t.stops)]
 	t.goal.Set(to.at)
 	t.ticks++
@@ -57,8 +57,9 @@ func (t *tour) next(here components.Vec3, deck float32) Act {
 	case "leap":
 		in.Jump = replica.Press(t.ticks%4 == 1 && flat(here).Distance(flat(to.at)) > 1)
 	case "lift":
-		if max(deck-to.at.Y, to.at.Y-deck) > 0.2 {
-			in.X, in.Z = 0, 0
+		m, _ := keep.Marker("lift")
+		if gap := liftAt.Y + m.HalfSize.Y - to.at.Y; max(gap, -gap) > 0.2 {
+			in.X, in.Z = 0, 0 // It waits until the deck is level with the stop.
 		}
 	default:
 		if next, ok := t.goal.Next(here); ok {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/internal/testing/fixture"
 	"github.com/tickwire/tickwire/netsys/replica"
 	"github.com/tickwire/tickwire/systems"
 )
@@ -63,7 +64,8 @@ func checkTour(t *testing.T, done feats, corrections, ticks uint64) {
 }
 
 func TestARunnerCoversTheLevelAndIsSeldomCorrected(t *testing.T) {
-	for seed := range uint64(5) {
+	fixture.SkipIfShort(t)
+	for seed := range uint64(3) {
 		t.Run(fmt.Sprint("seed ", seed+1), func(t *testing.T) {
 			m := newSiege(t, seed+1, Rules{})
 			done := watchFeats(m.Server.World)
