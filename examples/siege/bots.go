@@ -82,7 +82,7 @@ func target(w *ecs.World, here components.Vec3) (at components.Vec3, ok bool) {
 	if !ok {
 		return at, false
 	}
-	hit, _ := systems.Trace(w, lineOfFire(here, at.Sub(here)))
+	hit, _ := systems.Trace(w, lineOfFire(here, at))
 	return at, monster.Is(w, hit.Entity)
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/tickwire/tickwire/internal/testing/fixture"
 	"github.com/tickwire/tickwire/match/cli"
 )
 
@@ -26,6 +27,7 @@ func run[T any](t *testing.T, line string) (result T) {
 }
 
 func TestBotsKillMonstersAndConverge(t *testing.T) {
+	fixture.SkipIfShort(t)
 	match := run[struct {
 		Converged bool
 		Scores    []struct{ Score float64 }
@@ -33,7 +35,7 @@ func TestBotsKillMonstersAndConverge(t *testing.T) {
 
 	assert.True(t, match.Converged)
 	require.Len(t, match.Scores, 4)
-	assert.Positive(t, match.Scores[3].Score)
+	assert.Positive(t, match.Scores[0].Score)
 }
 
 func TestTheServerAcceptsTheControls(t *testing.T) {

@@ -18,11 +18,11 @@ type Bars struct {
 	door     *level.Door
 }
 
-// addGates spawns the gates, shut.
+// addGates spawns the gates, open. A player who stands near one can shut it.
 func addGates(w *ecs.World, paths *level.Pathfinder) {
 	for _, m := range keep.Named("gate") {
 		bars := Bars{systems.Collider{HalfSize: m.HalfSize, Layers: walls}, paths.Door(m.Transform, m.HalfSize)}
-		toggleGate(w, gate.Spawn(w, components.Server(), ecs.With(m.Transform), ecs.With(bars)))
+		gate.Spawn(w, components.Server(), ecs.With(m.Transform), ecs.With(bars))
 	}
 	useGate.Handle(w, func(call rpc.Call, _ struct{}) error {
 		for e := range gate.All(w) {

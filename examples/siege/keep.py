@@ -58,7 +58,7 @@ def yard() -> None:
     blocks("curtain", [(-18, -2), (2, 18)], [(17, 18)], height)
     blocks("curtain", [(-18, -15), (-12, 18)], [(-18, -17)], height)
     marker("gate", (0, 17.5, 2), (2, 0.25, 2))
-    blocks("crate", [(-10, -8), (-7, -6)], [(9, 11)], (0, 0.8))
+    blocks("crate", [(-10, -9), (-7, -6)], [(9, 11)], (0, 0.8))
 
 
 def ground_floor() -> None:

@@ -12,7 +12,7 @@ var game = tickwire.Game{Schema: proto, Shared: shared, Server: server, Client: 
 
 var controls = cli.Controls(
 	cli.Control{Label: "run, jump and shoot", Input: "Act", Key: "MouseLeft",
-		Value: `{"X": "$x", "Z": "$z", "Aim": "$pointer", "Jump": "$down:Space", "Fire": "$down"}`},
+		Value: `{"X": "$x", "Z": "$z", "Aim": "$pointer:30", "Jump": "$down:Space", "Fire": "$down"}`},
 	cli.Control{Label: "open or shut the gate", Method: "Player.UseGate", Key: "KeyE", Value: `{}`},
 )
 

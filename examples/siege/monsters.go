@@ -1,6 +1,9 @@
 package main
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/level"
@@ -48,12 +51,21 @@ func chase(w *ecs.World, prey *level.Goal) {
 	prey.Set(points...)
 
 	for e := range monster.All(w) {
-		var direction components.Vec3
-		if next, ok := prey.Next(position(w, e)); ok {
-			direction = next.Sub(position(w, e))
+		here := position(w, e)
+		next, ok := prey.Next(here)
+		if !ok { // No way leads to a player who is on a crate or on the lift.
+			next = nearest(here, points)
 		}
-		walk(w, e, &monsterMover, direction, get[Pace](w, e).Speed)
+		walk(w, e, &monsterMover, next.Sub(here), get[Pace](w, e).Speed)
 	}
+}
+
+// nearest returns the nearest of the points, or here if there are none.
+func nearest(here components.Vec3, points []components.Vec3) components.Vec3 {
+	if len(points) == 0 {
+		return here
+	}
+	return slices.MinFunc(points, func(a, b components.Vec3) int { return cmp.Compare(a.Distance(here), b.Distance(here)) })
 }
 
 // bite hurts each player once for every monster that touches it.

@@ -55,7 +55,7 @@ func respawnPlayers(w *ecs.World) error {
 }
 
 // shoot judges a shot by where the player saw the monsters. Walls stop it, and other players do not.
-func shoot(w *ecs.World, e ecs.Entity) {
+func shoot(w *ecs.World, e ecs.Entity, aim components.Vec3) {
 	if ecs.Has[reloading](w, e) {
 		return
 	}
@@ -63,7 +63,7 @@ func shoot(w *ecs.World, e ecs.Entity) {
 	w.After(e, w.TickRate()/shotsASecond, func() { ecs.Remove[reloading](w, e) })
 
 	from, _ := systems.TransformAs(w, peerOf(w, e), e)
-	hit, _ := systems.TraceAs(w, peerOf(w, e), lineOfFire(from.Position, from.Forward()))
+	hit, _ := systems.TraceAs(w, peerOf(w, e), lineOfFire(from.Position, aim))
 	if monster.Is(w, hit.Entity) && hurt(w, hit.Entity, rules.Get(w).Shot) {
 		get[Score](w, e).Kills++
 		w.Despawn(hit.Entity)
@@ -73,10 +73,10 @@ func shoot(w *ecs.World, e ecs.Entity) {
 	}
 }
 
-// lineOfFire starts at shoulder height, which clears a parapet.
-func lineOfFire(center, direction components.Vec3) systems.Line {
+// lineOfFire starts at shoulder height, which clears a parapet, and passes as far above the aim.
+func lineOfFire(center, aim components.Vec3) systems.Line {
 	from := center.Add(components.Vec3{Y: 0.4})
-	return systems.Line{From: from, To: from.Add(flat(direction).Unit().Scale(shotRange)), Radius: 0.2, Layers: walls | lifts | monsters}
+	return systems.Line{From: from, To: from.Add(aim.Sub(center).Unit().Scale(shotRange)), Radius: 0.2, Layers: walls | lifts | monsters}
 }
 
 // hurt takes health from a player or a monster, and reports whether none is left.

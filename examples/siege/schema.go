@@ -12,7 +12,7 @@ import (
 // Act is what a player wants to do in one tick.
 type Act struct {
 	X, Z float32         `net:"step=0.01,range=1"`
-	Aim  components.Vec3 // The point to face. Its height does not count, since shots fly level.
+	Aim  components.Vec3 `net:"step=0.01,range=100"` // The point to face, and to shoot at.
 	Jump replica.Press
 	Fire bool // The trigger is held.
 }

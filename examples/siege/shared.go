@@ -24,7 +24,7 @@ func shared(w *ecs.World) error {
 		walk(w, e, &mover, components.Vec3{X: in.X, Z: in.Z}, runSpeed)
 		face(w, e, in.Aim)
 		if in.Fire && replica.RoleOf(w, e) == replica.Authority {
-			shoot(w, e)
+			shoot(w, e, in.Aim)
 		}
 	})
 	return nil
