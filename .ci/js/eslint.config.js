@@ -12,7 +12,7 @@ export default [
   js.configs.recommended,
   { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
   { rules: { "no-restricted-syntax": ["error", importWithoutExtension] } },
-  { files: ["bench/**", "netsys/**", "web/test/**"], languageOptions: { globals: globals.node } },
+  { files: ["bench/**", "examples/**", "netsys/**", "web/test/**"], languageOptions: { globals: globals.node } },
   { files: ["internal/pages/**", "match/**", "web/client/{connection,wasm,websocket,webtransport}.js"], languageOptions: { globals: globals.browser } },
   { files: ["web/client/**"], languageOptions: { globals: globals["shared-node-browser"] } },
 ];
