@@ -11,7 +11,7 @@ import (
 // defaultCellsPerTick searches 250 m² of floor a tick for a mover of radius 0.4.
 const defaultCellsPerTick = 8000
 
-// Pathfinder finds ways over a [Navigation] in one match, and holds that match's goals and doors.
+// Pathfinder finds paths over a [Navigation] in one match, and holds that match's goals and doors.
 type Pathfinder struct {
 	planner *navigation.Planner
 }
@@ -54,37 +54,37 @@ type Goal struct {
 func (p *Pathfinder) Goal() *Goal { return &Goal{p.planner.Goal()} }
 
 // Set replaces the goal's points, and may be called in every tick. Until the search for them is complete,
-// characters follow the ways to the earlier points. A point with no floor near it is left out.
+// characters follow the paths to the earlier points. A point with no floor near it is left out.
 func (g *Goal) Set(points ...components.Vec3) { g.goal.Set(points...) }
 
-// Release frees the goal's memory. Set panics after it, and the other methods find no way.
+// Release frees the goal's memory. Set panics after it, and the other methods find no path.
 func (g *Goal) Release() { g.goal.Release() }
 
-// Next returns a point, up to a few metres along the way, that a character can walk straight to.
-// Call it in every tick. If no way is known it returns false, and [Goal.Distance] says why.
+// Next returns a point, up to a few metres along the path, that a character can walk straight to.
+// Call it in every tick. If no path is known it returns false, and [Goal.Distance] says why.
 func (g *Goal) Next(from components.Vec3) (components.Vec3, bool) { return g.goal.Next(from) }
 
-// Path appends the whole way to into: each corner, and then the end. If no way is known it returns
-// into unchanged, and false. It costs more than [Goal.Next], in proportion to the way's length.
+// Path appends the whole path to into: each corner, and then the end. If no path is known it returns
+// into unchanged, and false. It costs more than [Goal.Next], in proportion to the path's length.
 func (g *Goal) Path(from components.Vec3, into []components.Vec3) ([]components.Vec3, bool) {
 	return g.goal.Path(from, into)
 }
 
-// Distance returns about how far there is left to walk, as seen from above. It is 0 unless a way is [Found].
+// Distance returns about how far there is left to walk, as seen from above. It is 0 unless a path is [Found].
 func (g *Goal) Distance(from components.Vec3) (float32, PathStatus) {
 	distance, status := g.goal.Distance(from)
 	return distance, PathStatus(status)
 }
 
-// PathStatus says whether there is a way to a goal.
+// PathStatus says whether there is a path to a goal.
 type PathStatus uint8
 
 const (
-	// Searching means that no way is known yet, and a search may still find one.
+	// Searching means that no path is known yet, and a search may still find one.
 	Searching = PathStatus(navigation.Searching)
-	// Found means that [Goal.Next] has a way.
+	// Found means that [Goal.Next] has a path.
 	Found = PathStatus(navigation.Found)
-	// Unreachable means that there is no way while the points and the doors stay as they are.
+	// Unreachable means that there is no path while the points and the doors stay as they are.
 	Unreachable = PathStatus(navigation.Unreachable)
 )
 
@@ -101,7 +101,7 @@ func (s PathStatus) String() string {
 	return fmt.Sprintf("PathStatus(%d)", uint8(s))
 }
 
-// Door is a box that no way leads through while it is shut. It is not solid: give it a collider too.
+// Door is a box that no path leads through while it is shut. It is not solid: give it a collider too.
 type Door struct {
 	door *navigation.Door
 }
@@ -112,11 +112,11 @@ func (p *Pathfinder) Door(at components.Transform, halfSize components.Vec3) *Do
 	return &Door{p.planner.Door(at, halfSize)}
 }
 
-// Shut bars the way at once. Characters that were heading through wait in front of the door until
-// a search finds another way.
+// Shut bars the path at once. Characters that were heading through wait in front of the door until
+// a search finds another path.
 func (d *Door) Shut() { d.door.SetShut(true) }
 
-// Open clears the way, except where another shut door overlaps this one.
+// Open clears the path, except where another shut door overlaps this one.
 func (d *Door) Open() { d.door.SetShut(false) }
 
 // IsShut reports whether the door is shut.

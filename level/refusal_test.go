@@ -89,6 +89,7 @@ func badFiles() []badFile {
 		{"not finite", nodes(`[{"mesh":0,"scale":[1,1e999,1]}]`)},
 		{"not finite", nodes(`[{"children":[1],"scale":[1e300,1,1]},{"name":"a","scale":[1e300,1,1]}]`)},
 		{"not finite", document{"nodes": `[{"mesh":0,"extras":{"collision":0}}]`, "buffers": embedded(slices.Concat(nan, triangleBytes[4:]))}.bytes()},
+		{"is not a quaternion of length 1", nodes(`[{"mesh":0,"rotation":[0,1,0,1]}]`)},
 		{"past the limit of 100000 m", nodes(`[{"mesh":0,"translation":[99999,0,0]}]`)},
 		{"past the limit of 100000 m", nodes(`[{"name":"a","translation":[0,-100001,0]}]`)},
 

@@ -14,7 +14,7 @@ import (
 const (
 	// maxSpeed is the most that a character's velocity has along an axis. More is cut to this, so a long fall stays fit for the wire.
 	maxSpeed = 200
-	// maxSlope keeps a character's level speed from throwing it up a wall.
+	// maxSlope keeps a character's horizontal speed from throwing it up a wall.
 	maxSlope = 80 * math.Pi / 180
 )
 
@@ -85,7 +85,8 @@ func (m *Mover) axis() components.Vec3 { return components.Vec3{Y: m.Height/2 - 
 // velocity what went into walls, ground and ceilings. Call it from a step function or a system.
 // In a step function it finds moving colliders where the entity's owner saw them, as [TraceAs] does.
 //
-// It panics if the Mover fails its Check, or the entity lacks a Transform or a Character.
+// It panics if the Mover fails its Check, if the entity lacks a Transform or a Character, or if its
+// kind is predicted without the Character, or cannot be attached to Platforms.
 func (m *Mover) Step(w *ecs.World, e ecs.Entity) {
 	if err := m.Check(); err != nil {
 		panic(err)
@@ -100,6 +101,7 @@ func (m *Mover) Step(w *ecs.World, e ecs.Entity) {
 	}
 	s := spatial.Stance{Center: at.Position, Velocity: limitSpeed(c.Velocity), Grounded: c.Grounded}
 	near := ecs.Resource[neighbours](w)
+	near.checkKind(w, e, m)
 	near.gather(w, e, m, &s)
 	s = near.walker.Step(s, near.obstacles, near.push(w.Dt()), m.Gravity, w.Dt())
 	at.Position, c.Velocity, c.Grounded = s.Center, limitSpeed(s.Velocity), s.Grounded

@@ -18,18 +18,21 @@ const (
 	pushTwist = 0.1
 )
 
-// neighbours is what lies around the character that is being stepped. A world keeps one, for its memory.
+// neighbours is what lies around the character that is being stepped. Each world has one, whose buffers every step reuses.
 type neighbours struct {
 	walker spatial.Walker
 	// entities has the entity of each of the obstacles.
 	obstacles []spatial.Obstacle
 	entities  []ecs.Entity
 
+	// fit is the last kind that was found to suit its mover.
+	fit    kindUse
 	mover  Mover
 	bodies *bodies
 	tick   components.Tick
-	// capsule is the character where it starts, and overlap the sum of its level ways out of other characters.
+	// capsule is the character where it starts.
 	capsule spatial.Sweep
+	// overlap adds up, for each character that it overlaps, the horizontal move that would part the two.
 	overlap components.Vec3
 }
 
@@ -40,8 +43,8 @@ func (n *neighbours) gather(w *ecs.World, e ecs.Entity, m *Mover, s *spatial.Sta
 	n.walker.SetShape(m.Radius, m.Height, m.StepHeight, m.MaxSlope)
 
 	dt, v := w.Dt(), s.Velocity
-	level := components.Vec3{X: v.X, Z: v.Z}.Len() + maxPushSpeed
-	around := Line{From: s.Center, To: s.Center, Radius: n.walker.Reach(level*dt, (max(v.Y, -v.Y)+m.Gravity*dt)*dt), Ignore: e}
+	horizontal := components.Vec3{X: v.X, Z: v.Z}.Len() + maxPushSpeed
+	around := Line{From: s.Center, To: s.Center, Radius: n.walker.Reach(horizontal*dt, (max(v.Y, -v.Y)+m.Gravity*dt)*dt), Ignore: e}
 	if m.Solid != 0 {
 		around.Layers = m.Solid | m.Platforms | m.Characters
 	}
@@ -84,7 +87,7 @@ func (n *neighbours) add(w *ecs.World, b *body, c *spatial.Collider, at *compone
 }
 
 func (n *neighbours) giveWay(w *ecs.World, b *body, c *spatial.Collider, at *components.Transform) {
-	depth, normal, ok := n.capsule.LevelDepth(c, at)
+	depth, normal, ok := n.capsule.CrowdDepth(c, at)
 	if !ok || !stillAttached(w, b) {
 		return
 	}

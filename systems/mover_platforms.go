@@ -10,7 +10,6 @@ import (
 )
 
 // ride attaches a character to the platform that it stands on, and detaches it once it has left.
-// A parent that is no platform, such as a seat, is the game's business.
 func (m *Mover) ride(w *ecs.World, e ecs.Entity, s *spatial.Stance, platform ecs.Entity) {
 	x := bodiesOf(w)
 	if x.side.State == nil || x.side.Entity(e) == nil {
@@ -18,7 +17,7 @@ func (m *Mover) ride(w *ecs.World, e ecs.Entity, s *spatial.Stance, platform ecs
 	}
 	var err error
 	switch parent, _, riding := replica.Parent(w, e); {
-	case riding && (parent == platform || !m.isPlatform(x.byEntity[parent])):
+	case riding && parent == platform:
 	case !platform.IsZero() && x.idOf(platform) != 0:
 		err = replica.AttachInPlace(w, e, platform)
 	case riding && (s.Grounded || !m.isOver(w, e, s.Center, parent)):
@@ -27,10 +26,6 @@ func (m *Mover) ride(w *ecs.World, e ecs.Entity, s *spatial.Stance, platform ecs
 	if err != nil {
 		registry.Panicf("a Mover with Platforms: %v", err)
 	}
-}
-
-func (m *Mover) isPlatform(b *body) bool {
-	return b != nil && Layers(b.Collider.Layers)&m.Platforms != 0
 }
 
 // isOver reports whether a character in the air has its platform at most twice its height below, as in a jump on the spot.

@@ -182,6 +182,43 @@ func TestSlopesUpToTheLimitAreWalkedAndSteeperOnesAreWalls(t *testing.T) {
 	}
 }
 
+func TestSeamsInASteepSlopeAreNoGround(t *testing.T) {
+	for _, angle := range []float32{47, 60, 70} {
+		for _, strip := range []float32{0.1, 1} {
+			slope := course.Tiles(vec{X: -12, Z: -1}, vec{X: 12, Z: 1}, strip).Turned(components.AxisAngle(vec{Z: 1}, angle*degree))
+			k := newWalker(t, slope, vec{})
+			for i := range 100 {
+				*k.at, *k.Character = vec{X: float32(i) / 101, Y: 5}, systems.Character{}
+				require.Equal(t, 30, k.walk(float32(i%7), 0, 30), "%v°, strips of %v, drop %d", angle, strip, i)
+			}
+		}
+	}
+}
+
+func TestASlideDownASteepSlopeHasItsTrueSpeed(t *testing.T) {
+	for _, rate := range []int{30, 120} {
+		k := newWalker(t, floor().Turned(components.AxisAngle(vec{Z: 1}, 55*degree)), vec{Y: 0.32})
+		k.world.SetTickRate(rate)
+		k.walk(0, 0, rate-1)
+		was := k.at.Y
+		k.step(0, 0)
+		assert.InDelta(t, (k.at.Y-was)*float32(rate), k.Velocity.Y, 0.3, "%d Hz", rate)
+		assert.InDelta(t, -20*math.Pow(math.Sin(55*degree), 2), k.Velocity.Y, 0.6, "%d Hz", rate)
+	}
+}
+
+func TestARunningJumpOntoStairsKeepsItsSpeed(t *testing.T) {
+	k := newWalker(t, slices.Concat(floor(), course.Stairs(40, 0.18, 0.28, 4)), vec{})
+	for i := range 40 {
+		*k.at, *k.Character = person.Above(vec{X: -1 - float32(i)/40}), systems.Character{Velocity: vec{X: 5, Y: 6}}
+		for range 30 {
+			k.step(k.Velocity.X, 0)
+		}
+		require.Equal(t, vec{X: 5}, k.Velocity, "jump %d", i)
+		require.InDelta(t, 4-float32(i)/40, k.at.X, 0.2, "jump %d", i)
+	}
+}
+
 func TestTwoSteepFacesHoldACharacterWhoCanJumpOut(t *testing.T) {
 	side := course.Ramp(3, 65*degree, 8)
 	k := newWalker(t, slices.Concat(side, side.Turned(components.Yaw(math.Pi))), vec{X: 0.5, Y: 3})
@@ -212,9 +249,12 @@ func TestASlopeIsWalkedBothWaysUnderARoofThatJustFits(t *testing.T) {
 }
 
 func TestACharacterLeavesWhatItStartsInOrWhatMovesIntoIt(t *testing.T) {
-	k := newWalker(t, floor(), vec{Y: -0.7})
-	k.walk(0, 0, 3)
-	assert.InDelta(t, 0, k.feet(), 0.01)
+	k := newWalker(t, floor(), vec{})
+	for _, center := range []float32{0.2, 0, -0.02} {
+		k.at.Y = center
+		k.walk(0, 0, 3)
+		assert.InDelta(t, 0, k.feet(), 0.01, "from %v", center)
+	}
 
 	// The piston crushes the character against a wall with no thickness.
 	placeMesh(t, k.world, course.Quad(vec{X: 2, Z: -9}, vec{X: 2, Z: 9}, vec{X: 2, Y: 9, Z: 9}, vec{X: 2, Y: 9, Z: -9}))
@@ -237,7 +277,9 @@ func TestCharactersPushApartButNotThroughWalls(t *testing.T) {
 	for range 90 {
 		require.NoError(t, w.Step())
 		for _, k := range crowd {
+			was := *k.at
 			k.step(0, 0)
+			require.LessOrEqual(t, k.at.Distance(was), 8.01*w.Dt())
 			require.Less(t, max(k.at.X, k.at.Z, -k.at.X, -k.at.Z), float32(1.6))
 		}
 	}

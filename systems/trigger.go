@@ -59,8 +59,9 @@ func (t *triggers) update(w *ecs.World) error {
 
 type triggerListener struct {
 	enter, leave func(trigger, e ecs.Entity)
-	// open has the visits that it has been told of, oldest first. The same are the keys of goesOn.
-	open   []visit
+	// open has the visits that it has been told of, oldest first.
+	open []visit
+	// goesOn has for each open visit whether the latest look found it.
 	goesOn map[visit]bool
 }
 

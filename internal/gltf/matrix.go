@@ -161,6 +161,10 @@ func (n *node) local() (matrix, error) {
 		}
 	}
 	if len(n.Matrix) == 0 {
+		// Any other length would scale the node.
+		if q := p.rotation; math.Abs(q[0]*q[0]+q[1]*q[1]+q[2]*q[2]+q[3]*q[3]-1) > 0.02 {
+			return matrix{}, fmt.Errorf("its rotation %v is not a quaternion of length 1", q)
+		}
 		return p.matrix(), nil
 	}
 	return matrix{vector(m[0:3]), vector(m[4:7]), vector(m[8:11]), vector(m[12:15])}, nil

@@ -11,9 +11,9 @@ import (
 )
 
 const (
-	// MaxCells bounds both a grid's columns and its cells. It covers 350 m by 350 m for a
+	// maxCells bounds both a grid's columns and its cells. It covers 350 m by 350 m for a
 	// radius of 0.4, for which a grid takes about 170 MB. A larger level is refused.
-	MaxCells = 1 << 22
+	maxCells = 1 << 22
 	// maxSide is the most columns along one axis: a cell's coordinates have 16 bits.
 	maxSide = math.MaxUint16
 	// maxFragments bounds the time and the memory of a build, at 24 bytes each. A level whose
@@ -24,19 +24,19 @@ const (
 	// cells are at most one step apart. Only a giant, whose radius is eight of them, gets larger cells.
 	stairCellSize = 0.2
 	// cellPerRadius is the largest that a cell may be. A doorway needs a cell's width to spare, and
-	// this lets a walker of radius 0.4 through one of 1 m.
+	// this lets an agent of radius 0.4 through one of 1 m.
 	cellPerRadius = 0.44
 	// slack, in metres, absorbs rounding in heights.
 	slack = 1e-3
 )
 
-// Build finds where a walker can stand among triangles, which are solid from both sides.
-// The walker must make sense, as systems.Mover.Check has it.
-func Build(triangles [][3]vec3, w Walker) (*Grid, error) {
-	g := &Grid{walker: w, size: min(max(stairCellSize, w.Radius/8), w.Radius*cellPerRadius)}
+// Build finds where an agent can stand among triangles, which are solid from both sides.
+// The agent must make sense, as systems.Mover.Check has it.
+func Build(triangles [][3]vec3, w Agent) (*Grid, error) {
+	g := &Grid{agent: w, size: min(max(stairCellSize, w.Radius/8), w.Radius*cellPerRadius)}
 	// A mover keeps a gap between itself and all that it touches.
-	g.walker.Radius += spatial.Skin
-	g.walker.Height += 2 * spatial.Skin
+	g.agent.Radius += spatial.Skin
+	g.agent.Height += 2 * spatial.Skin
 	fragments, err := g.measure(triangles)
 	if err != nil {
 		return nil, err
@@ -80,9 +80,10 @@ func (g *Grid) measure(triangles [][3]vec3) (int, error) {
 	// A border of empty columns gives every cell four neighbouring columns.
 	g.minX, g.minZ = low.X-1.5*g.size, low.Z-1.5*g.size
 	width, depth := float64((high.X-g.minX)/g.size)+3, float64((high.Z-g.minZ)/g.size)+3
-	if !(width*depth <= MaxCells && max(width, depth) <= maxSide) {
-		return 0, fmt.Errorf("the level is too large: %g m by %g m needs %.0f by %.0f cells of %g m (the limit is %d, and %d a side)",
-			high.X-low.X, high.Z-low.Z, width, depth, g.size, MaxCells, maxSide)
+	if !(width*depth <= maxCells && max(width, depth) <= maxSide) {
+		return 0, fmt.Errorf("the level is too large: %g m by %g m needs %.0f by %.0f cells of %g m (the limit is %d cells, and %d a side): "+
+			"cut the ground down, or give what lies far out the extra \"collision\": false",
+			high.X-low.X, high.Z-low.Z, width, depth, g.size, maxCells, maxSide)
 	}
 	if low.X-g.minX < 1.25*g.size || low.Z-g.minZ < 1.25*g.size {
 		return 0, fmt.Errorf("the level is too far from the origin for cells of %g m: it starts at X %g, Z %g", g.size, low.X, low.Z)
@@ -98,7 +99,7 @@ func (g *Grid) measure(triangles [][3]vec3) (int, error) {
 func finite(v vec3) bool { return v.Sub(v) == vec3{} }
 
 // findCells makes a cell on top of each run of touching fragments that has a floor and head room.
-// It returns how great a difference in height a walker can cross to or from each cell.
+// It returns how great a difference in height an agent can cross to or from each cell.
 func (g *Grid) findCells(r *raster) (climbs []float32, err error) {
 	g.first = make([]int32, len(r.heads)+1)
 	g.cells = make([]cell, 0, len(r.heads))
@@ -110,7 +111,7 @@ func (g *Grid) findCells(r *raster) (climbs []float32, err error) {
 		}
 		slices.SortFunc(stack, func(a, b fragment) int { return cmp.Compare(a.low, b.low) })
 
-		top, floor, climb := float32(-math.MaxFloat32), float32(-math.MaxFloat32), g.walker.StepHeight
+		top, floor, climb := float32(-math.MaxFloat32), float32(-math.MaxFloat32), g.agent.StepHeight
 		for i, f := range stack {
 			top = max(top, f.high)
 			if f.rise != steep {
@@ -120,20 +121,20 @@ func (g *Grid) findCells(r *raster) (climbs []float32, err error) {
 			if i+1 < len(stack) {
 				ceiling = stack[i+1].low
 			}
-			if ceiling-top < g.walker.Height-slack {
+			if ceiling-top < g.agent.Height-slack {
 				continue
 			}
-			if top-floor <= g.walker.StepHeight+slack {
+			if top-floor <= g.agent.StepHeight+slack {
 				g.cells = append(g.cells, cell{
 					links: [4]int32{none, none, none, none}, y: top, ceiling: ceiling, walkable: true,
 					x: uint16(column % g.width), z: uint16(column / g.width),
 				})
 				climbs = append(climbs, climb)
 			}
-			climb = g.walker.StepHeight
+			climb = g.agent.StepHeight
 		}
-		if len(g.cells) > MaxCells {
-			return nil, fmt.Errorf("the level is too large: its floors need more than %d cells of %g m", MaxCells, g.size)
+		if len(g.cells) > maxCells {
+			return nil, fmt.Errorf("the level is too large: its floors need more than %d cells of %g m", maxCells, g.size)
 		}
 		g.first[column+1] = int32(len(g.cells))
 	}
@@ -149,7 +150,7 @@ func (g *Grid) link(climbs []float32) {
 			for j := first; j < end && g.cells[j].y < a.ceiling && a.links[side] == none; j++ {
 				b := &g.cells[j]
 				if b.links[side+2] == none && abs(a.y-b.y) <= max(climbs[i], climbs[j])+slack &&
-					min(a.ceiling, b.ceiling)-max(a.y, b.y) >= g.walker.Height-slack {
+					min(a.ceiling, b.ceiling)-max(a.y, b.y) >= g.agent.Height-slack {
 					a.links[side], b.links[side+2] = j, int32(i)
 				}
 			}

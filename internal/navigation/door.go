@@ -17,7 +17,7 @@ type Door struct {
 	centre   vec3
 	axes     [3]vec3
 	halfSize [3]float32
-	// The cells within the walker's radius of the box, and those that the box is in.
+	// The cells within the agent's radius of the box, and those that the box is in.
 	near, in []int32
 	shut     bool
 }
@@ -29,7 +29,7 @@ func (p *Planner) Door(at components.Transform, halfSize vec3) *Door {
 	for i, axis := range [3]vec3{{X: 1}, {Y: 1}, {Z: 1}} {
 		axis = at.Rotation.Unit().Rotate(axis)
 		d.axes[i] = axis
-		reach = reach.Add(vec3{X: abs(axis.X), Z: abs(axis.Z)}.Scale(d.halfSize[i] + p.walker.Radius))
+		reach = reach.Add(vec3{X: abs(axis.X), Z: abs(axis.Z)}.Scale(d.halfSize[i] + p.agent.Radius))
 	}
 	if !finite(at.Position) || !finite(reach) || slices.Min(d.halfSize[:]) < 0 {
 		panic(fmt.Sprintf("level: a door at %v has the half size %v (both must be finite, and the size not negative)", at, halfSize))
@@ -40,9 +40,9 @@ func (p *Planner) Door(at components.Transform, halfSize vec3) *Door {
 		first, _ := p.column(column(low.X, p.minX, p.width), z)
 		_, end := p.column(column(high.X, p.minX, p.width), z)
 		for _, i := range p.stacked[first:end] {
-			knee := p.centre(i).Add(vec3{Y: p.walker.StepHeight + slack})
-			head := p.centre(i).Add(vec3{Y: p.walker.Height - slack})
-			if d.meets(knee, head, p.walker.Radius) {
+			knee := p.centre(i).Add(vec3{Y: p.agent.StepHeight + slack})
+			head := p.centre(i).Add(vec3{Y: p.agent.Height - slack})
+			if d.meets(knee, head, p.agent.Radius) {
 				d.near = append(d.near, i)
 			}
 			if d.meets(knee, head, p.size*math.Sqrt2/2) {

@@ -2,10 +2,10 @@ package navigation
 
 import "math"
 
-// erode marks the cells in which a walker does not fit.
+// erode marks the cells in which an agent does not fit.
 func (g *Grid) erode(r *raster) {
 	f := flood{cells: g.cells, seen: make([]int32, len(g.cells))}
-	reach := g.walker.Radius / g.size
+	reach := g.agent.Radius / g.size
 	for i := range int32(len(g.cells)) {
 		c, raised := &g.cells[i], false
 		for side, link := range c.links {
@@ -14,7 +14,7 @@ func (g *Grid) erode(r *raster) {
 				continue
 			}
 			x, z := int(c.x)+sides[side].x, int(c.z)+sides[side].z
-			obstacle := r.obstacle(x, z, c.y+g.walker.StepHeight+slack, c.y+g.walker.Height)
+			obstacle := r.obstacle(x, z, c.y+g.agent.StepHeight+slack, c.y+g.agent.Height)
 			for _, j := range f.from(i, func(near *cell) bool {
 				return obstacle.within(float32(int(near.x)-x)+0.5, float32(int(near.z)-z)+0.5, reach)
 			}) {
@@ -27,15 +27,15 @@ func (g *Grid) erode(r *raster) {
 	}
 }
 
-// headFits reports whether a walker on a step or a slope clears the ceilings around it. The capsule
+// headFits reports whether an agent on a step or a slope clears the ceilings around it. The capsule
 // must pass between the step's edge and each ceiling, with a round end against each, so a ceiling
 // matters up to a diameter away.
 func (g *Grid) headFits(i int32, f *flood) bool {
-	c, diameter, fits := &g.cells[i], 2*g.walker.Radius, true
+	c, diameter, fits := &g.cells[i], 2*g.agent.Radius, true
 	f.from(i, func(near *cell) bool {
 		dx, dz := float32(int(near.x)-int(c.x))*g.size, float32(int(near.z)-int(c.z))*g.size
 		dome := diameter*diameter - dx*dx - dz*dz
-		if dome > 0 && near.ceiling < c.y+g.walker.Height-diameter+float32(math.Sqrt(float64(dome))) {
+		if dome > 0 && near.ceiling < c.y+g.agent.Height-diameter+float32(math.Sqrt(float64(dome))) {
 			fits = false
 		}
 		return fits && dome > 0

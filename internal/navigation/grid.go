@@ -1,7 +1,7 @@
 // Package navigation finds ways through a level for many walkers at once.
 //
 // A [Grid] divides the level into square columns. A column has one cell for each floor that passes
-// through it, and a cell is linked to the neighbours that a walker can step to. A [Planner] holds
+// through it, and a cell is linked to the neighbours that an agent can step to. A [Planner] holds
 // what changes in a match: doors and goals. Each [Goal] has a field of distances, which is searched
 // a few cells at a time and shared by all who walk there.
 package navigation
@@ -15,8 +15,8 @@ import (
 
 type vec3 = components.Vec3
 
-// Walker is the shape and the abilities of whoever uses a grid. MaxSlope is in radians.
-type Walker struct {
+// Agent is the shape and the abilities of whoever uses a grid. MaxSlope is in radians.
+type Agent struct {
 	Radius, Height, StepHeight, MaxSlope float32
 }
 
@@ -38,16 +38,16 @@ type cell struct {
 	links      [4]int32 // by side; links go both ways, and never through a wall
 	y, ceiling float32
 	x, z       uint16
-	// walkable is false within the walker's radius of a wall or a drop. Such cells are kept so
+	// walkable is false within the agent's radius of a wall or a drop. Such cells are kept so
 	// that a point in one can be led to a walkable cell on its own side of the wall.
 	walkable bool
-	moves    uint8 // a bit for each direction in which a walker may leave
+	moves    uint8 // a bit for each direction in which an agent may leave
 	corner   bool  // shortest ways can bend here
 }
 
-// Grid is where a walker can stand in a level. It never changes, so matches may share it.
+// Grid is where an agent can stand in a level. It never changes, so matches may share it.
 type Grid struct {
-	walker       Walker
+	agent        Agent
 	size         float32 // of a cell's side
 	minX, minZ   float32
 	width, depth int
@@ -89,7 +89,7 @@ func (g *Grid) offset(from, to int32) (dx, dz int) {
 // floorTolerance is how far, in metres, a cell of a rectangle may lie above or below its first.
 const floorTolerance = 0.25
 
-// Floor yields the walkable cells, joined into nearly level rectangles, as the least and the
+// Floor yields the walkable cells, joined into nearly flat rectangles, as the least and the
 // greatest corner of each.
 func (g *Grid) Floor() iter.Seq2[vec3, vec3] {
 	return func(yield func(low, high vec3) bool) {

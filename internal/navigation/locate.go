@@ -12,14 +12,14 @@ import (
 type terrain struct {
 	*Grid
 	shut []*Door
-	// By cell: how many shut doors are within the walker's radius, and how many are in the cell
+	// By cell: how many shut doors are within the agent's radius, and how many are in the cell
 	// itself. Both are nil until there is a door.
 	nearDoor, inDoor []uint16
 	// doorways holds each cell that a door, shut or open, can bar a move from.
 	doorways bitset.Set
 }
 
-// free reports whether a walker can stand in a cell now.
+// free reports whether an agent can stand in a cell now.
 func (t *terrain) free(i int32) bool { return t.cells[i].walkable && !t.barred(i) }
 
 func (t *terrain) barred(i int32) bool { return t.nearDoor != nil && t.nearDoor[i] > 0 }
@@ -39,14 +39,14 @@ type place struct {
 	point vec3
 }
 
-// Nearest returns a point on the floor, at or near p, where a walker can stand.
+// Nearest returns a point on the floor, at or near p, where an agent can stand.
 func (g *Grid) Nearest(p vec3) (vec3, bool) {
 	t := terrain{Grid: g}
 	at, ok := t.locate(p)
 	return at.point, ok
 }
 
-// locate finds the place for a point, which may be at a walker's feet or anywhere above them.
+// locate finds the place for a point, which may be at an agent's feet or anywhere above them.
 // The place is never beyond a wall or a shut door.
 func (t *terrain) locate(p vec3) (place, bool) {
 	const margin = visibleReach
@@ -78,7 +78,7 @@ func (t *terrain) locate(p vec3) (place, bool) {
 // highest point, so feet on a stair or a slope may be somewhat lower.
 func (g *Grid) below(x, z int, y float32) int32 {
 	// Less than half the height keeps a centre from being taken for feet on the floor above.
-	highest := y + min(g.walker.StepHeight+g.size, 0.45*g.walker.Height)
+	highest := y + min(g.agent.StepHeight+g.size, 0.45*g.agent.Height)
 	first, end := g.column(x, z)
 	for n := end - 1; n >= first; n-- {
 		i := g.stacked[n]
@@ -93,11 +93,11 @@ func (g *Grid) below(x, z int, y float32) int32 {
 // the edge, so a ledge at its feet counts before a floor far below.
 func (g *Grid) support(x, z int, p vec3) int32 {
 	under := g.below(x, z, p.Y)
-	lowest := p.Y - g.walker.Height/2 - g.walker.StepHeight - g.size
+	lowest := p.Y - g.agent.Height/2 - g.agent.StepHeight - g.size
 	if under == none || g.cells[under].y >= lowest {
 		return under
 	}
-	overhang := 0.8 * g.walker.Radius
+	overhang := 0.8 * g.agent.Radius
 	reach := int(overhang/g.size + 0.5)
 	for dz := -reach; dz <= reach; dz++ {
 		for dx := -reach; dx <= reach; dx++ {
@@ -114,7 +114,7 @@ func (g *Grid) support(x, z int, p vec3) int32 {
 	return under
 }
 
-// linkedReach is how many cells nearestLinked goes: a whole radius even for the largest walker,
+// linkedReach is how many cells nearestLinked goes: a whole radius even for the largest agent,
 // and a short way out of a gap that is too narrow.
 const linkedReach = 15
 
@@ -157,7 +157,7 @@ func (t *terrain) nearestLinked(start int32, p vec3) int32 {
 	return best
 }
 
-// visibleReach is the most cells that nearestVisible looks: four radii of the largest walker.
+// visibleReach is the most cells that nearestVisible looks: four radii of the largest agent.
 const visibleReach = 32
 
 // nearestVisible returns the nearest free cell within four radii that is in plain sight of p. It
@@ -173,7 +173,7 @@ func (t *terrain) nearestVisible(x, z int, p vec3, skip float32) int32 {
 			return
 		}
 		to := t.centre(i)
-		drop := max(p.Y-to.Y-t.walker.Height/2, 0)
+		drop := max(p.Y-to.Y-t.agent.Height/2, 0)
 		if d := flatSquared(to, p) + drop*drop; d < least {
 			to.Y = max(to.Y, p.Y) + lift
 			if !t.doorBetween(eye, to) && !t.wallBetween(eye.Add(to.Sub(eye).Unit().Scale(skip)), to) {
@@ -181,7 +181,7 @@ func (t *terrain) nearestVisible(x, z int, p vec3, skip float32) int32 {
 			}
 		}
 	}
-	for r := 1; r <= min(int(4*t.walker.Radius/t.size), visibleReach); r++ {
+	for r := 1; r <= min(int(4*t.agent.Radius/t.size), visibleReach); r++ {
 		if nearest := (float32(r) - 0.5) * t.size; nearest*nearest > least {
 			break
 		}

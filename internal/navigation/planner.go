@@ -5,9 +5,9 @@ import (
 	"slices"
 )
 
-// MaxGoals catches goals that are made and never released: each takes 16 bytes a cell.
+// maxGoals catches goals that are made and never released: each takes 16 bytes a cell.
 // Asking for one more panics.
-const MaxGoals = 256
+const maxGoals = 256
 
 // Planner holds the doors and the goals of one match.
 type Planner struct {
@@ -60,8 +60,8 @@ type Goal struct {
 
 // Goal returns a goal that has no points yet.
 func (p *Planner) Goal() *Goal {
-	if len(p.goals) == MaxGoals {
-		panic(fmt.Sprintf("level: a pathfinder has more than %d goals (share them, and release those that are no longer used)", MaxGoals))
+	if len(p.goals) == maxGoals {
+		panic(fmt.Sprintf("level: a pathfinder has more than %d goals (share them, and release those that are no longer used)", maxGoals))
 	}
 	g := &Goal{planner: p}
 	p.goals = append(p.goals, g)

@@ -19,7 +19,7 @@ func patchwork(t *testing.T, random *rand.Rand) *Grid {
 			triangles = append(triangles, [3]vec3{a, a.Add(vec3{X: 1}), c}, [3]vec3{a, a.Add(vec3{Z: 1}), c})
 		}
 	}
-	g, err := Build(triangles, Walker{Radius: 0.3, Height: 1.8, StepHeight: 0.33, MaxSlope: 0.8})
+	g, err := Build(triangles, Agent{Radius: 0.3, Height: 1.8, StepHeight: 0.33, MaxSlope: 0.8})
 	require.NoError(t, err)
 	return g
 }

@@ -35,7 +35,7 @@ func (r *raster) add(t [3]vec3) {
 	rise := float32(steep)
 	normal := t[1].Sub(t[0]).Cross(t[2].Sub(t[0]))
 	slope := math.Atan2(math.Hypot(float64(normal.X), float64(normal.Z)), float64(abs(normal.Y)))
-	if normal.Y != 0 && slope <= float64(g.walker.MaxSlope)+1e-4 {
+	if normal.Y != 0 && slope <= float64(g.agent.MaxSlope)+1e-4 {
 		rise = g.size * float32(math.Tan(slope))
 	}
 

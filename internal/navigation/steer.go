@@ -3,9 +3,9 @@ package navigation
 import "math"
 
 const (
-	// lookAhead, in cells, bounds the cost of steering one walker.
+	// lookAhead, in cells, bounds the cost of steering one agent.
 	lookAhead = 32
-	// nearCorner, in cells, is where a walker stops aiming at a corner and looks round it.
+	// nearCorner, in cells, is where an agent stops aiming at a corner and looks round it.
 	nearCorner = 3
 )
 
@@ -19,7 +19,7 @@ const (
 	Unreachable
 )
 
-// Next returns a point on the way to the goal that a walker can go straight to.
+// Next returns a point on the way to the goal that an agent can go straight to.
 func (g *Goal) Next(from vec3) (vec3, bool) {
 	t := g.planner
 	at, ok := t.locate(from)
@@ -40,7 +40,7 @@ func (g *Goal) Next(from vec3) (vec3, bool) {
 	return to.point, true
 }
 
-// astray reports whether a walker is so far from its place that it must go there first.
+// astray reports whether an agent is so far from its place that it must go there first.
 func (g *Grid) astray(from vec3, at place) bool {
 	return flatSquared(from, at.point) > 2.25*g.size*g.size
 }
@@ -102,7 +102,7 @@ func (g *Goal) Distance(from vec3) (float32, Status) {
 }
 
 // inSight returns the nearest of the goal's present places, if it is a short, straight walk away.
-// That needs no field, so a walker that is close follows a moving goal without delay.
+// That needs no field, so an agent that is close follows a moving goal without delay.
 func (g *Goal) inSight(from place) (place, bool) {
 	t := g.planner
 	best, least := place{cell: none}, lookAhead*t.size*lookAhead*t.size
@@ -126,7 +126,7 @@ func (g *Goal) ahead(start int32) int32 {
 		return start
 	}
 	// The field's moves have only eight directions, so aim at the next corner instead. The line must
-	// be a shortest way too, or a walker could be sent to and fro.
+	// be a shortest way too, or an agent could be sent to and fro.
 	corner := marks[start].corner
 	if dx, dz := t.offset(start, corner); max(abs(dx), abs(dz)) > nearCorner {
 		if end := t.walk(start, corner, lookAhead); end != none && marks[end].cost() != 0 &&

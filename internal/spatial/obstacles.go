@@ -60,7 +60,7 @@ type surroundings struct {
 	obstacles []Obstacle
 	pieces    []piece
 	gathered  region
-	// throughPlatforms makes casts pass over those.
+	// throughPlatforms makes casts ignore the obstacles that are platforms.
 	throughPlatforms bool
 }
 

@@ -20,7 +20,7 @@ func (p point) scale(f float64) point { return point{p.x * f, p.y * f, p.z * f} 
 func (p point) dot(q point) float64   { return p.x*q.x + p.y*q.y + p.z*q.z }
 func (p point) len() float64          { return math.Sqrt(p.dot(p)) }
 func (p point) abs() point            { return point{math.Abs(p.x), math.Abs(p.y), math.Abs(p.z)} }
-func (p point) level() point          { return point{x: p.x, z: p.z} }
+func (p point) horizontal() point     { return point{x: p.x, z: p.z} }
 
 func (p point) cross(q point) point {
 	return point{p.y*q.z - p.z*q.y, p.z*q.x - p.x*q.z, p.x*q.y - p.y*q.x}

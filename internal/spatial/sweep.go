@@ -89,8 +89,8 @@ func (s *Sweep) Depth(c *Collider, at *components.Transform) (depth float32, nor
 	return float32(-start.gap), start.normal.vec(), start.gap <= 0
 }
 
-// LevelDepth is [Sweep.Depth] for a character in a crowd, most of which is near but not touching, and upright.
-func (s *Sweep) LevelDepth(c *Collider, at *components.Transform) (depth float32, normal vec, ok bool) {
+// CrowdDepth is [Sweep.Depth] for a character in a crowd, most of which is near but not touching, and upright.
+func (s *Sweep) CrowdDepth(c *Collider, at *components.Transform) (depth float32, normal vec, ok bool) {
 	apart, turn := s.From.Sub(at.Position), at.Rotation
 	reach := s.radius + abs(s.axis.X) + abs(s.axis.Z) + c.Reach()
 	if turn.X == 0 && turn.Z == 0 {

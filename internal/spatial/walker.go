@@ -10,7 +10,7 @@ const (
 	maxEscapes = 4
 )
 
-// Walker moves an upright capsule among obstacles. It keeps nothing from one step to the next but memory.
+// Walker moves an upright capsule among obstacles. No step depends on an earlier one, though they share buffers.
 type Walker struct {
 	surroundings
 	// body is the capsule, widened by half the skin, at the origin.
@@ -49,41 +49,34 @@ func (w *Walker) strides(distance float64) int {
 func (w *Walker) drop(stride float64) float64 { return w.stepHeight + stride*w.sin/w.cos + 2*Skin }
 
 // Reach bounds how far from its centre a character touches anything in a step, but for a push out of deep inside an obstacle.
-func (w *Walker) Reach(level, vertical float32) float32 {
-	distance := float64(level)
+func (w *Walker) Reach(horizontal, vertical float32) float32 {
+	distance := float64(horizontal)
 	n := float64(w.strides(distance))
-	return float32(w.body.axis.y+2*w.body.radius+distance+n*w.drop(distance/n)) + vertical
+	return float32(w.body.axis.y+2*w.body.radius+distance+n*w.drop(distance/n)) + maxSlideBoost*vertical
 }
 
 // Step moves a character for some seconds. Gravity acts on it, and push moves it sideways besides its velocity.
 func (w *Walker) Step(s Stance, obstacles []Obstacle, push vec, gravity, seconds float32) Stance {
 	dt, velocity := float64(seconds), pointOf(s.Velocity)
-	move := velocity.scale(dt).add(pointOf(push)).level()
+	move := velocity.scale(dt).add(pointOf(push)).horizontal()
 	w.obstacles = obstacles
 	w.gather(w.usualRegion(pointOf(s.Center), move))
-	at := progress{center: w.escape(pointOf(s.Center)), velocity: velocity.level()}
+	at := progress{center: w.escape(pointOf(s.Center)), velocity: velocity.horizontal()}
 
 	var ground footing
 	if s.Grounded && velocity.y <= 0 {
 		velocity.y = 0
 		at, ground = w.walk(at, move)
 	} else {
-		at = w.slide(at, move)
+		at, ground = w.fly(at, move, velocity.y <= 0)
 	}
 	if !ground.held {
-		gain := -float64(gravity) * dt
-		// The mean speed makes a jump equally high at any tick rate.
-		rise := (velocity.y + gain/2) * dt
-		at.center, ground = w.fall(at.center, rise)
-		if !ground.held {
-			at.velocity.y = velocity.y + gain
-		}
-		ground.held = ground.held && rise < 0
+		at, ground = w.sink(at, velocity.y, float64(gravity), dt)
 	}
 	return Stance{at.center.vec(), at.velocity.vec(), ground.held, ground.obstacle}
 }
 
-// usualRegion holds all the casts of a slow step on level ground, or along a wall.
+// usualRegion holds all the casts of a slow step on flat ground, or along a wall.
 func (w *Walker) usualRegion(center, move point) region {
 	distance := lesser(move.len(), w.body.radius)
 	below := w.drop(distance) / 2
@@ -99,6 +92,10 @@ func (w *Walker) escape(center point) point {
 		worst, platform := w.deepest(c)
 		if worst.gap >= 0 {
 			break
+		}
+		// A character that was put at a marker has its centre in the floor, and is meant to be above it.
+		if half := c.axis.y + c.radius; worst.normal.y < -1+castTolerance && math.Abs(worst.gap+half) < 5*Skin {
+			worst = separation{-2*half - worst.gap, up}
 		}
 		w.throughPlatforms = !platform
 		center = w.glide(center, worst.normal.scale(Skin*3/4-worst.gap))
@@ -124,18 +121,19 @@ func (w *Walker) walk(at progress, move point) (progress, footing) {
 func (w *Walker) stride(from progress, move point) (progress, footing) {
 	drop, to := w.drop(move.len()), w.slide(from, move)
 	if to.metCeiling {
-		// Downhill under a low roof, the way leads down and not on the level.
+		// Downhill under a low roof, a horizontal move runs into the roof.
 		under := w.glide(from.center, move)
 		if under.y <= from.center.y && under.sub(to.center).dot(move.unit()) > castTolerance {
 			to.center, to.velocity = under, from.velocity
 		}
 	}
 	if to.metStep {
+		_, before := w.fall(from.center, -drop)
 		// A whole stride onto a low step can come down on a higher one beside it, which is then too
 		// high. A shorter stride gains the low step first.
 		for _, share := range [...]float64{1, 1.0 / 4, 1.0 / 16} {
-			over, ground := w.stepUp(from, move.scale(share), drop)
-			if over.center.sub(to.center).dot(move.unit()) <= castTolerance {
+			over, ground := w.stepUp(from, before, move.scale(share), drop)
+			if !before.held || over.center.sub(to.center).dot(move.unit()) <= castTolerance {
 				break
 			}
 			if ground.held {
@@ -150,12 +148,8 @@ func (w *Walker) stride(from progress, move point) (progress, footing) {
 	return to, ground
 }
 
-// stepUp tries a stride with the capsule lifted. It holds only if it comes down on ground that is at most a step higher.
-func (w *Walker) stepUp(from progress, move point, drop float64) (progress, footing) {
-	_, before := w.fall(from.center, -drop)
-	if !before.held {
-		return from, footing{}
-	}
+// stepUp tries a stride with the capsule lifted. It holds only if it comes down on ground that is at most a step higher than before.
+func (w *Walker) stepUp(from progress, before footing, move point, drop float64) (progress, footing) {
 	lift := up.scale(w.stepHeight + Skin)
 	hit, _ := w.cast(w.at(from.center), lift)
 	from.center = from.center.add(lift.scale(hit.share))

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/internal/base/text"
@@ -52,12 +53,15 @@ func (r levelResult) print(w io.Writer, path string) {
 	printFact(w, "max", "%s", point(r.Max))
 	printFact(w, "hash", "%s", r.Hash)
 	printFact(w, "markers", "%s", text.Grouped(len(r.Markers)))
+	if !slices.ContainsFunc(r.Markers, func(m markerResult) bool { return m.Extras != nil }) {
+		printFact(w, "extras", "%s", "none, so every mesh is solid (Blender writes them with Include > Custom Properties)")
+	}
 	if len(r.Markers) == 0 {
 		return
 	}
-	rows := newTable("marker", "in the file", "in the game", "extras")
+	rows := newTable("marker", "in the file", "in the game", "half size", "extras")
 	for _, m := range r.Markers[:min(len(r.Markers), maxMarkerRows)] {
-		rows.add(shortened(m.Name), point(m.Position), point(m.GamePosition), shortened(string(m.Extras)))
+		rows.add(shortened(m.Name), point(m.Position), point(m.GamePosition), point(m.HalfSize), shortened(string(m.Extras)))
 	}
 	fmt.Fprintln(w)
 	rows.print(w)

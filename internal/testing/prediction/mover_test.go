@@ -121,6 +121,16 @@ func TestACharacterBoardsRidesAndLeavesAPlatform(t *testing.T) {
 	assert.True(t, g.Finish())
 }
 
+func TestAPlatformThatLosesItsColliderLosesItsRider(t *testing.T) {
+	g := newLiftGame(t, netsys.Conditions{})
+	g.walk(4, 30)
+	ecs.Remove[systems.Collider](g.Server.World, g.lift)
+	g.Step(10)
+	g.moveLift(components.Vec3{Z: 5}, 30)
+	at := fixture.Get[components.Transform](t, g.Server.World, g.hero).Position
+	assert.InDelta(t, 0, at.Distance(components.Vec3{Y: 0.91}), 0.02, "it is at %v", at)
+}
+
 func TestAPlatformDoesNotCarryARiderThroughAWall(t *testing.T) {
 	g := newLiftGame(t, netsys.Conditions{})
 	g.walk(4, 30)
