@@ -95,7 +95,8 @@ func (w *Walker) escape(center point) point {
 		}
 		// A character that was put at a marker has its centre in the floor, and is meant to be above it.
 		if half := c.axis.y + c.radius; worst.normal.y < -1+castTolerance && math.Abs(worst.gap+half) < 5*Skin {
-			worst = separation{-2*half - worst.gap, up}
+			center.y += worst.gap + half + Skin
+			continue
 		}
 		w.throughPlatforms = !platform
 		center = w.glide(center, worst.normal.scale(Skin*3/4-worst.gap))
