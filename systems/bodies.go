@@ -36,6 +36,8 @@ type bodies struct {
 	// checked is when the index last looked for bodies that have moved. Fresh is false if it must look again.
 	checked moment
 	fresh   bool
+	// added counts the bodies that have ever been added.
+	added uint64
 }
 
 // moment changes whenever the engine may have moved things. The tick alone does not tell: a client
@@ -100,6 +102,7 @@ func (x *bodies) addAs(w *ecs.World, e ecs.Entity, mesh *Mesh) {
 	}
 	if transform, ok := ecs.Get[components.Transform](w, e); ok && shape != nil {
 		x.byEntity[e] = x.Add(bodyOwner{entity: e, mesh: mesh}, transform, shape)
+		x.added++
 	}
 }
 
@@ -123,13 +126,18 @@ func stillAttached(w *ecs.World, b *body) bool {
 
 // candidates returns the bodies that a sweep may touch. The list is good until the next query.
 func (x *bodies) candidates(w *ecs.World, s *spatial.Sweep) []*body {
+	now := x.now(w)
+	moved := !x.fresh || now != x.checked
+	x.fresh, x.checked = true, now
+	return x.Candidates(s, moved)
+}
+
+func (x *bodies) now(w *ecs.World) moment {
 	now := moment{tick: w.Tick()}
 	if c := x.side.Client; c != nil {
 		now.step, now.view = c.Moment()
 	}
-	moved := !x.fresh || now != x.checked
-	x.fresh, x.checked = true, now
-	return x.Candidates(s, moved)
+	return now
 }
 
 // idOf returns an entity's NetID, and 0 if it or its world has no network.

@@ -27,6 +27,7 @@ type neighbours struct {
 
 	// fit is the last kind that was found to suit its mover.
 	fit    kindUse
+	crowds []*crowd
 	mover  Mover
 	bodies *bodies
 	tick   components.Tick
@@ -53,7 +54,11 @@ func (n *neighbours) gather(w *ecs.World, e ecs.Entity, m *Mover, s *spatial.Sta
 	if side := p.bodies.side; side.State != nil && side.Stepping.Entity != nil {
 		n.tick = side.Stepping.Tick // a replay runs earlier ticks than the world's
 	}
-	p.tryAs(steppingPeer(p.bodies.side, e))
+	if peer := steppingPeer(p.bodies.side, e); peer != 0 || m.Characters == 0 {
+		p.tryAs(peer)
+	} else {
+		n.crowdOf(w, m.Characters).tryAround(&p, m.Radius)
+	}
 }
 
 // steppingPeer returns the client whose view an entity moves in: its owner, during the entity's own step.
@@ -66,9 +71,7 @@ func steppingPeer(side *engine.Side, e ecs.Entity) (peer components.PeerID) {
 
 func (n *neighbours) add(w *ecs.World, b *body, c *spatial.Collider, at *components.Transform) {
 	if Layers(c.Layers)&n.mover.Characters != 0 {
-		if b.Owner.mesh == nil {
-			n.giveWay(w, b, c, at)
-		}
+		n.giveWay(w, b, c, at)
 		return
 	}
 	if !stillAttached(w, b) {
@@ -88,7 +91,7 @@ func (n *neighbours) add(w *ecs.World, b *body, c *spatial.Collider, at *compone
 
 func (n *neighbours) giveWay(w *ecs.World, b *body, c *spatial.Collider, at *components.Transform) {
 	depth, normal, ok := n.capsule.CrowdDepth(c, at)
-	if !ok || !stillAttached(w, b) {
+	if !ok || b.Owner.mesh != nil || !stillAttached(w, b) {
 		return
 	}
 	out := components.Vec3{X: normal.X, Z: normal.Z}.Unit()

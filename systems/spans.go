@@ -75,7 +75,11 @@ func (r *rewind) trySpans(h *colliderHistory, like *registry.Kind) {
 	}
 	h.ids = end.indexSpans().Along(r.From, r.To, r.Reach, h.ids[:0])
 	for _, id := range h.ids {
-		last := &end.moves[end.spans.list[id].move]
+		span := &end.spans.list[id]
+		last := &end.moves[span.move]
+		if !r.MayTouchWithin(&last.collider, &span.swept) {
+			continue
+		}
 		e := last.body.Owner.net
 		if last.body.Removed() || r.samples.Interval(e.Kind.Index) != interval {
 			continue

@@ -31,13 +31,16 @@ var (
 	navigation = sync.OnceValues(func() (*level.Navigation, error) { return keep.Navigation(mover) })
 )
 
+// searchBudget is in cells a tick. Paths from afar may lag by a second, since a monster that is near sees where its prey is.
+const searchBudget = 2000
+
 // newPathfinder returns a pathfinder that leads round the lift, of which the level's triangles know nothing.
 func newPathfinder(w *ecs.World) (*level.Pathfinder, error) {
 	floor, err := navigation()
 	if err != nil {
 		return nil, err
 	}
-	paths := level.NewPathfinder(w, floor, 0)
+	paths := level.NewPathfinder(w, floor, searchBudget)
 	for _, m := range keep.Named("lift") {
 		paths.Door(m.Transform, m.HalfSize).Shut()
 	}

@@ -19,6 +19,14 @@ func (c *Collider) Reach() float32 {
 	return abs(c.HalfSize.X) + abs(c.HalfSize.Y) + abs(c.HalfSize.Z) + abs(c.Radius)
 }
 
+// SideReach is Reach on the XZ plane, which for an upright collider leaves out its height.
+func (c *Collider) SideReach(at *components.Transform) float32 {
+	if at.Rotation.X == 0 && at.Rotation.Z == 0 {
+		return abs(c.HalfSize.X) + abs(c.HalfSize.Z) + abs(c.Radius)
+	}
+	return c.Reach()
+}
+
 // bounds returns the upright box around the collider.
 func (c *Collider) bounds(at *components.Transform) Bounds {
 	h, q := c.HalfSize, at.Rotation.Unit()

@@ -1,6 +1,7 @@
 package spatial
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/tickwire/tickwire/components"
@@ -60,6 +61,22 @@ func (x *Index[T]) Remove(b *Body[T]) {
 	// An index that is no longer queried must not gather removed bodies.
 	if len(x.unindexed)+len(x.indexed) > 2*x.count+maxUnindexed {
 		x.clearGrid()
+	}
+}
+
+// All yields the bodies.
+func (x *Index[T]) All() iter.Seq[*Body[T]] {
+	return func(yield func(*Body[T]) bool) {
+		for _, b := range x.indexed {
+			if b.indexed && !yield(b) {
+				return
+			}
+		}
+		for _, b := range x.unindexed {
+			if !b.removed && !yield(b) {
+				return
+			}
+		}
 	}
 }
 

@@ -55,11 +55,28 @@ func (p *piece) clearOf(c *capsule, swept *region, move point) bool {
 	return plane.gap > 0 && plane.gap+plane.normal.dot(move) > 0
 }
 
+// faceHit returns how far a capsule goes to a triangle's plane, if it meets that plane within the triangle.
+func (p *piece) faceHit(c capsule, dir point) (distance float64, normal point, ok bool) {
+	if p.isBox {
+		return 0, point{}, false
+	}
+	plane := p.triangle.fromPlane(&c)
+	closing := -plane.normal.dot(dir)
+	if plane.gap < 0 || closing <= parallel {
+		return 0, point{}, false
+	}
+	distance = plane.gap / closing
+	nearest := c.center.add(dir.scale(distance)).sub(c.axis.scale(math.Copysign(1, c.axis.dot(plane.normal))))
+	return distance, plane.normal, p.triangle.covers(nearest)
+}
+
 // surroundings is the obstacles around one character, and their pieces in the region where it is.
 type surroundings struct {
 	obstacles []Obstacle
 	pieces    []piece
 	gathered  region
+	// edges is a cast's pieces that it does not meet on a face.
+	edges []*piece
 	// throughPlatforms makes casts ignore the obstacles that are platforms.
 	throughPlatforms bool
 }
@@ -126,9 +143,21 @@ func (s *surroundings) cast(c capsule, move point) (hit impact, ok bool) {
 	}
 	dir, swept, limit := move.scale(1/length), c.swept(move), length
 	pieces := s.near(&swept)
+	// Faces come first. They are quick to try, and a hit on one rules out the edges around it.
+	s.edges = s.edges[:0]
 	for i := range pieces {
 		p := &pieces[i]
 		if p.clearOf(&c, &swept, dir.scale(limit)) || s.throughPlatforms && s.obstacles[p.obstacle].Platform {
+			continue
+		}
+		if d, n, met := p.faceHit(c, dir); !met {
+			s.edges = append(s.edges, p)
+		} else if !ok || d < limit {
+			limit, hit.normal, hit.obstacle, ok = d, n, p.obstacle, true
+		}
+	}
+	for _, p := range s.edges {
+		if ok && p.clearOf(&c, &swept, dir.scale(limit-castTolerance)) {
 			continue
 		}
 		shape := p.shape()

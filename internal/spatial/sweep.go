@@ -1,6 +1,10 @@
 package spatial
 
-import "github.com/tickwire/tickwire/components"
+import (
+	"math"
+
+	"github.com/tickwire/tickwire/components"
+)
 
 // Sweep is a ball or a capsule whose centre follows a line. With no radius and no axis it is a ray.
 type Sweep struct {
@@ -38,6 +42,13 @@ func (s *Sweep) direction() point { return pointOf(s.To).sub(pointOf(s.From)).un
 
 // Chooses reports whether a collider is in one of the sweep's layers.
 func (s *Sweep) Chooses(c *Collider) bool { return s.layers == 0 || c.Layers&s.layers != 0 }
+
+// MayTouchWithin is MayTouch for a collider whose centre is somewhere in a box.
+func (s *Sweep) MayTouchWithin(c *Collider, box *Bounds) bool {
+	d := c.Reach()
+	return s.Chooses(c) && box.Hi.X+d >= s.box.Lo.X && box.Lo.X-d <= s.box.Hi.X && box.Hi.Z+d >= s.box.Lo.Z && box.Lo.Z-d <= s.box.Hi.Z &&
+		box.Hi.Y+d >= s.box.Lo.Y && box.Lo.Y-d <= s.box.Hi.Y
+}
 
 // MayTouch rules out most colliders cheaply.
 func (s *Sweep) MayTouch(c *Collider, at *components.Transform) bool {
@@ -91,13 +102,14 @@ func (s *Sweep) Depth(c *Collider, at *components.Transform) (depth float32, nor
 
 // CrowdDepth is [Sweep.Depth] for a character in a crowd, most of which is near but not touching, and upright.
 func (s *Sweep) CrowdDepth(c *Collider, at *components.Transform) (depth float32, normal vec, ok bool) {
-	apart, turn := s.From.Sub(at.Position), at.Rotation
-	reach := s.radius + abs(s.axis.X) + abs(s.axis.Z) + c.Reach()
-	if turn.X == 0 && turn.Z == 0 {
-		reach -= abs(c.HalfSize.Y)
-	}
+	apart, reach := s.From.Sub(at.Position), s.radius+abs(s.axis.X)+abs(s.axis.Z)+c.SideReach(at)
 	if !(apart.X*apart.X+apart.Z*apart.Z <= reach*reach) {
 		return 0, vec{}, false
+	}
+	if upright := (vec{Y: c.HalfSize.Y}); c.HalfSize == upright && at.Rotation.X == 0 && at.Rotation.Z == 0 && s.axis == (vec{Y: s.axis.Y}) {
+		apart.Y = greater(abs(apart.Y)-abs(upright.Y)-abs(s.axis.Y), 0) * float32(math.Copysign(1, float64(apart.Y)))
+		depth = reach - apart.Len()
+		return depth, apart.Unit(), depth >= 0
 	}
 	return s.Depth(c, at)
 }
