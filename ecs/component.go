@@ -64,7 +64,7 @@ func Remove[T any](w *World, e Entity) {
 func (s *store[T]) detach(w *World, e Entity, slot uint32) {
 	s.removing = s.removing[:len(s.removing)-1]
 	if w.holds(e, &s.column, slot) {
-		s.retire(slot)
+		w.retire(&s.column, slot)
 		w.invalidate(e.id)
 		w.index.Remove(e.id, s.alone...)
 		w.invalidate(e.id)

@@ -95,7 +95,7 @@ func (w *World) destroy(e Entity) {
 	mask := w.index.Mask(e.id)
 	for _, c := range w.columns {
 		if mask.Get(c.id) {
-			c.retire(*w.slotOf(e.id, c))
+			w.retire(c, *w.slotOf(e.id, c))
 		}
 	}
 	w.invalidate(e.id)

@@ -94,11 +94,10 @@ func (w *World) Step() error {
 // removed components become free for others.
 func (w *World) Advance(to components.Tick) {
 	w.tick, w.timers.ahead = to, 1
-	for _, c := range w.columns {
-		if len(c.retired) > 0 {
-			c.values.recycle()
-		}
+	for _, c := range w.retiring {
+		c.values.recycle()
 	}
+	w.retiring = w.retiring[:0]
 }
 
 // Run runs one phase's systems; for [Update], the timers that are due come first. It stops at the
@@ -116,20 +115,19 @@ func (w *World) Run(p Phase) error {
 		}
 	}
 	// One system's end is the next one's start, since reading the clock costs as much as a small system.
-	var began time.Time
-	var elapsed time.Duration
+	var began time.Duration
 	for _, s := range systems {
 		s.waited++
 		if s.waited < s.every {
 			continue
 		}
 		s.waited = 0
-		if began.IsZero() {
-			began = time.Now()
+		if began == 0 {
+			began = time.Since(w.made)
 		}
 		err := guard(func() error { return s.run(w) })
-		now := time.Since(began)
-		s.spent, elapsed = s.spent+now-elapsed, now
+		now := time.Since(w.made)
+		s.spent, began = s.spent+now-began, now
 		if err != nil {
 			return fmt.Errorf("system %q: %w", s.name, err)
 		}

@@ -79,7 +79,12 @@ func (s *store[T]) allocate() uint32 {
 	return s.issued - 1
 }
 
-func (c *column) retire(slot uint32) { c.retired = append(c.retired, slot) }
+func (w *World) retire(c *column, slot uint32) {
+	if len(c.retired) == 0 {
+		w.retiring = append(w.retiring, c)
+	}
+	c.retired = append(c.retired, slot)
+}
 
 // recycle frees the retired slots, and whatever their values pointed to.
 func (s *store[T]) recycle() {

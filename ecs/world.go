@@ -3,6 +3,7 @@ package ecs
 import (
 	"fmt"
 	"math/rand/v2"
+	"time"
 
 	arche "github.com/mlange-42/arche/ecs"
 
@@ -31,11 +32,13 @@ type World struct {
 
 	stores    typeTable
 	columns   []*column // the stores again, in order of first use
+	retiring  []*column // those with slots to recycle
 	resources typeTable
 	queries   []*query
 
 	phases [phaseCount][]*system
 	timers timerQueue
+	made   time.Time // systems are timed from here, since time.Since is quicker than time.Now
 
 	tick     components.Tick
 	tickRate int
@@ -46,6 +49,7 @@ type World struct {
 func NewWorld(c Config) *World {
 	w := &World{
 		index:     arche.NewWorld(),
+		made:      time.Now(),
 		tag:       newWorldTag(),
 		stores:    newTypeTable(),
 		resources: newTypeTable(),

@@ -25,8 +25,8 @@ const (
 	WebSocket Net = "ws"
 	// WebSocketUDP is WebSocket with its UDP lane. A [Link]'s conditions act on that lane alone.
 	WebSocketUDP Net = "ws+udp"
-	// Sim is the simulated network. The match runs on one goroutine as fast as it can, and its seed
-	// fixes every byte. Without a [Config.TimeLimit], that goroutine is the caller's.
+	// Sim is the simulated network. The match runs as fast as it can, and its seed fixes every byte. It runs
+	// on one goroutine, unless it has [Config.Jobs]. Without a [Config.TimeLimit], that is the caller's.
 	Sim Net = "sim"
 )
 
@@ -55,6 +55,9 @@ type Config struct {
 
 	// Net is by default QUIC.
 	Net Net
+	// Jobs is how many goroutines step the bots of a [Sim] match, by default one. The result is the same
+	// for any number, if the bots share no variable that they write.
+	Jobs int
 	// Links is how the players are connected. They cycle through it, so one entry serves for all.
 	// With none, every link is perfect.
 	Links []Link
@@ -90,6 +93,8 @@ func (c *Config) applyDefaults() error {
 		return errors.New("match: there are no bots: give Config.Bots at least one kind")
 	case c.Players < 0 || c.Ticks < 0:
 		return fmt.Errorf("match: Players is %d and Ticks is %d: neither may be negative", c.Players, c.Ticks)
+	case c.Jobs < 0 || c.Jobs > 1 && c.Net != Sim:
+		return fmt.Errorf("match: Jobs is %d: it may not be negative, and more than 1 needs the net %s", c.Jobs, Sim)
 	case c.TimeLimit < 0:
 		return fmt.Errorf("match: TimeLimit is %v: it may not be negative", c.TimeLimit)
 	case !slices.Contains([]Net{QUIC, WebSocket, WebSocketUDP, Sim}, c.Net):

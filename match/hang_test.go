@@ -56,6 +56,23 @@ func TestAGoBotThatHangsForfeitsAndTheOthersPlayOn(t *testing.T) {
 	})
 }
 
+func TestBotsThatHangInSeveralJobsForfeitAsInOne(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := testgame.New()
+		for place, hanger := range hangers(hangUntilEnd(t)) {
+			c := config(match.Sim, hanger, g.Bots()[1], hanger, hanger, g.Bots()[1])
+			c.TimeLimit = time.Second
+			one := play(t, g, c)
+			c.Jobs = 2
+			two := play(t, g, c)
+			assert.Equal(t, one.Outcome, two.Outcome, place)
+			for i, p := range two.Players {
+				assert.Equal(t, one.Players[i].Err, p.Err, place)
+			}
+		}
+	})
+}
+
 func TestABotThatHangsBeforeAnotherHasConnectedForfeits(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		g := testgame.New()

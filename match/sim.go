@@ -102,7 +102,7 @@ func (s *simulation) play(ctx context.Context) error {
 			}
 			s.turn = 0
 		}
-		if err := s.stepSeats(); err != nil {
+		if err := s.stepSeats(ctx); err != nil {
 			return err
 		}
 		s.closeHungConns()
@@ -126,11 +126,13 @@ func (s *simulation) stepServer(ctx context.Context) (err error) {
 }
 
 // stepSeats stops at the first player that could not join, and returns why.
-func (s *simulation) stepSeats() error {
+func (s *simulation) stepSeats(ctx context.Context) error {
+	if s.config.Jobs > 1 {
+		return s.stepSeatsInJobs(ctx)
+	}
 	for ; s.turn < len(s.seats); s.turn++ {
 		seat := &s.seats[s.turn]
-		seat.cutOrRestore(s.played, s.now)
-		seat.step()
+		s.stepSeat(seat)
 		if err := seat.JoinError(); err != nil && !s.interrupted {
 			return err
 		}
@@ -179,8 +181,9 @@ func (s *simSeat) cutOrRestore(played int, now time.Duration) {
 	}
 }
 
-func (s *simSeat) step() {
-	for s.stepsDue += 1 + s.link.Drift; s.stepsDue >= 1; s.stepsDue-- {
-		s.Step()
+func (s *simulation) stepSeat(seat *simSeat) {
+	seat.cutOrRestore(s.played, s.now)
+	for seat.stepsDue += 1 + seat.link.Drift; seat.stepsDue >= 1; seat.stepsDue-- {
+		seat.Step()
 	}
 }

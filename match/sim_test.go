@@ -2,6 +2,7 @@ package match_test
 
 import (
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -69,4 +70,34 @@ func TestAShortOutageHealsAndALongOneDropsThePlayer(t *testing.T) {
 	long := play(t, g, c)
 	assert.True(t, long.Players[0].Converged)
 	assert.ErrorContains(t, long.Players[1].Err, string(netsys.TimedOut))
+}
+
+func TestAnyNumberOfJobsGivesTheSameMatch(t *testing.T) {
+	g := testgame.New()
+	for seed := range uint64(3) {
+		c := config(match.Sim, g.Bots()...)
+		c.Seed, c.Players, c.Ticks = seed, 9, 120
+		c.Links = []match.Link{
+			{Conditions: netsys.Conditions{Loss: 0.2, Jitter: 30 * time.Millisecond, Duplicate: 0.05}, Drift: 0.01},
+			{Outage: time.Second, OutageAt: 20}, {},
+		}
+		one := play(t, g, c)
+		for _, c.Jobs = range []int{2, 20} {
+			several := play(t, g, c)
+			assert.Equal(t, one.Outcome, several.Outcome, "seed %d, %d jobs", seed, c.Jobs)
+			assert.Equal(t, one.Server.Traffic, several.Server.Traffic, "seed %d, %d jobs", seed, c.Jobs)
+			assert.Equal(t, one.Calls, several.Calls, "seed %d, %d jobs", seed, c.Jobs)
+		}
+	}
+}
+
+func TestJobsStepBotsAtTheSameTime(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := testgame.New()
+		c := config(match.Sim, g.Bot("slow", func(*ecs.World, ecs.Entity) error { time.Sleep(time.Second); return nil }))
+		c.Players = 4
+		one := play(t, g, c)
+		c.Jobs = 4
+		assert.InEpsilon(t, one.Wall/4, play(t, g, c).Wall, 0.1, "in the test's own clock")
+	})
 }

@@ -19,13 +19,18 @@ type bodyOwner struct {
 	entity ecs.Entity
 	// mesh is the entity's Mesh, or nil. The body's collider is then the box around it.
 	mesh *Mesh
-	// net and last are set once the server keeps the body's history.
-	net  *core.Entity
+	// net and trail are set once the server keeps the body's history.
+	net   *core.Entity
+	trail *trail
+	// assembled is set while the history lists the body as such.
+	assembled bool
+}
+
+// trail is where a body has lately been.
+type trail struct {
 	last timeline.Pose
 	// swept holds its positions since the last tick that was due for its kind.
 	swept spatial.Bounds
-	// assembled is set while the history lists the body as such.
-	assembled bool
 }
 
 // bodies keeps a world's colliders in a spatial index.

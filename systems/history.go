@@ -117,10 +117,10 @@ func (t *pastTick) record(w *ecs.World, b *body, e *core.Entity) {
 		now.Teleports = teleports.Count
 	}
 	if b.Owner.net == nil {
-		b.Owner.last, b.Owner.swept = now, spatial.Around(now.Position, now.Position)
+		b.Owner.trail = &trail{now, spatial.Around(now.Position, now.Position)}
 	}
-	t.moves = append(t.moves, pastMove{b, *b.Collider, b.Owner.last, now})
-	b.Owner.net, b.Owner.last = e, now
+	t.moves = append(t.moves, pastMove{b, *b.Collider, b.Owner.trail.last, now})
+	b.Owner.net, b.Owner.trail.last = e, now
 }
 
 // asSent rounds a position as the wire does. A predicted character that another one pushes then goes the same way on both sides.

@@ -33,11 +33,11 @@ func (t *pastTick) extendSpans(first, interval int) {
 	due := timeline.Due(t.tick, interval)
 	for i := first; i < len(t.moves); i++ {
 		m := &t.moves[i]
-		owner, here := &m.body.Owner, spatial.Around(m.to.Position, m.to.Position)
-		owner.swept = owner.swept.Joined(here)
+		trail, here := m.body.Owner.trail, spatial.Around(m.to.Position, m.to.Position)
+		trail.swept = trail.swept.Joined(here)
 		if due {
-			t.spans.list = append(t.spans.list, pastSpan{i, owner.swept})
-			owner.swept = here
+			t.spans.list = append(t.spans.list, pastSpan{i, trail.swept})
+			trail.swept = here
 		}
 	}
 }

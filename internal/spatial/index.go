@@ -41,6 +41,10 @@ type Index[T any] struct {
 	unindexed, indexed []*Body[T]
 	count              int
 	grid               grid.Grid
+	// wanted is the layers that queries have chosen, and wantsAll is set once one has chosen all. The
+	// grid leaves out bodies in no such layer, so a crowd that nobody looks for costs it nothing.
+	wanted   uint32
+	wantsAll bool
 
 	ids   []int32
 	found []*Body[T]
@@ -83,6 +87,10 @@ func (x *Index[T]) All() iter.Seq[*Body[T]] {
 // Candidates returns the bodies that a sweep may touch. The list is good until the next query.
 // If moved is set it first looks for bodies that are no longer where the grid has them.
 func (x *Index[T]) Candidates(s *Sweep, moved bool) []*Body[T] {
+	if !x.wantsAll && (s.layers == 0 || s.layers&^x.wanted != 0) {
+		x.wanted, x.wantsAll = x.wanted|s.layers, s.layers == 0
+		x.clearGrid()
+	}
 	x.update(moved)
 	x.found = x.found[:0]
 	for _, b := range x.unindexed {
@@ -108,7 +116,7 @@ func (x *Index[T]) update(moved bool) {
 	}
 	if moved {
 		for _, b := range x.indexed {
-			if b.indexed && b.strayed() {
+			if b.indexed && (*b.Collider != b.indexedAs || x.wants(b) && b.strayed()) {
 				b.indexed, x.unindexed = false, append(x.unindexed, b)
 			}
 		}
@@ -121,9 +129,11 @@ func (x *Index[T]) update(moved bool) {
 	}
 }
 
+func (x *Index[T]) wants(b *Body[T]) bool { return x.wantsAll || b.indexedAs.Layers&x.wanted != 0 }
+
 func (b *Body[T]) strayed() bool {
 	turned := b.Transform.Rotation != b.indexedAt.Rotation && b.Collider.HalfSize != vec{}
-	if turned || *b.Collider != b.indexedAs {
+	if turned {
 		return true
 	}
 	moved := b.Transform.Position.Sub(b.indexedAt.Position)
@@ -147,8 +157,10 @@ func (x *Index[T]) fillGrid() {
 	x.grid.Reset(CellWidth(len(x.indexed), func(i int) *Collider { return x.indexed[i].Collider }))
 	for i, b := range x.indexed {
 		b.indexed, b.indexedAt, b.indexedAs = true, *b.Transform, *b.Collider
-		box := b.Collider.bounds(b.Transform).Grown(slack + drift)
-		x.grid.Add(int32(i), box.Lo, box.Hi)
+		if x.wants(b) {
+			box := b.Collider.bounds(b.Transform).Grown(slack + drift)
+			x.grid.Add(int32(i), box.Lo, box.Hi)
+		}
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/tickwire/tickwire/internal/base/defaults"
 	"github.com/tickwire/tickwire/match"
@@ -43,7 +44,19 @@ func (a *app) matchCommand() *cobra.Command {
 	jsonFlag(f, &c.asJSON)
 	c.settings = a.settingFlags(cmd)
 	sendRateFlag(f, &c.config.SendRate)
+	botJobsFlag(f, &c.config.Jobs)
 	return cmd
+}
+
+// maxBotJobs is above any machine's cores. Each job is a goroutine in every tick.
+const maxBotJobs = 1024
+
+// botJobsFlag must follow the game's settings, one of which may have had its name first.
+func botJobsFlag(f *pflag.FlagSet, p *int) {
+	own := &pflag.FlagSet{}
+	*p = 1
+	countFlag(own, p, "jobs", 1, maxBotJobs, "step the bots on so many cores, with the same result (sim only)")
+	f.AddFlagSet(own)
 }
 
 func (a *app) runMatch(ctx context.Context, c *matchOptions) (err error) {
@@ -94,6 +107,8 @@ func (c *matchOptions) links() ([]match.Link, error) {
 		return nil, usagef("--outage works only with --net sim")
 	case c.link.Drift != 0:
 		return nil, usagef("--drift works only with --net sim")
+	case c.config.Jobs > 1:
+		return nil, usagef("--jobs works only with --net sim")
 	}
 	if c.config.Net == match.WebSocket {
 		if err := refuseLinkFlags(c.link.Conditions, "--net ws", "use --net ws+udp"); err != nil {

@@ -3,6 +3,7 @@ package simnet
 import (
 	"github.com/tickwire/tickwire/internal/transport/impair"
 	"github.com/tickwire/tickwire/internal/transport/queue"
+	"github.com/tickwire/tickwire/netsys"
 )
 
 const (
@@ -17,7 +18,8 @@ const (
 type datagramLane struct {
 	inFlight        impair.DelayQueue[[]byte]
 	held, unread    queue.FIFO[[]byte]
-	lastRead        []byte // recycled by the next read
+	lastRead        []byte   // recycled by the next read
+	free            [][]byte // buffers to use again
 	toDrop          int
 	holding, losing bool
 }
@@ -35,7 +37,7 @@ func (p *Path) sendDatagram(d []byte) {
 		p.sender.PacketsLost++
 	}
 	for _, at := range outcome.At[:outcome.Copies] {
-		buf := p.link.network.clone(d)
+		buf := p.datagrams.clone(d)
 		if !p.datagrams.inFlight.Add(at, buf) {
 			p.lose(buf)
 		}
@@ -52,7 +54,7 @@ func (p *Path) arrive(d []byte) {
 	case lane.unread.Len() >= maxUnreadDatagrams:
 		p.receiver.BytesReceived += uint64(len(d) + packetOverhead)
 		p.receiver.DatagramsDropped++
-		p.link.network.recycle(d)
+		p.datagrams.recycle(d)
 	default:
 		p.receiver.BytesReceived += uint64(len(d) + packetOverhead)
 		lane.unread.Push(d)
@@ -61,13 +63,13 @@ func (p *Path) arrive(d []byte) {
 
 func (p *Path) lose(d []byte) {
 	p.sender.PacketsLost++
-	p.link.network.recycle(d)
+	p.datagrams.recycle(d)
 }
 
 func (p *Path) readDatagram() ([]byte, bool) {
 	lane := &p.datagrams
 	if lane.lastRead != nil {
-		p.link.network.recycle(lane.lastRead)
+		p.datagrams.recycle(lane.lastRead)
 		lane.lastRead = nil
 	}
 	if lane.unread.Len() == 0 {
@@ -76,3 +78,16 @@ func (p *Path) readDatagram() ([]byte, bool) {
 	lane.lastRead = lane.unread.Pop(1)[0]
 	return lane.lastRead, true
 }
+
+// clone copies a datagram into a buffer, which recycle takes back.
+func (l *datagramLane) clone(datagram []byte) []byte {
+	var buf []byte
+	if last := len(l.free) - 1; last >= 0 {
+		buf, l.free = l.free[last], l.free[:last]
+	} else {
+		buf = make([]byte, 0, netsys.MaxDatagram)
+	}
+	return append(buf[:0], datagram...)
+}
+
+func (l *datagramLane) recycle(buf []byte) { l.free = append(l.free, buf) }

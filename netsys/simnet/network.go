@@ -1,6 +1,7 @@
 // Package simnet is a simulated network, for tests and bot matches. It has no goroutines and no
 // real time: [Network.Advance] moves its clock, and a seed fixes every byte. One goroutine must use
-// a network and everything that comes from it.
+// a network and everything that comes from it, except that links share nothing: between two calls of the
+// Network's methods, each link may have a goroutine of its own.
 //
 // [Network.Dial] makes a [Link], which has a [Path] each way. A test injects faults through them.
 //
@@ -23,13 +24,12 @@ import (
 
 // Network is a server's [netsys.Transport], and the clock of all its links.
 type Network struct {
-	seed        uint64
-	now         time.Duration
-	dialled     uint64
-	links       []*Link
-	waiting     queue.FIFO[*conn]
-	freeBuffers [][]byte
-	closed      bool
+	seed    uint64
+	now     time.Duration
+	dialled uint64
+	links   []*Link
+	waiting queue.FIFO[*conn]
+	closed  bool
 }
 
 // New returns a network with no links.
@@ -76,16 +76,3 @@ func (n *Network) Close() error {
 	}
 	return nil
 }
-
-// clone copies a datagram into a buffer, which recycle takes back.
-func (n *Network) clone(datagram []byte) []byte {
-	last := len(n.freeBuffers) - 1
-	if last < 0 {
-		return append(make([]byte, 0, netsys.MaxDatagram), datagram...)
-	}
-	buf := n.freeBuffers[last]
-	n.freeBuffers = n.freeBuffers[:last]
-	return append(buf[:0], datagram...)
-}
-
-func (n *Network) recycle(buf []byte) { n.freeBuffers = append(n.freeBuffers, buf) }

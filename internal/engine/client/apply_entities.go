@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/tickwire/tickwire/components"
-	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/internal/engine/core"
 	"github.com/tickwire/tickwire/internal/protocol/registry"
 	"github.com/tickwire/tickwire/internal/protocol/session"
@@ -81,13 +80,13 @@ func (c *Client) checkEntity(r *wire.Entity, known *core.Entity) (*registry.Kind
 func (c *Client) spawn(r *wire.Entity, kind *registry.Kind, tick components.Tick) *entity {
 	e := &entity{Entity: core.Entity{ID: r.ID, Since: tick, Tick: tick, Kind: kind, Creator: r.Creator, Owner: r.Owner, Holder: r.Holder}}
 	e.Slot = c.slots.Add(e)
-	values := make([]ecs.Value, len(r.Components))
+	values := make([]core.Value, len(r.Components))
+	e.Values = make([]*core.Value, len(values))
 	for i, listed := range r.Components {
-		v := e.addValue(kind.Component(listed.Index))
-		v.SetBytes(listed.Bytes)
-		values[i] = v.Storage.With(v.Codec, v.Bytes)
+		values[i].Init(kind.Component(listed.Index), listed.Bytes)
+		e.Values[i] = &values[i]
 	}
-	c.Create(&e.Entity, values...)
+	c.CreateFromValues(&e.Entity)
 	e.unannounced = true
 	c.later(func() {
 		e.unannounced = false

@@ -71,8 +71,11 @@ var (
 )
 
 func (c *Client) readItem(item *motion.Item, f *session.Frame) error {
-	m, tick := move{id: item.ID}, f.Stamp
-	b := c.baselinesOf(&m)
+	// The move is made in its place in the list, which takes it in at the end.
+	place, tick := len(c.moves.list), f.Stamp
+	c.moves.list = append(c.moves.list, move{id: item.ID})[:place]
+	m := &c.moves.list[:place+1][place]
+	b := c.baselinesOf(m)
 	if b == nil || tick <= b.whole.tick {
 		return nil
 	}
@@ -94,13 +97,12 @@ func (c *Client) readItem(item *motion.Item, f *session.Frame) error {
 		return errOutOfRange
 	}
 	if len(item.Numbers) > 0 {
-		if err := c.readNumbers(&m, item, tick); err != nil {
+		if err := c.readNumbers(m, item, tick); err != nil {
 			return err
 		}
 	}
 	h.add(b, tick, &m.pose)
-	b.moved = int32(len(c.moves.list))
-	c.moves.list = append(c.moves.list, m)
+	b.moved, c.moves.list = int32(place), c.moves.list[:place+1]
 	return nil
 }
 
@@ -120,12 +122,16 @@ func (c *Client) moveOf(id components.NetID) *move {
 // takeMove applies a Transform together with the other parts of a record, which may be empty.
 func (c *Client) takeMove(m *move, others []byte, tick components.Tick) error {
 	m.taken = true
+	fresh := m.entity != nil && !m.entity.Dead && tick > m.entity.Tick
+	onlyMoves := fresh && len(others)+len(m.numbers) == 0
+	if onlyMoves && c.onlyWatches(m.entity) {
+		return c.takePose(m.entity, &m.pose, tick)
+	}
 	transform := &c.moves.transform
-	if !transform.SetPose(m.kind.Transform.Parts, m.pose) {
+	if !transform.SetPose(m.kind.Transform.Parts, &m.pose) {
 		return fmt.Errorf("the motion of entity %d %w", m.id, errOutOfRange)
 	}
-	fresh := m.entity != nil && !m.entity.Dead && tick > m.entity.Tick
-	if fresh && len(others)+len(m.numbers) == 0 {
+	if onlyMoves {
 		c.applyTransform(m.entity, transform, tick)
 		return nil
 	}
@@ -143,7 +149,24 @@ func (c *Client) takeMove(m *move, others []byte, tick components.Tick) error {
 	return c.takeOrDefer(m.id, c.moves.body, tick)
 }
 
-// applyTransform is applyRecord for the usual record, which has nothing else.
+// onlyWatches reports whether an entity's Transform concerns nothing but its interpolation, as is so for most.
+func (c *Client) onlyWatches(e *entity) bool {
+	return !e.Motion.Empty() && !e.wasControlled && e.Rig == nil && !c.mayControl(e) && len(c.blenders) == 0 &&
+		(len(c.Hooks.OnChange) == 0 || len(c.Hooks.OnChange[e.Kind.Transform]) == 0)
+}
+
+// takePose is applyTransform for an entity that the client only watches. It decodes no bytes.
+func (c *Client) takePose(e *entity, pose *motion.Pose, tick components.Tick) error {
+	sample := e.Motion.Newest().Value
+	if !e.Values[0].TakePose(pose, &sample.Transform) {
+		return fmt.Errorf("the motion of entity %d %w", e.ID, errOutOfRange)
+	}
+	e.Tick, *e.Transform = tick, sample.Transform
+	core.AddPose(&e.Motion, tick, &sample, c.doubt(e), c.keepFrom(e))
+	return nil
+}
+
+// applyTransform is applyRecord for a record that has nothing else.
 func (c *Client) applyTransform(e *entity, transform *core.Encoding, tick components.Tick) {
 	v := e.Values[0]
 	e.Tick = tick

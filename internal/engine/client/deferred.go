@@ -101,7 +101,7 @@ func (c *Client) deferEntity(r *wire.Entity, tick components.Tick) bool {
 		delete(c.unborn, whole.ID)
 		err := c.applyEntity(&whole, tick)
 		if e := c.Find(whole.ID); e != nil {
-			c.record(e).column, c.record(e).newest = u.column, u.newest
+			c.record(e).items = u.items
 		}
 		return err
 	}})

@@ -70,7 +70,7 @@ func clampFraction(f float32) float32 {
 // found them to where it left them.
 func (c *Client) drawn(e *entity, fraction float32, step components.Tick, depth int) components.Transform {
 	p, ease := c.placement(e, c.clock.View, fraction), e.easing
-	if ease != nil && ease.fromStep == step && c.locallyControlled(e, e.Values[0]) {
+	if ease != nil && ease.fromStep == step && c.controlsTransform(e) {
 		p.World = timeline.Between(&timeline.Pose{Transform: ease.from.World}, &timeline.Pose{Transform: p.World}, fraction).Transform
 		p.Local = timeline.Between(&ease.from.Local, &p.Local, fraction)
 	}

@@ -86,7 +86,7 @@ func (e *entity) assumed(v *core.Value) bool {
 
 func (e *entity) addValue(c *registry.Component) *core.Value {
 	v := new(core.Value)
-	v.Init(c)
+	v.Init(c, c.Neutral)
 	e.Insert(v)
 	return v
 }
@@ -99,8 +99,17 @@ func (e *entity) removeValue(v *core.Value) {
 // locallyControlled reports whether the game sees the client's own value of a component and not
 // the server's: because the client writes it, predicts it, or has assumed it.
 func (c *Client) locallyControlled(e *entity, v *core.Value) bool {
-	// Most entities are others', which shows without a look at the value.
-	return (e.Owner == c.Self || e.Holder != 0 || e.overrides != nil) && c.controls(e, v)
+	return c.mayControl(e) && c.controls(e, v)
+}
+
+// controlsTransform is locallyControlled for the Transform.
+func (c *Client) controlsTransform(e *entity) bool {
+	return c.mayControl(e) && c.controls(e, e.Values[0])
+}
+
+// mayControl is false for most entities, which are others', without a look at any value.
+func (c *Client) mayControl(e *entity) bool {
+	return e.Owner == c.Self || e.Holder != 0 || e.overrides != nil
 }
 
 func (c *Client) controls(e *entity, v *core.Value) bool {

@@ -54,7 +54,7 @@ func (c *Client) delayOf(id components.NetID) components.Tick {
 func (c *Client) doubt(e *entity) timeline.Doubt {
 	d := timeline.Doubt{Lost: timeline.At(c.lostAt), Interval: c.schedule.Interval(e.Kind.Index)}
 	// The owner of a predicted entity hears of it in every send tick, so its records are never overdue.
-	d.Overdue = c.inDatagram && e.prediction == nil && c.schedule.Between(e.Kind.Index, e.Tick)
+	d.Overdue = c.inDatagram && c.schedule.Between(e.Kind.Index, e.Tick) && e.prediction == nil
 	if e.wasShown { // a late spawn has not been seen to wait
 		d.View = c.viewOf(e)
 	}
@@ -75,7 +75,7 @@ func (c *Client) sample(e *entity, moved core.Parts) {
 		return
 	}
 	// Samples from while the client controlled the entity would play its own moves back to it.
-	controlled := c.locallyControlled(e, e.Values[0])
+	controlled := c.controlsTransform(e)
 	if controlled || e.wasControlled {
 		e.Motion.Clear()
 		if e.Rig != nil {
@@ -83,14 +83,19 @@ func (c *Client) sample(e *entity, moved core.Parts) {
 		}
 	}
 	e.wasControlled = controlled
-	keepFrom := c.viewOf(e) - timeline.Fraction
-	if c.Registry.Builtin.Attachment != nil {
-		keepFrom -= timeline.Time(timeline.History(c.World.TickRate())) * timeline.Fraction // a replay looks back at parents
-	}
-	c.Sample(&e.Entity, e.Tick, moved, c.doubt(e), keepFrom)
+	c.Sample(&e.Entity, e.Tick, moved, c.doubt(e), c.keepFrom(e))
 	if !controlled {
 		*e.Transform = e.Motion.Newest().Value.Transform
 	}
+}
+
+// keepFrom returns the earliest time at which an entity's pose may still be asked for.
+func (c *Client) keepFrom(e *entity) timeline.Time {
+	from := c.viewOf(e) - timeline.Fraction
+	if c.Registry.Builtin.Attachment != nil {
+		from -= timeline.Time(timeline.History(c.World.TickRate())) * timeline.Fraction // a replay looks back at parents
+	}
+	return from
 }
 
 // sampleLate takes the motion from a record that a later one has overtaken.
@@ -155,7 +160,7 @@ func (c *Client) showNewest() {
 		if e.Dead {
 			continue
 		}
-		if !e.Motion.Empty() && !c.locallyControlled(e, e.Values[0]) {
+		if !e.Motion.Empty() && !c.controlsTransform(e) {
 			*e.Transform = e.Motion.Newest().Value.Transform
 		} else if e.Attached() && e.ID != 0 {
 			c.refresh(e, e.Values[0])
@@ -176,8 +181,8 @@ func (c *Client) showView() {
 		}
 		e.wasShown = true
 		view := c.viewOf(e)
-		if !e.Motion.Empty() && !c.locallyControlled(e, e.Values[0]) {
-			*e.Transform = timeline.Between(e.Motion.Around(view, 0)).Transform
+		if !e.Motion.Empty() && !c.controlsTransform(e) {
+			timeline.Show(&e.Motion, view, e.Transform)
 		}
 		for _, b := range e.blends {
 			if v := b.value(); v.Game != nil && !c.locallyControlled(e, v) {
@@ -213,7 +218,7 @@ func (v *shown) Placement(e *core.Entity) core.Placement {
 
 // placement returns the present for what the client controls, and otherwise some fraction of a tick after a time.
 func (c *Client) placement(e *entity, view timeline.Time, fraction float32) core.Placement {
-	if c.locallyControlled(e, e.Values[0]) {
+	if c.controlsTransform(e) {
 		return e.Present()
 	}
 	return e.Past(c.schedule.View(e.Kind.Index, view), fraction)

@@ -19,9 +19,16 @@ type index struct {
 	// recent caches the pages of up to 2,048 consecutive NetIDs.
 	recent [32]*page
 
-	// tombstones gives the last owners of recently despawned entities, and buried their order.
-	tombstones map[components.NetID]components.Owner
-	buried     []components.NetID
+	// graves is a ring of the entities that were despawned last, and oldest is where it starts.
+	graves []grave
+	oldest int
+	// owners has the same by NetID, or is nil. Late calls are rarer than despawns, so the first one makes it.
+	owners map[components.NetID]components.Owner
+}
+
+type grave struct {
+	id    components.NetID
+	owner components.Owner
 }
 
 type page struct {
@@ -62,7 +69,7 @@ func (s *State) Find(id components.NetID) *Entity {
 
 func (x *index) add(e *Entity) {
 	if x.pages == nil {
-		x.pages, x.tombstones = map[components.NetID]*page{}, map[components.NetID]components.Owner{}
+		x.pages = map[components.NetID]*page{}
 	}
 	p := x.pages[e.ID>>pageBits]
 	if p == nil {
@@ -81,9 +88,25 @@ func (x *index) remove(e *Entity) {
 		delete(x.pages, e.ID>>pageBits)
 		clear(x.recent[:])
 	}
-	if len(x.buried) == maxTombstones {
-		delete(x.tombstones, x.buried[0])
-		x.buried = x.buried[1:]
+	if len(x.graves) < maxTombstones {
+		x.graves = append(x.graves, grave{e.ID, e.Owner})
+	} else {
+		delete(x.owners, x.graves[x.oldest].id)
+		x.graves[x.oldest], x.oldest = grave{e.ID, e.Owner}, (x.oldest+1)%maxTombstones
 	}
-	x.tombstones[e.ID], x.buried = e.Owner, append(x.buried, e.ID)
+	if x.owners != nil {
+		x.owners[e.ID] = e.Owner
+	}
+}
+
+// tombstones returns the last owners of recently despawned entities.
+func (x *index) tombstones() map[components.NetID]components.Owner {
+	if x.owners == nil {
+		x.owners = map[components.NetID]components.Owner{}
+		for i := range x.graves {
+			g := x.graves[(x.oldest+i)%len(x.graves)]
+			x.owners[g.id] = g.owner
+		}
+	}
+	return x.owners
 }

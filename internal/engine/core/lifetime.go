@@ -20,22 +20,42 @@ const (
 	Withdrawn
 )
 
+// The four components of every networked entity, and its ref. [State.link] fills them in, so a spawn allocates none.
+var blankComponents = [...]ecs.Value{
+	ecs.With(ref{}), ecs.With(components.NetworkIdentity{}), ecs.With(components.Owner{}),
+	ecs.With(components.At(components.Vec3{})), ecs.With(components.RpcQueue{}),
+}
+
+// creation is the entity that is being put in the world.
+type creation struct {
+	entity *Entity
+	// fromValues is set if its components are to be decoded from its Values.
+	fromValues bool
+}
+
 // Create puts an entity in the world with its four components, and makes it known by its NetID.
 // It must have the value of its Transform already.
-func (s *State) Create(e *Entity, values ...ecs.Value) {
-	kind := &s.Kinds[e.Kind.Index]
+func (s *State) Create(e *Entity, values ...ecs.Value) { s.create(creation{e, false}, values) }
+
+// CreateFromValues is Create for an entity whose Values hold its components.
+func (s *State) CreateFromValues(e *Entity) {
+	var room [8]ecs.Value
+	values := room[:0]
+	for _, v := range e.Values[1:] {
+		values = append(values, v.Blank)
+	}
+	s.create(creation{e, true}, values)
+}
+
+func (s *State) create(c creation, values []ecs.Value) {
+	e, kind := c.entity, &s.Kinds[c.entity.Kind.Index]
 	kind.entities = append(kind.entities, e)
 	if e.Kind.Attachable {
 		e.Rig = &Rig{}
 	}
-	s.World.Spawn(append([]ecs.Value{
-		ecs.With(ref{e, e.ID}),
-		ecs.With(e.Identity()),
-		ecs.With(e.Owner),
-		ecs.With(components.At(components.Vec3{})),
-		ecs.With(components.RpcQueue{}),
-		e.Kind.Level.Shape(),
-	}, values...)...)
+	var room [16]ecs.Value
+	s.creating = c
+	s.World.Spawn(append(append(append(room[:0], blankComponents[:]...), e.Kind.Level.Shape()), values...)...)
 }
 
 func (s *State) watchWorld() {
@@ -51,12 +71,21 @@ func (s *State) watchWorld() {
 
 // link runs before any hook of the game's can see the new entity.
 func (s *State) link(handle ecs.Entity, r *ref) {
-	e := r.entity
+	c, e := s.creating, s.creating.entity
+	s.creating, *r = creation{}, ref{e, e.ID}
+	identity, _ := ecs.Get[components.NetworkIdentity](s.World, handle)
 	queue, _ := ecs.Get[components.RpcQueue](s.World, handle)
 	e.Handle, e.Queue = handle, (*callqueue.Queue)(queue)
 	e.Transform, _ = ecs.Get[components.Transform](s.World, handle)
 	e.ownerComponent, _ = ecs.Get[components.Owner](s.World, handle)
-	e.Values[0].Game = unsafe.Pointer(e.Transform)
+	*identity, *e.ownerComponent, e.Values[0].Game = e.Identity(), e.Owner, unsafe.Pointer(e.Transform)
+	for i := 0; c.fromValues && i < len(e.Values); i++ {
+		v := e.Values[i]
+		if i > 0 {
+			v.Game = v.Storage.Get(s.World, handle)
+		}
+		_, _ = v.Codec.Decode(v.Bytes, v.Game)
+	}
 	if e.ID != 0 {
 		s.index.add(e)
 	}
@@ -105,8 +134,11 @@ func (s *State) NotifyDespawn(e *Entity) {
 
 // Retire marks an entity dead, and detaches it from the storage that the world is about to reuse.
 func (s *State) Retire(e *Entity) {
-	transform, queue := *e.Transform, *e.Queue
-	e.Dead, e.Transform, e.Queue = true, &transform, &queue
+	last := &struct {
+		components.Transform
+		callqueue.Queue
+	}{*e.Transform, *e.Queue}
+	e.Dead, e.Transform, e.Queue = true, &last.Transform, &last.Queue
 	ecs.Set(s.World, e.Handle, ref{})
 	for _, v := range e.Values {
 		v.Game = nil

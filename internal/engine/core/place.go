@@ -156,11 +156,11 @@ func (s *State) Sample(e *Entity, tick components.Tick, moved Parts, d timeline.
 			world.Teleports = v.Bytes[0]
 		}
 	}
-	addPose(&e.Motion, tick, &world, d, keepFrom)
+	AddPose(&e.Motion, tick, &world, d, keepFrom)
 	if e.Rig != nil {
 		local := s.ServerLocal(e)
 		local.Teleports = world.Teleports
-		addPose(&e.Rig.Motion, tick, &local, d, keepFrom)
+		AddPose(&e.Rig.Motion, tick, &local, d, keepFrom)
 	}
 }
 
@@ -173,7 +173,8 @@ func (s *State) ServerLocal(e *Entity) timeline.Pose {
 	return localPose(new(registry.Decode[registry.Attachment](v.Codec, v.Bytes)))
 }
 
-func addPose(m *timeline.Motion, tick components.Tick, pose *timeline.Pose, d timeline.Doubt, keepFrom timeline.Time) {
+// AddPose adds a tick's sample to a motion, and forgets what lies before a time.
+func AddPose(m *timeline.Motion, tick components.Tick, pose *timeline.Pose, d timeline.Doubt, keepFrom timeline.Time) {
 	m.Forget(keepFrom)
 	m.Add(timeline.At(tick), *pose, m.Empty() || *pose != m.Newest().Value, d)
 }

@@ -42,7 +42,8 @@ type State struct {
 	// Observers is replaced, never edited, so that an observer may remove itself while it runs.
 	Observers []*Observer
 
-	index index
+	index    index
+	creating creation
 	// children has the attached entities by the NetID of their parent.
 	children map[components.NetID][]*Entity
 	requests requests

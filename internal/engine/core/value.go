@@ -2,7 +2,7 @@ package core
 
 import (
 	"fmt"
-	"slices"
+	"math"
 	"unsafe"
 
 	"github.com/tickwire/tickwire/internal/protocol/codec"
@@ -37,42 +37,75 @@ func (e *Encoding) Part(i int) []byte {
 	return e.Bytes[e.ends[i-1]:e.ends[i]]
 }
 
-// Assign makes e a copy of another encoding of the same component.
-func (e *Encoding) Assign(from *Encoding) {
-	e.Bytes = append(e.Bytes[:0], from.Bytes...)
-	copy(e.ends, from.ends)
-}
-
-// Value is what both sides know of one replicated component of one entity.
+// Value is what both sides know of one replicated component of one entity. It fills one line of cache.
 type Value struct {
 	*registry.Component
 	// Game points to the component that the game sees. It is nil while there is none.
 	Game unsafe.Pointer
-	// Encoding is the server's value: the last that it could encode, or the last that a client received.
-	Encoding
+	// Bytes is the server's value: the last that it could encode, or the last that a client received.
+	Bytes []byte
 
+	// The parts end in Bytes where smallEnds says, until there are too many or they are too long for that.
+	largeEnds *[]int32
+	smallEnds [4]uint8
 	// faulty is set once a failure to encode has been reported.
 	faulty bool
-	// A small encoding lies in the value itself, which saves two cache misses for each record.
-	smallBytes [15]byte
-	smallEnds  [4]int32
+	// smallBytes backs a short value, which saves a cache miss for each record.
+	smallBytes [11]byte
 }
 
-// Init makes v a component's neutral value, which is not attached to the game yet. V must not be copied afterwards.
-func (v *Value) Init(c *registry.Component) {
+// Init gives v its component and bytes that are [Valid]. It is not attached to the game yet, and must not be copied afterwards.
+func (v *Value) Init(c *registry.Component, b []byte) {
 	v.Component, v.Bytes = c, v.smallBytes[:0]
-	v.ends = slices.Grow(v.smallEnds[:0], len(c.Parts))[:len(c.Parts)]
-	v.SetBytes(c.Neutral)
+	v.SetBytes(b)
+}
+
+// Part returns the bytes of one of the component's top-level fields.
+func (v *Value) Part(i int) []byte {
+	if v.largeEnds != nil {
+		return (&Encoding{v.Bytes, *v.largeEnds}).Part(i)
+	}
+	if i == 0 {
+		return v.Bytes[:v.smallEnds[0]]
+	}
+	return v.Bytes[v.smallEnds[i-1]:v.smallEnds[i]]
+}
+
+// Assign replaces the server's value with an encoding of the same component.
+func (v *Value) Assign(from *Encoding) {
+	v.store(from.Bytes)
+	for i, end := range from.ends {
+		v.setEnd(i, int(end))
+	}
 }
 
 // SetBytes replaces the server's value with bytes that are [Valid].
 func (v *Value) SetBytes(b []byte) {
-	v.Bytes = append(v.Bytes[:0], b...)
+	v.store(b)
 	end := 0
 	for i, part := range v.Parts {
-		n, _ := part.Check(b[end:])
-		end += n
-		v.ends[i] = int32(end)
+		if i == len(v.Parts)-1 {
+			end = len(b)
+		} else {
+			n, _ := part.Check(b[end:])
+			end += n
+		}
+		v.setEnd(i, end)
+	}
+}
+
+func (v *Value) store(b []byte) {
+	v.Bytes = append(v.Bytes[:0], b...)
+	if v.largeEnds == nil && (len(b) > math.MaxUint8 || len(v.Parts) > len(v.smallEnds)) {
+		v.largeEnds = new(make([]int32, len(v.Parts)))
+	}
+}
+
+func (v *Value) setEnd(part, end int) {
+	if v.largeEnds != nil {
+		(*v.largeEnds)[part] = int32(end)
+	} else {
+		v.smallEnds[part] = uint8(end)
 	}
 }
 

@@ -100,7 +100,7 @@ func (s *Server) record(e *core.Entity) *entity { return s.slots.All[e.Slot] }
 
 func (e *entity) addValue(c *registry.Component) *value {
 	v := &value{changedAt: make([]components.Tick, len(c.Parts))}
-	v.Init(c)
+	v.Init(c, c.Neutral)
 	if c.Streamed && e.streamed == nil {
 		e.streamed = &deltaCache{}
 	}

@@ -32,3 +32,15 @@ func Between(a, b *Pose, t float32) Pose {
 	}
 	return blend
 }
+
+// Show writes where an entity's motion in the world has it at a time. It is [Between] with no copy of a Pose.
+func Show(m *Motion, at Time, into *components.Transform) {
+	a, b, t := m.Around(at, 0)
+	*into = a.Transform
+	if t > 0 && a.Teleports == b.Teleports {
+		into.Position = a.Position.Lerp(b.Position, t)
+		if a.Rotation != b.Rotation {
+			into.Rotation = a.Rotation.Lerp(b.Rotation, t)
+		}
+	}
+}

@@ -55,9 +55,14 @@ func (s *Schedule) Between(kind int, tick components.Tick) bool {
 }
 
 // Due reports whether a tick is one of those that lie an interval apart.
-func Due(tick components.Tick, interval int) bool { return tick%components.Tick(interval) == 0 }
+func Due(tick components.Tick, interval int) bool {
+	return interval == 1 || tick%components.Tick(interval) == 0
+}
 
 // DueBefore returns the last tick before a time that is due, or 0.
 func DueBefore(at Time, interval int) components.Tick {
+	if interval == 1 { // the usual case, with no division
+		return components.Tick(max(at-1, 0) / Fraction)
+	}
 	return components.Tick(max(at-1, 0) / (Time(interval) * Fraction) * Time(interval))
 }

@@ -5,6 +5,9 @@ import "slices"
 // maxSamples is over four seconds at the highest tick rate. A series with more loses its oldest.
 const maxSamples = 1024
 
+// usualSamples is room for the view of a client on a steady link. A series grows past it if it must.
+const usualSamples = 6
+
 // maxFirstGap is the longest silence after a first sample, in updates, that may be put down to loss.
 const maxFirstGap = 4
 
@@ -95,10 +98,16 @@ func (s *Series[T]) Insert(at Time, update func(*T)) {
 
 // Forget lets go of samples that are not needed for any time from this one on.
 func (s *Series[T]) Forget(before Time) {
-	// Waiting for half of them to be old keeps the copying cheap.
-	if half := len(s.samples) / 2; half > 1 && s.samples[half].Time <= before {
-		s.samples = slices.Delete(s.samples, 0, half)
+	// Waiting until the storage is full keeps the copying cheap, and so does leaving a quarter of it free.
+	if len(s.samples) < cap(s.samples) {
+		return
 	}
+	kept := s.samples[max(s.upTo(before), 0):]
+	if room := max(len(kept)+len(kept)/4+1, usualSamples); room > cap(s.samples) {
+		s.samples = make([]Sample[T], 0, room)
+	}
+	s.samples = append(s.samples[:0], kept...)
+	clear(s.samples[len(s.samples):cap(s.samples)])
 }
 
 // Around returns the values on both sides of a moment, and how far it lies from the first to the

@@ -31,13 +31,13 @@ type Component struct {
 	Exact *codec.Codec
 	// Neutral stands in for a value that has never been encodable.
 	Neutral []byte
+	// Blank is the zero value, for World.Spawn.
+	Blank   ecs.Value
 	Storage Storage
 }
 
 // Storage reaches a component in a world without its Go type.
 type Storage interface {
-	// With decodes valid bytes into a first value for World.Spawn.
-	With(c *codec.Codec, b []byte) ecs.Value
 	// Set gives an entity the component in valid bytes, so that the world's hooks see that value.
 	Set(w *ecs.World, e ecs.Entity, c *codec.Codec, b []byte)
 	// Get returns the entity's component, or nil.
@@ -48,8 +48,6 @@ type Storage interface {
 }
 
 type storage[T any] struct{}
-
-func (storage[T]) With(c *codec.Codec, b []byte) ecs.Value { return ecs.With(Decode[T](c, b)) }
 
 func (storage[T]) Set(w *ecs.World, e ecs.Entity, c *codec.Codec, b []byte) {
 	ecs.Set(w, e, Decode[T](c, b))
@@ -78,6 +76,7 @@ func newComponent[T any](name string, layout reflect.Type) *Component {
 	return &Component{
 		Name: name, Audience: manifest.Everyone, GoType: reflect.TypeFor[T](),
 		Codec: c, Parts: c.Parts(), Shapes: shapesOf(c.Parts()), Exact: c.Exact(), Neutral: neutral(c, layout), Storage: storage[T]{},
+		Blank: ecs.With(*new(T)),
 	}
 }
 
