@@ -77,7 +77,8 @@ func (r *rewind) trySpans(h *colliderHistory, like *registry.Kind) {
 	for _, id := range h.ids {
 		span := &end.spans.list[id]
 		last := &end.moves[span.move]
-		if !r.MayTouchWithin(&last.collider, &span.swept) {
+		// A line to an overdue sample leaves the span, by about as much again.
+		if !r.MayTouchWithin(&last.collider, new(span.swept.Grown(2*span.swept.Lo.Distance(span.swept.Hi)))) {
 			continue
 		}
 		e := last.body.Owner.net
