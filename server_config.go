@@ -94,6 +94,7 @@ func (c *ServerConfig) resolve(t netsys.Transport) (server.Config, error) {
 	config := server.Config{
 		WaitFor: c.WaitFor, Ticks: c.Ticks, Spectators: c.Spectators, ResumeGrace: c.ResumeGrace,
 		OneSeatPerIdentity: c.OneSeatPerIdentity, Simulated: simulated, SendRate: cmp.Or(c.SendRate, tickRate),
+		Seed: c.Seed, SettingsJSON: c.Settings,
 		MaxPlayers:           cmp.Or(l.Peers, defaults.Peers),
 		MaxSpectators:        cmp.Or(l.Spectators, defaults.Spectators),
 		FanOutBytesPerSecond: min(cmp.Or(l.FanOutBytesPerSecond, defaults.FanOutBytesPerSecond), maxRate),

@@ -19,11 +19,13 @@ import (
 // Unless Go returns an error, done runs exactly once, also after the match: [Server.Close] waits for it.
 // On a simnet.Network, and so under matchtest, work runs at the start of the next tick, one piece after
 // another. A test then has one result.
+//
+// A recording with inputs stores the result as JSON, and the error. Resimulating it runs done, but not work.
 func Go[T any](w *ecs.World, key string, work func(context.Context) (T, error), done func(T, error)) error {
 	s := engine.Of(w).NeedServer("tickwire.Go")
 	var result T
 	return s.StartJob(&server.Job{
-		Key: key,
+		Key: key, Result: &result,
 		Run: func(ctx context.Context) (err error) {
 			result, err = work(ctx)
 			return err

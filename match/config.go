@@ -64,6 +64,8 @@ type Config struct {
 
 	// Record, if set, is where the match is written, for package replay to read. See [Result.RecordErr].
 	Record io.Writer
+	// RecordInputs adds to Record all that reached the server, for replay.Resimulate.
+	RecordInputs bool
 
 	// Progress, if set, is called in each tick of play with the number of ticks played so far.
 	Progress func(ticks int)
@@ -95,6 +97,8 @@ func (c *Config) applyDefaults() error {
 		return fmt.Errorf("match: Players is %d and Ticks is %d: neither may be negative", c.Players, c.Ticks)
 	case c.Jobs < 0 || c.Jobs > 1 && c.Net != Sim:
 		return fmt.Errorf("match: Jobs is %d: it may not be negative, and more than 1 needs the net %s", c.Jobs, Sim)
+	case c.RecordInputs && c.Record == nil:
+		return errors.New("match: RecordInputs adds to a recording: set Config.Record too")
 	case c.TimeLimit < 0:
 		return fmt.Errorf("match: TimeLimit is %v: it may not be negative", c.TimeLimit)
 	case !slices.Contains([]Net{QUIC, WebSocket, WebSocketUDP, Sim}, c.Net):

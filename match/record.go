@@ -22,7 +22,7 @@ func (m *match) startRecording() (err error) {
 	if c.Record == nil {
 		return nil
 	}
-	about := replay.About{Note: fmt.Sprintf("bots on %s, seed %d", c.Net, c.Seed)}
+	about := replay.About{Note: fmt.Sprintf("bots on %s, seed %d", c.Net, c.Seed), Inputs: c.RecordInputs}
 	for _, bot := range c.Bots {
 		about.Bots = append(about.Bots, bot.Name)
 	}

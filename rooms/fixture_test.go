@@ -112,7 +112,9 @@ func inSite(t *testing.T, c rooms.Config, test func(*testing.T, *site)) {
 	synctest.Test(t, func(t *testing.T) { test(t, newSite(t, c)) })
 }
 
-func newSite(t *testing.T, c rooms.Config) *site {
+func newSite(t *testing.T, c rooms.Config) *site { return newSiteOf(t, laps(), c) }
+
+func newSiteOf(t *testing.T, game tickwire.Game, c rooms.Config) *site {
 	s := &site{t: t, port: make(port, 2048), stopped: make(chan struct{})}
 	c.Addr, c.Server.Logger = cmp.Or(c.Addr, "host:1"), cmp.Or(c.Server.Logger, quiet)
 	c.OnOutcome = func(r rooms.Result) {
@@ -121,7 +123,7 @@ func newSite(t *testing.T, c rooms.Config) *site {
 		s.results = append(s.results, r)
 	}
 	var err error
-	s.Host, err = rooms.NewHost(laps(), s.port, c)
+	s.Host, err = rooms.NewHost(game, s.port, c)
 	require.NoError(t, err)
 	s.lobby = rooms.Client{URL: "http://lobby", HTTP: &http.Client{Transport: s}}
 	go func() {

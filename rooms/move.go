@@ -6,8 +6,8 @@ import (
 	"errors"
 	"net/http"
 
-	"github.com/tickwire/tickwire"
 	"github.com/tickwire/tickwire/components"
+	"github.com/tickwire/tickwire/internal/engine/server"
 	"github.com/tickwire/tickwire/netsys"
 )
 
@@ -28,8 +28,19 @@ func (r *Room) Move(peers []components.PeerID, to Request, failed func(error)) {
 		return
 	}
 	release := r.engine.HoldEnding()
-	reserve := func(ctx context.Context) (Ticket, error) { return r.host.Reserve(ctx, to) }
-	done := func(ticket Ticket, refusal error) {
+	// The ticket is a secret, so a recording of the inputs gets only a refusal's status as the result.
+	ticket, status := Ticket{Tokens: make([]string, len(moving))}, 0
+	reserve := func(ctx context.Context) (err error) {
+		ticket, err = r.host.Reserve(ctx, to)
+		if refusal, ok := errors.AsType[*Error](err); ok {
+			status = refusal.Status
+		}
+		return err
+	}
+	done := func(refusal error) {
+		if r.recorded != nil && status != 0 && refusal != nil {
+			refusal = &Error{status, refusal.Error()}
+		}
 		release()
 		for _, id := range moving {
 			delete(r.moving, id)
@@ -43,8 +54,8 @@ func (r *Room) Move(peers []components.PeerID, to Request, failed func(error)) {
 			failed(refusal)
 		}
 	}
-	if err := tickwire.Go(r.server.World, "", reserve, done); err != nil {
-		done(Ticket{}, err)
+	if err := r.engine.StartJob(&server.Job{Run: reserve, Done: done, Result: &status}); err != nil {
+		done(err)
 	}
 }
 

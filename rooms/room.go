@@ -27,6 +27,8 @@ type Room struct {
 	seed                    uint64
 	openedAt                time.Time
 	seating
+	// recorded is set if the room only stands in for one whose match is being resimulated.
+	recorded *description
 
 	// built is closed once the game has set the server up, and ready once all set-up is over or has failed.
 	built, ready chan struct{}
@@ -71,8 +73,11 @@ const idSeparator = "-"
 
 // Of returns the room whose server has this world, if any. It works from the game's set-up on.
 func Of(w *ecs.World) (*Room, bool) {
-	r := *ecs.Resource[*Room](w)
-	return r, r != nil
+	r := ecs.Resource[*Room](w)
+	if *r == nil {
+		*r = standIn(w)
+	}
+	return *r, *r != nil
 }
 
 // ID returns the room's id, which no other room has had. Any goroutine may call it.
@@ -89,6 +94,9 @@ func (r *Room) Settings() json.RawMessage { return r.settings }
 
 // Server returns the room's server, once the game's set-up is over. Another goroutine may use only its Do.
 func (r *Room) Server() *tickwire.Server {
+	if r.recorded != nil {
+		return *ecs.Resource[*tickwire.Server](r.engine.World)
+	}
 	select {
 	case <-r.built:
 		return r.server
@@ -101,6 +109,9 @@ func (r *Room) Server() *tickwire.Server {
 func (r *Room) Info() Info {
 	r.host.mu.Lock()
 	defer r.host.mu.Unlock()
+	if r.recorded != nil {
+		return r.standInInfo()
+	}
 	info := r.info(time.Now())
 	info.Properties = maps.Clone(info.Properties)
 	return info

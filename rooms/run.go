@@ -60,7 +60,8 @@ func (r *Room) setUp() (err error) {
 		*ecs.Resource[*Room](w) = r
 		r.engine = engine.Of(w).Server
 		r.engine.ResumePrefix = r.id + resumeSeparator
-		w.AddSystem("rooms.Upkeep", r.upkeep, ecs.In(ecs.Receive))
+		r.engine.DescribeHost = r.describe
+		w.AddSystem("rooms.Upkeep", func(*ecs.World) error { return r.engine.AsHost(r.upkeep) }, ecs.In(ecs.Receive))
 		if h.game.Shared == nil {
 			return nil
 		}
@@ -114,7 +115,7 @@ func (r *Room) count() census {
 }
 
 // upkeep is the room's side of its host, in each tick. It takes the host's lock only when there is news.
-func (r *Room) upkeep(*ecs.World) error {
+func (r *Room) upkeep() error {
 	age := time.Since(r.openedAt)
 	r.tickedAt.Store(int64(age))
 	var arrivals []arrival

@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -36,4 +37,12 @@ func TestBotsHitBarrelsAndConverge(t *testing.T) {
 func TestTheServerAcceptsTheControls(t *testing.T) {
 	served := run[struct{ Ticks int }](t, "serve --listen 127.0.0.1:0 --http 127.0.0.1:0 --ticks 2")
 	assert.Equal(t, 2, served.Ticks)
+}
+
+func TestAMatchResimulates(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "match.twr")
+	match := run[map[string]any](t, "match --net sim --bots 4 --ticks 200 --latency 50ms --loss 5% --jitter 20ms --record-inputs --record "+file)
+	again := run[map[string]any](t, "replay --resimulate "+file)
+	assert.Equal(t, match["state_hash"], again["resimulated_hash"])
+	assert.Nil(t, again["diverged_at"])
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"io"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -67,4 +68,12 @@ func TestAHostPlaysRoomsOfFour(t *testing.T) {
 	assert.True(t, bots.Converged)
 	stop()
 	assert.Zero(t, <-status)
+}
+
+func TestAMatchResimulates(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "match.twr")
+	match := run[map[string]any](t, "match --net sim --bots 4 --monsters 40 --ticks 200 --latency 50ms --loss 5% --jitter 20ms --record-inputs --record "+file)
+	again := run[map[string]any](t, "replay --resimulate "+file)
+	assert.Equal(t, match["state_hash"], again["resimulated_hash"])
+	assert.Nil(t, again["diverged_at"])
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"log/slog"
 	"path/filepath"
@@ -12,7 +13,9 @@ import (
 
 	"github.com/tickwire/tickwire"
 	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/match"
 	"github.com/tickwire/tickwire/match/matchtest"
+	"github.com/tickwire/tickwire/match/replay"
 	"github.com/tickwire/tickwire/netsys"
 	"github.com/tickwire/tickwire/netsys/quicnet"
 	"github.com/tickwire/tickwire/rooms"
@@ -116,4 +119,25 @@ func TestAHostThatIsStoppedOrDrainsSavesEveryStash(t *testing.T) {
 		stop()
 	}
 	assert.GreaterOrEqual(t, played, 10)
+}
+
+func TestAMatchResimulatesWithoutItsDatabase(t *testing.T) {
+	v := tempVault(t)
+	require.NoError(t, v.write("guest idler-1", stash{Gold: 500}))
+	var file bytes.Buffer
+	result, err := match.Run(t.Context(), game(v), match.Config{Bots: []match.Bot{{Name: "idler"}}, Ticks: 20, Record: &file, RecordInputs: true})
+	require.NoError(t, err)
+
+	unused := filepath.Join(t.TempDir(), "stash.db")
+	r, err := replay.Resimulate(bytes.NewReader(file.Bytes()), game(newVault(unused)), nil)
+	require.NoError(t, err)
+	richest := 0
+	for r.Step() == nil {
+		richest = max(richest, goldOf(r.Server.World))
+	}
+	assert.True(t, r.Done())
+	assert.Nil(t, r.Divergence())
+	assert.Greater(t, richest, 500)
+	assert.Equal(t, result.StateHash, r.StateHash())
+	assert.NoFileExists(t, unused)
 }

@@ -22,14 +22,14 @@ import (
 func (a *app) host(ctx context.Context, c *hostOptions) error {
 	stopping, stop := a.secondSignal()
 	defer stop()
-	if err := cmp.Or(c.check(), a.chooseFillers(c)); err != nil {
+	if err := cmp.Or(c.check(), checkRecordInputs(c.recordInputs, "--record-dir DIR", c.rooms.RecordDir), a.chooseFillers(c)); err != nil {
 		return err
 	}
 	if err := a.prepareServer(&c.serverOptions); err != nil {
 		return err
 	}
 	config := &c.rooms.Rooms
-	config.Server, c.rooms.About = c.host.Server, replay.About{Note: "a room", Bots: a.botNames()}
+	config.Server, c.rooms.About = c.host.Server, replay.About{Note: "a room", Bots: a.botNames(), Inputs: c.recordInputs}
 	if c.rooms.RecordDir != "" {
 		if err := makeRecordDir(c.rooms.RecordDir); err != nil {
 			return err

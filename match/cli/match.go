@@ -45,6 +45,7 @@ func (a *app) matchCommand() *cobra.Command {
 	c.settings = a.settingFlags(cmd)
 	sendRateFlag(f, &c.config.SendRate)
 	botJobsFlag(f, &c.config.Jobs)
+	recordInputsFlag(f, &c.config.RecordInputs)
 	return cmd
 }
 
@@ -62,6 +63,9 @@ func botJobsFlag(f *pflag.FlagSet, p *int) {
 func (a *app) runMatch(ctx context.Context, c *matchOptions) (err error) {
 	config := c.config
 	if err := checkSendRate(config.SendRate, config.TickRate); err != nil {
+		return err
+	}
+	if err := checkRecordInputs(config.RecordInputs, "--record FILE", c.files.record); err != nil {
 		return err
 	}
 	config.TimeLimit = a.command.TimeLimit

@@ -21,6 +21,20 @@ func recordFlag(f *pflag.FlagSet, p *string) {
 	pathFlag(f, p, "record", "write the match here as it goes, for the replay command")
 }
 
+// recordInputsFlag gives way to a game's setting of the same name, so it must be added after those.
+func recordInputsFlag(f *pflag.FlagSet, p *bool) {
+	own := &pflag.FlagSet{}
+	own.BoolVar(p, "record-inputs", false, "add to the recording all that reached the server, for replay --resimulate")
+	f.AddFlagSet(own)
+}
+
+func checkRecordInputs(inputs bool, flag, path string) error {
+	if inputs && path == "" {
+		return usagef("--record-inputs adds to a recording, so it needs %s", flag)
+	}
+	return nil
+}
+
 func reportFlag(f *pflag.FlagSet, p *string) {
 	pathFlag(f, p, "report", "write a self-contained HTML report here")
 }
@@ -148,7 +162,7 @@ func (m *matchFiles) discard() {
 }
 
 // recordServer does nothing if path is empty.
-func (a *app) recordServer(host *hosting.Host, path string) error {
+func (a *app) recordServer(host *hosting.Host, path string, inputs bool) error {
 	if path == "" {
 		return nil
 	}
@@ -159,7 +173,7 @@ func (a *app) recordServer(host *hosting.Host, path string) error {
 	if err != nil {
 		return err
 	}
-	return host.Record(file, replay.About{Note: "a dedicated server", Bots: a.botNames()})
+	return host.Record(file, replay.About{Note: "a dedicated server", Bots: a.botNames(), Inputs: inputs})
 }
 
 func writeReport(path string, page func() ([]byte, error)) error {

@@ -20,7 +20,7 @@ import (
 
 func (a *app) replayCommand() *cobra.Command {
 	var page string
-	var asJSON bool
+	var resimulate, asJSON bool
 	cmd := &cobra.Command{
 		Use:   "replay FILE",
 		Short: "Check a recording by playing it through, and make its report",
@@ -30,14 +30,17 @@ func (a *app) replayCommand() *cobra.Command {
 			}
 			return nil
 		},
-		RunE: func(cmd *cobra.Command, args []string) error { return a.replay(cmd.Context(), args[0], page, asJSON) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.replay(cmd.Context(), args[0], page, resimulate, asJSON)
+		},
 	}
 	reportFlag(cmd.Flags(), &page)
+	cmd.Flags().BoolVar(&resimulate, "resimulate", false, "run the game's code on the inputs that --record-inputs added, and compare every tick")
 	jsonFlag(cmd.Flags(), &asJSON)
 	return cmd
 }
 
-func (a *app) replay(ctx context.Context, path, page string, asJSON bool) error {
+func (a *app) replay(ctx context.Context, path, page string, resimulate, asJSON bool) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return usagef("replay takes a readable file: %w", err)
@@ -58,12 +61,20 @@ func (a *app) replay(ctx context.Context, path, page string, asJSON bool) error 
 	if !found.Complete {
 		fmt.Fprintf(a.stderr, "%s: %v; it plays up to the cut, after %s\n", printable(path), replay.ErrCut, text.Count(found.Ticks, "tick", "ticks"))
 	}
-	if result := newReplayResult(header, found); asJSON {
+	result := newReplayResult(header, found)
+	var verdict error
+	if resimulate {
+		result.resimResult, verdict = a.resimulate(ctx, file)
+		if result.resimResult == nil {
+			return errors.Join(verdict, pageErr)
+		}
+	}
+	if asJSON {
 		err = a.printJSON(result)
 	} else {
 		result.print(a.stdout)
 	}
-	return errors.Join(err, pageErr)
+	return errors.Join(err, verdict, pageErr)
 }
 
 func readSurvey(file *os.File) (replay.Header, *report.Survey, error) {
@@ -87,6 +98,8 @@ type replayResult struct {
 	Reason    string    `json:"reason"`
 	StateHash string    `json:"state_hash"`
 	Scores    scores    `json:"scores"`
+	// resimResult is nil without --resimulate.
+	*resimResult
 }
 
 func newReplayResult(h replay.Header, s *report.Survey) replayResult {
@@ -120,4 +133,7 @@ func (r replayResult) print(w io.Writer) {
 	printFact(w, "recorded", "%s", r.Started.Format(time.RFC3339))
 	printFact(w, "state hash", "%s", r.StateHash)
 	printFact(w, "complete", "%s", yesOrNo(r.Complete))
+	if r.resimResult != nil {
+		r.resimResult.print(w)
+	}
 }

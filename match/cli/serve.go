@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -65,7 +66,7 @@ func (a *app) startHost(ctx context.Context, c *serveOptions) (*hosting.Host, er
 	if err != nil {
 		return nil, explainListenError(err)
 	}
-	err = a.recordServer(host, c.record)
+	err = a.recordServer(host, c.record, c.recordInputs)
 	if err == nil {
 		err = a.announce(&c.serverOptions, &host.Site)
 	}
@@ -76,7 +77,7 @@ func (a *app) startHost(ctx context.Context, c *serveOptions) (*hosting.Host, er
 }
 
 func (a *app) serve(ctx context.Context, c *serveOptions) error {
-	if err := c.checkWaitFor(); err != nil {
+	if err := cmp.Or(c.checkWaitFor(), checkRecordInputs(c.recordInputs, "--record FILE", c.record)); err != nil {
 		return err
 	}
 	if err := a.prepareServer(&c.serverOptions); err != nil {

@@ -23,7 +23,7 @@ type serverOptions struct {
 	certificate                    certificateFiles
 	secretFile, readyFile, wasmDir string
 	requireRole, asJSON            bool
-	hasLobby                       bool
+	hasLobby, recordInputs         bool
 }
 
 // newServerOptions starts each limit at its default instead of zero, so that the help shows them.
@@ -61,6 +61,7 @@ func (a *app) serverFlags(cmd *cobra.Command, c *serverOptions) {
 func (c *serverOptions) yieldingFlags() *pflag.FlagSet {
 	f := &pflag.FlagSet{}
 	sendRateFlag(f, &c.host.Server.SendRate)
+	recordInputsFlag(f, &c.recordInputs)
 	webSocketFlags(f, &c.host.WebSocket)
 	dirFlag(f, &c.wasmDir, "wasm", "have the live page predict, with the game.wasm in this folder (default wasm, if it has one)")
 	f.BoolVar(&c.requireRole, "require-role", false, "let only a spectator's token watch, and keep it from playing")

@@ -37,6 +37,7 @@ const (
 const (
 	headerBlock  = 'H'
 	ticksBlock   = 'T'
+	inputsBlock  = 'I'
 	keyBlock     = 'K'
 	outcomeBlock = 'O'
 )

@@ -4,6 +4,7 @@
 //   - Record a server: [Record], [Recorder.Close].
 //   - Go through a recording: [NewReader], [Reader.Next], [Reader.SeekTick], [Reader.Err].
 //   - Look at a tick: [Reader.Tick], [Reader.Entities], [Tick.Calls].
+//   - Run the game again on a recording with [About.Inputs]: [Resimulate].
 //   - Get at a value: [Decode], [Value.MarshalJSON].
 //
 // A recording holds everything that replicates, whoever may see it.

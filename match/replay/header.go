@@ -17,6 +17,8 @@ type About struct {
 	Note string `json:"note,omitempty"`
 	// Bots names the kinds of bot, whose players have names such as "hunter-3".
 	Bots []string `json:"bots,omitempty"`
+	// Inputs has the recording also hold all that reached the server, for [Resimulate].
+	Inputs bool `json:"inputs,omitempty"`
 }
 
 // Header is what a recording starts with.

@@ -28,6 +28,8 @@ type Reader struct {
 	ticks   cursor
 	outcome *tickwire.Outcome
 	err     error
+	// onInputs, if set, gets the blocks of inputs, which are otherwise passed over.
+	onInputs func(*cursor)
 }
 
 // NewReader reads the header of the recording that a file starts with. Only [Reader.SeekTick] seeks.
@@ -83,6 +85,8 @@ func (r *Reader) nextBlock() error {
 		c.Fail(fmt.Errorf("a block for tick %d follows tick %d", b.tick, r.tick.Number))
 	case b.kind == ticksBlock:
 		r.ticks = c
+	case b.kind == inputsBlock && r.onInputs != nil:
+		r.onInputs(&c)
 	case b.kind == keyBlock:
 		r.checkKeyframe(&c)
 	case b.kind == outcomeBlock:

@@ -14,7 +14,9 @@ import (
 	"github.com/tickwire/tickwire"
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/internal/engine"
 	"github.com/tickwire/tickwire/internal/engine/inspect"
+	"github.com/tickwire/tickwire/internal/protocol/journal"
 )
 
 const (
@@ -37,6 +39,12 @@ type Recorder struct {
 	first, next, key components.Tick
 	played           int
 
+	// journal is nil unless the inputs are recorded. inputs is those of the pending ticks.
+	journal            *journal.Writer
+	inputs, afterMatch []byte
+	// due is the blocks that wait for the inputs of their last tick, which ends after it has been encoded.
+	due []block
+
 	closed bool
 	err    error
 }
@@ -47,6 +55,8 @@ type beingRecorded bool
 // Record writes a server's match to w from its next tick on. Call it, and [Recorder.Close], on the
 // server's goroutine and between ticks. A server has one recorder at a time.
 //
+// With [About.Inputs] it must be called before the first tick.
+//
 // Another goroutine writes to w, once for each second of the match. If w fails or falls far behind,
 // that is logged and the recording ends there; the match never waits for it.
 func Record(server *tickwire.Server, w io.Writer, about About) (*Recorder, error) {
@@ -56,6 +66,13 @@ func Record(server *tickwire.Server, w io.Writer, about About) (*Recorder, error
 	}
 	if _, over := server.Outcome(); over {
 		return nil, errors.New("replay: the match is over, so there is nothing to record")
+	}
+	var setup []byte
+	if about.Inputs {
+		var err error
+		if setup, err = describeSetup(server); err != nil {
+			return nil, fmt.Errorf("replay: %w", err)
+		}
 	}
 	body, err := json.Marshal(storedHeader{
 		Manifest: world.Registry().ManifestJSON, Settings: world.Settings(), TickRate: server.World.TickRate(),
@@ -74,9 +91,17 @@ func Record(server *tickwire.Server, w io.Writer, about About) (*Recorder, error
 	stop := world.Observe(inspect.Observer{OnReceive: r.encoder.received, OnSend: r.encoder.sent, OnTick: r.ticked})
 	r.detach = sync.OnceFunc(func() {
 		stop()
+		r.stopInputs()
 		*recorded = false
 	})
+	if about.Inputs {
+		r.journal = journal.NewWriter(r.takeInputs)
+		engine.Of(server.World).Server.WriteJournal(r.journal)
+	}
 	r.add(block{headerBlock, now, body})
+	if about.Inputs {
+		r.add(block{inputsBlock, now, setup})
+	}
 	return r, nil
 }
 
@@ -87,19 +112,46 @@ func (r *Recorder) ticked(played bool, took time.Duration) {
 		r.played++
 	}
 	rate := r.server.World.TickRate()
-	if int(r.next-r.first) < rate && len(r.pending) < flushBytes {
+	if int(r.next-r.first) < rate && max(len(r.pending), len(r.inputs)) < flushBytes {
 		return
 	}
-	r.flush()
+	r.endBlock()
 	if int(r.next-r.key) >= keySeconds*rate {
 		r.key = r.next
-		r.add(block{keyBlock, r.next, r.encoder.keyframe(r.played)})
+		r.due = append(r.due, block{keyBlock, r.next, r.encoder.keyframe(r.played)})
+	}
+	if r.journal == nil {
+		r.flush()
 	}
 }
 
+func (r *Recorder) takeInputs(record []byte) {
+	r.inputs = append(r.inputs, record...)
+	r.flush()
+}
+
+func (r *Recorder) stopInputs() {
+	if r.journal != nil {
+		engine.Of(r.server.World).Server.WriteJournal(nil)
+		r.afterMatch = r.journal.Close()
+	}
+}
+
+// flush writes the blocks that are due, after their inputs.
 func (r *Recorder) flush() {
+	if len(r.due) > 0 && len(r.inputs) > 0 {
+		r.add(block{inputsBlock, r.due[0].tick, bytes.Clone(r.inputs)})
+		r.inputs = r.inputs[:0]
+	}
+	for _, b := range r.due {
+		r.add(b)
+	}
+	r.due = nil
+}
+
+func (r *Recorder) endBlock() {
 	if len(r.pending) > 0 {
-		r.add(block{ticksBlock, r.first, bytes.Clone(r.pending)})
+		r.due = append(r.due, block{ticksBlock, r.first, bytes.Clone(r.pending)})
 	}
 	r.pending, r.first = r.pending[:0], r.next
 }
@@ -122,7 +174,11 @@ func (r *Recorder) Close() error {
 	if !r.closed {
 		r.closed = true
 		r.detach()
+		r.endBlock()
 		r.flush()
+		if len(r.afterMatch) > 0 {
+			r.add(block{inputsBlock, r.next, r.afterMatch})
+		}
 		if outcome, over := r.server.Outcome(); over {
 			r.add(block{outcomeBlock, r.next, appendOutcome(nil, outcome)})
 		}

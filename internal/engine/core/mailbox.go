@@ -62,11 +62,13 @@ func (m *Mailbox) Do(ctx context.Context, f func(*ecs.World) error) error {
 	return <-t.result
 }
 
-// Run runs the tasks that are waiting.
-func (m *Mailbox) Run(w *ecs.World) {
+// Run runs the tasks that are waiting, and reports whether there were any.
+func (m *Mailbox) Run(w *ecs.World) (ran bool) {
 	for range len(m.tasks) {
 		if t := <-m.tasks; t.claimed.CompareAndSwap(false, true) {
 			t.result <- Try(func() error { return t.f(w) })
+			ran = true
 		}
 	}
+	return ran
 }

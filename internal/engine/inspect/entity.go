@@ -3,6 +3,7 @@ package inspect
 import (
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/internal/engine/core"
+	"github.com/tickwire/tickwire/internal/protocol/codec"
 	"github.com/tickwire/tickwire/internal/protocol/registry"
 )
 
@@ -17,6 +18,9 @@ func (e Entity) Kind() *registry.Kind { return e.entity.Kind }
 
 // Owner returns the entity's owner.
 func (e Entity) Owner() components.Owner { return e.entity.Owner }
+
+// Creator returns who spawned the entity.
+func (e Entity) Creator() components.Owner { return e.entity.Creator }
 
 // Holder returns the client that controls a shared entity, or 0.
 func (e Entity) Holder() components.PeerID { return e.entity.Holder }
@@ -35,6 +39,9 @@ type Value struct{ value *core.Value }
 
 // Component returns the component's declaration.
 func (v Value) Component() *registry.Component { return v.value.Component }
+
+// Type returns the layout of the value, which for a Transform is that of its kind.
+func (v Value) Type() *codec.Type { return v.value.Codec.Type() }
 
 // Bytes returns the server's value, encoded.
 func (v Value) Bytes() []byte { return v.value.Bytes }

@@ -8,6 +8,8 @@ import (
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/internal/engine/core"
 	"github.com/tickwire/tickwire/internal/protocol/handshake"
+	"github.com/tickwire/tickwire/internal/protocol/journal"
+	"github.com/tickwire/tickwire/internal/protocol/session"
 	"github.com/tickwire/tickwire/internal/protocol/wire"
 	"github.com/tickwire/tickwire/netsys"
 )
@@ -28,6 +30,9 @@ type applicant struct {
 
 // AddConn starts the handshake on a connection.
 func (s *Server) AddConn(conn netsys.Conn) {
+	if s.playback != nil {
+		return // what the client sent is in the recording
+	}
 	if why := s.acceptor.Add(conn, len(s.applicants)); why != nil {
 		s.countRefusals(why)
 	}
@@ -77,7 +82,7 @@ func (s *Server) answer(a *applicant) bool {
 	case a.Session.Ended() != nil:
 	case decided:
 		if p := s.decide(a, v); p != nil {
-			s.welcome(a.PendingConn, p)
+			s.welcome(a.Session, p, a.Hello.Revision, a.Hello.Schema == s.Registry.Hash)
 			return true
 		}
 	case a.Expired():
@@ -174,20 +179,26 @@ func (s *Server) resuming(secret string) *peer {
 	return nil
 }
 
-func (s *Server) welcome(c *handshake.PendingConn, p *peer) {
+func (s *Server) welcome(to *session.Session, p *peer, revision int, sameSchema bool) {
 	w := wire.Welcome{Peer: p.id, Tick: s.now, TickRate: s.World.TickRate(), Settings: s.Settings, Resume: p.secret}
-	p.revision = min(max(c.Hello.Revision, 1), wire.Revision)
+	p.revision = min(max(revision, 1), wire.Revision)
+	if s.writer != nil {
+		s.writeAdmission(to, p, sameSchema)
+	}
 	if p.revision > 1 {
 		w.Revision, w.SendInterval, w.UpdateIntervals = p.revision, s.rates.schedule.Send, s.rates.schedule.Kinds
-		c.Session.UsePacking()
+		to.UsePacking()
 	}
-	if c.Hello.Schema == s.Registry.Hash {
+	if sameSchema {
 		p.agree()
 	} else {
 		w.Manifest = s.Registry.ManifestJSON
 	}
-	c.Session.SendMessage(wire.AppendWelcome(nil, w))
-	s.connect(p, c.Session)
+	to.SendMessage(wire.AppendWelcome(nil, w))
+	at := s.at
+	s.at = journal.InGame // the game hears of the requests that an earlier connection leaves unanswered
+	s.connect(p, to)
+	s.at = at
 }
 
 // refusePending gives the match's goodbye to all who are still joining.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/internal/engine/timeline"
+	"github.com/tickwire/tickwire/internal/protocol/journal"
 	"github.com/tickwire/tickwire/internal/protocol/wire"
 	"github.com/tickwire/tickwire/netsys"
 )
@@ -86,7 +87,11 @@ func (s *Server) advanceStart() {
 
 // StopWaiting lets a match that has not started do so with the players that it has, once there is one.
 func (s *Server) StopWaiting() {
-	s.config.WaitFor = min(s.config.WaitFor, max(s.Players(), 1))
+	players := max(s.Players(), 1)
+	if players < s.config.WaitFor && s.outside() {
+		s.writer.Act(s.at, journal.StopWaiting{})
+	}
+	s.config.WaitFor = min(s.config.WaitFor, players)
 }
 
 // Started reports whether play has begun.
@@ -125,15 +130,25 @@ func (s *Server) End(reason string) { s.Stop(netsys.MatchEnded, reason, s.config
 // Stop ends the match after this tick, and gives the clients at most so long to catch up. A later
 // call keeps the first reason, and can only shorten the wait.
 func (s *Server) Stop(reason netsys.Reason, detail string, wait time.Duration) {
-	if s.phase < stopping {
-		s.phase, s.goodbye, s.endingTicksLeft = stopping, wire.Goodbye{Reason: reason, Detail: detail}, math.MaxInt
+	a := journal.Stop{Why: netsys.Disconnect{Reason: reason, Detail: detail}, Wait: s.ticks(wait)}
+	if s.outside() {
+		s.writeStop(a)
 	}
-	s.endingTicksLeft = min(s.endingTicksLeft, s.ticks(wait))
+	s.stop(a)
+}
+
+func (s *Server) stop(a journal.Stop) {
+	if s.phase < stopping {
+		s.phase, s.goodbye, s.endingTicksLeft = stopping, wire.Goodbye{Reason: a.Why.Reason, Detail: a.Why.Detail}, math.MaxInt
+	}
+	s.endingTicksLeft = min(s.endingTicksLeft, a.Wait)
 }
 
 // BeginLastTick stands in for BeginTick when the server is closed. The tick only sends, and its
 // EndTick ends the match.
 func (s *Server) BeginLastTick() {
+	s.beginRecord(journal.LastTick)
+	s.at = journal.InGame
 	s.Stop(netsys.Shutdown, "the server was closed", 0)
 	s.tickStart, s.tickPlayed = time.Now(), false
 	s.World.Advance(s.now)

@@ -11,6 +11,7 @@ import (
 	"github.com/tickwire/tickwire/internal/base/bitset"
 	"github.com/tickwire/tickwire/internal/engine/server/view"
 	"github.com/tickwire/tickwire/internal/protocol/handshake"
+	"github.com/tickwire/tickwire/internal/protocol/journal"
 	"github.com/tickwire/tickwire/internal/protocol/session"
 	"github.com/tickwire/tickwire/netsys"
 )
@@ -45,7 +46,7 @@ func (p PeerInfo) RTT() time.Duration {
 	if p.peer == nil || p.peer.session == nil {
 		return 0
 	}
-	return p.peer.session.Stats().RTT
+	return p.peer.session.RTT()
 }
 
 // Committed returns the last commit that was sent on the peer's connection, or 0.
@@ -105,6 +106,9 @@ func (s *Server) Kick(id components.PeerID, reason string) { s.SendAway(id, nets
 // SendAway is Kick with any reason.
 func (s *Server) SendAway(id components.PeerID, reason netsys.Reason, detail string) {
 	if p := s.byID[id]; p != nil {
+		if s.outside() {
+			s.writer.Act(s.at, journal.SendAway{Peer: id, Why: netsys.Disconnect{Reason: reason, Detail: detail}})
+		}
 		p.disconnect(reason, detail)
 	}
 }

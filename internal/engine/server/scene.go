@@ -11,6 +11,9 @@ type sceneChange struct {
 
 // ChangeScene starts a new scene once this tick's frames have left, and then runs load, which may be nil.
 func (s *Server) ChangeScene(name string, load func() error) {
+	if s.outside() {
+		s.writer.Unrepeatable("ChangeScene from outside a tick")
+	}
 	change := sceneChange{name, load}
 	if s.World.Tick() == 0 {
 		s.changeScene(change) // nothing has been sent, so this names the first scene

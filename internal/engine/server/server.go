@@ -13,6 +13,7 @@ import (
 	"github.com/tickwire/tickwire/internal/base/pace"
 	"github.com/tickwire/tickwire/internal/engine/core"
 	"github.com/tickwire/tickwire/internal/protocol/handshake"
+	"github.com/tickwire/tickwire/internal/protocol/journal"
 	"github.com/tickwire/tickwire/internal/protocol/registry"
 	"github.com/tickwire/tickwire/internal/protocol/wire"
 	"github.com/tickwire/tickwire/netsys"
@@ -29,6 +30,9 @@ type Config struct {
 	Auth func(context.Context, wire.Hello) (string, error)
 	// Simulated is set if ticks do not follow the clock, so that the tick may wait for Auth.
 	Simulated bool
+	// Seed and SettingsJSON are what the world was made from, for a recording of the inputs.
+	Seed         uint64
+	SettingsJSON []byte
 
 	MaxPlayers, MaxSpectators                            int
 	CallsPerSecond, BytesPerSecond, FanOutBytesPerSecond int
@@ -91,6 +95,7 @@ type Server struct {
 	entities
 	fairness
 	jobs
+	journaling
 	visibility visibility
 	rates      rates
 	// acting is the client whose call or input is running, or 0.
@@ -120,6 +125,7 @@ func New(w *ecs.World, r *registry.Registry, t netsys.Transport, c Config, log *
 		},
 	}
 	s.Self, s.Outbox.MaxCalls, s.Outbox.MaxBytes = components.Server(), maxCallsPerTick, maxCallBytesPerTick
+	s.playback, _ = t.(*journal.Player)
 	s.watchWorld()
 	return s
 }

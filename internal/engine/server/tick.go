@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/internal/protocol/journal"
 )
 
 // This file is the server's tick, from top to bottom. tickwire.Server.Step calls the Begin and End
@@ -12,10 +13,14 @@ import (
 // BeginTick starts the next tick, runs what other goroutines have asked for, and delivers the work that they have finished.
 func (s *Server) BeginTick() {
 	s.tickStart, s.tickPlayed = time.Now(), false
+	s.beginRecord(journal.Tick)
 	s.now = max(s.now, s.World.Tick()+1) // the game may have moved the world on
 	s.World.Advance(s.now)
 	s.endBeforeLastTick()
-	s.mailbox.Run(s.World)
+	if s.mailbox.Run(s.World) && s.writer != nil {
+		s.writer.Unrepeatable("Server.Do")
+	}
+	s.at = journal.InGame
 	s.deliverJobs(s.now)
 }
 
@@ -23,6 +28,9 @@ func (s *Server) BeginTick() {
 
 // AdmitAll is the system "Admit". It takes new connections, reads their hellos and admits them.
 func (s *Server) AdmitAll(*ecs.World) error {
+	s.at = journal.AtAdmit
+	defer func() { s.at = journal.InGame }()
+	s.playActions(journal.AtAdmit)
 	for conn, ok := s.transport.Accept(); ok; conn, ok = s.transport.Accept() {
 		s.AddConn(conn)
 	}
@@ -58,6 +66,7 @@ func (s *Server) Dispatch() {
 	s.removeDeparted()
 	s.releaseIdleHolders()
 	s.ExpireRequests()
+	s.playActions(journal.AfterDispatch)
 }
 
 // Phases BeforeUpdate, Update and AfterUpdate: the game's own systems.
@@ -177,4 +186,5 @@ func (s *Server) EndTick() {
 	if s.phase == ending {
 		s.finishIfDelivered()
 	}
+	s.endRecord()
 }

@@ -52,7 +52,7 @@ func (s *Server) PeerStats(info PeerInfo) PeerStats {
 	p := info.peer
 	stats := PeerStats{Inputs: p.inputs, GuessedInputs: p.guessedInputs, LateInputs: p.lateInputs, ClampedRewinds: p.clampedRewinds}
 	if p.session != nil {
-		stats.Traffic, stats.Jitter = p.session.Stats(), s.duration(timeline.Time(p.pending.playout.Jitter())*timeline.Fraction)
+		stats.Traffic, stats.Jitter = p.session.GameStats(), s.duration(timeline.Time(p.pending.playout.Jitter())*timeline.Fraction)
 	}
 	return stats
 }

@@ -25,7 +25,10 @@ type Job struct {
 	Run func(context.Context) error
 	// Done is given Run's error, on the tick.
 	Done func(error)
+	// Result points to what Run leaves for Done. It is stored in a recording of the inputs.
+	Result any
 
+	number   uint64
 	err      error
 	finished chan struct{}
 	// due is when a simulated server runs the job.
@@ -39,6 +42,7 @@ type jobs struct {
 	// open is in the order of starting, and lastWithKey has the newest of them for each key.
 	open        []*Job
 	lastWithKey map[string]*Job
+	started     uint64
 }
 
 // StartJob has a job run off the tick. A simulated server instead runs it at the start of a later
@@ -48,6 +52,7 @@ func (s *Server) StartJob(j *Job) error {
 		return fmt.Errorf("tickwire: %d pieces of work are unfinished, which is the limit", maxJobs)
 	}
 	j.finished, j.due = make(chan struct{}), s.World.Tick()+1+components.Tick(s.WorkDelay)
+	j.number = s.numberJob()
 	earlier := s.lastWithKey[j.Key]
 	if earlier != nil {
 		j.due = max(j.due, earlier.due)
@@ -56,7 +61,7 @@ func (s *Server) StartJob(j *Job) error {
 		s.lastWithKey[j.Key] = j
 	}
 	s.jobs.open = append(s.jobs.open, j)
-	if !s.config.Simulated {
+	if !s.config.Simulated && s.playback == nil {
 		go j.runAfter(earlier)
 	}
 	return nil
@@ -83,6 +88,10 @@ func (j *Job) isFinished() bool {
 
 // deliverJobs tells the game of the jobs that have finished, or on a simulated server are due by a tick.
 func (s *Server) deliverJobs(by components.Tick) {
+	if s.playback != nil {
+		s.playResults(s.playback.Results)
+		return
+	}
 	var finished []*Job
 	// A job may finish during the pass, and must not overtake an earlier one with its key.
 	var heldKeys map[string]bool
@@ -102,7 +111,14 @@ func (s *Server) deliverJobs(by components.Tick) {
 		}
 		return false
 	})
+	s.tellOfJobs(finished)
+}
+
+func (s *Server) tellOfJobs(finished []*Job) {
 	for _, j := range finished {
+		if s.writer != nil && j.number != 0 {
+			s.writeResult(j)
+		}
 		if s.lastWithKey[j.Key] == j {
 			delete(s.lastWithKey, j.Key)
 		}
@@ -119,6 +135,9 @@ const maxLastRounds = 100
 // FinishJobs waits for the jobs of a match that is over, and for those that their callbacks start.
 // Its error says how many it gave up on.
 func (s *Server) FinishJobs() error {
+	if s.playback != nil {
+		s.playLastResults()
+	}
 	for round := 0; len(s.jobs.open) > 0 && round < maxLastRounds && s.awaitJobs(); round++ {
 		s.deliverJobs(math.MaxUint32)
 	}

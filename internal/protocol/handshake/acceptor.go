@@ -15,8 +15,8 @@ import (
 const (
 	// maxHello holds a large token. A longer hello is refused as soon as its length is read.
 	maxHello = 16 << 10
-	// maxName is how much of a peer's name is kept, in bytes. The rest is cut off.
-	maxName = 64
+	// MaxName is how much of a peer's name is kept, in bytes. The rest is cut off.
+	MaxName = 64
 	// maxPending bounds the connections that have not been answered yet. Another is refused as full.
 	maxPending = 2048
 	// Timeout is the time for the hello and its authentication together. After it the join is refused.
@@ -70,6 +70,9 @@ func (a *Acceptor) Poll() (greeted []*PendingConn, refused []*netsys.Disconnect)
 	})
 	return a.greeted, a.refused
 }
+
+// SessionConfig returns the limits that a session has until it is welcomed.
+func (a *Acceptor) SessionConfig() session.Config { return a.config }
 
 // Len returns how many connections have yet to say hello.
 func (a *Acceptor) Len() int { return len(a.pending) }

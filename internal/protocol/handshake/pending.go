@@ -57,7 +57,7 @@ func (c *PendingConn) parseHello(body []byte) {
 	} else if h.Protocol != wire.Version {
 		c.Session.Closef(netsys.WrongVersion, "the server speaks protocol %d and the client %d", wire.Version, h.Protocol)
 	}
-	h.Name = text.Printable(h.Name, maxName)
+	h.Name = text.Printable(h.Name, MaxName)
 }
 
 func (c *PendingConn) checkFlood() {

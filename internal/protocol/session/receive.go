@@ -114,7 +114,7 @@ func (s *Session) Message(want wire.Type) ([]byte, bool) {
 // checkLink runs once the stream has nothing more to give, so an ending never overtakes a commit.
 func (s *Session) checkLink() {
 	if err := s.conn.Err(); err != nil {
-		why := *asDisconnect(err) // a copy, as the game gets it and ErrPageClosed is shared
+		why := *AsDisconnect(err) // a copy, as the game gets it and ErrPageClosed is shared
 		if why.Reason == netsys.Left && !errors.Is(err, contract.ErrPageClosed) {
 			why = netsys.Disconnect{Reason: netsys.LinkFailed, Detail: "the connection closed without a goodbye"}
 		}
@@ -253,8 +253,11 @@ func (s *Session) nextCommit() bool {
 
 func (s *Session) hearAcks(h *wire.Header) bool {
 	if h.Seen > s.out.committed || h.Ack > s.out.seq {
-		s.Closef(netsys.Malformed, "it acknowledged something that was never sent")
-		return false
+		if s.journaled == nil || s.journaled.Overclaimed() {
+			s.Closef(netsys.Malformed, "it acknowledged something that was never sent")
+			return false
+		}
+		h.Seen, h.Ack = min(h.Seen, s.out.committed), min(h.Ack, s.out.seq)
 	}
 	if h.Seen > s.out.seen {
 		s.out.seen, s.out.progressAt = h.Seen, s.now
@@ -266,7 +269,8 @@ func (s *Session) hearAcks(h *wire.Header) bool {
 	return true
 }
 
-func asDisconnect(err error) *netsys.Disconnect {
+// AsDisconnect returns the reason in a connection's error.
+func AsDisconnect(err error) *netsys.Disconnect {
 	if why, ok := errors.AsType[*netsys.Disconnect](err); ok {
 		return why
 	}

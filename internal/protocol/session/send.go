@@ -213,8 +213,8 @@ func (s *Session) send(stream []byte, datagrams [][]byte) {
 	}
 	s.out.streamed += uint64(len(stream))
 	// Any other failure shows when the stream has been read, which may still hold a goodbye.
-	if err := s.conn.Send(stream, datagrams); err != nil && asDisconnect(err).Reason == netsys.TooSlow {
-		s.Close(wire.Goodbye{Reason: netsys.TooSlow, Detail: asDisconnect(err).Detail})
+	if err := s.conn.Send(stream, datagrams); err != nil && AsDisconnect(err).Reason == netsys.TooSlow {
+		s.Close(wire.Goodbye{Reason: netsys.TooSlow, Detail: AsDisconnect(err).Detail})
 	}
 }
 

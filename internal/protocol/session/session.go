@@ -57,6 +57,8 @@ type Session struct {
 	digest string
 	// packing is nil until UsePacking.
 	packing *wire.Packing
+	// journaled is conn if that is recorded or played back, and otherwise nil.
+	journaled Journaled
 }
 
 // New starts a session.
@@ -67,9 +69,6 @@ func (s *Session) Ended() *netsys.Disconnect { return s.ended }
 
 // Digest returns the digest in the other side's goodbye, if it had one.
 func (s *Session) Digest() string { return s.digest }
-
-// Stats returns the connection's statistics.
-func (s *Session) Stats() netsys.Stats { return s.conn.Stats() }
 
 // Committed returns the last commit that we have sent.
 func (s *Session) Committed() components.Tick { return s.out.committed }

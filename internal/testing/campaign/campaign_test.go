@@ -7,6 +7,7 @@ import (
 	"flag"
 	"fmt"
 	"hash"
+	"io"
 	"log/slog"
 	"strings"
 	"sync"
@@ -19,6 +20,7 @@ import (
 	"github.com/tickwire/tickwire"
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/match/matchtest"
+	"github.com/tickwire/tickwire/match/replay"
 )
 
 // quickSeeds takes about ten seconds, and is enough for every feature to come up.
@@ -35,9 +37,9 @@ var (
 
 func TestEveryGuaranteeHoldsUnderSeededFaults(t *testing.T) {
 	runSeeds(t, 1, features(), func(t *testing.T, seed uint64, y *tally) {
-		sent := play(t, seed, y.counts)
+		sent := play(t, seed, y.counts, false)
 		if seed%10 == 0 {
-			require.Equal(t, sent, play(t, seed, map[string]int{}), "same seed, same match: seed %d sent other bytes the second time", seed)
+			require.Equal(t, sent, play(t, seed, map[string]int{}, true), "same seed, same match: seed %d sent other bytes the second time, with its inputs recorded", seed)
 		}
 	})
 }
@@ -48,6 +50,10 @@ func TestFairnessHoldsAgainstAGreedyPeer(t *testing.T) {
 
 func TestPredictionAndAttachmentHoldUnderSeededFaults(t *testing.T) {
 	runSeeds(t, rallyEvery, rallyFeatures(), playRally)
+}
+
+func TestAMatchResimulatesUnderSeededFaults(t *testing.T) {
+	runSeeds(t, fairEvery, fairFeatures(), playFair)
 }
 
 func TestResidualsAreLosslessUnderSeededFaults(t *testing.T) {
@@ -162,7 +168,7 @@ type run struct {
 }
 
 // play runs one seed, and returns a sum of the bytes that were sent.
-func play(t *testing.T, seed uint64, counts map[string]int) []byte {
+func play(t *testing.T, seed uint64, counts map[string]int, recorded bool) []byte {
 	r := &run{
 		trial: newTrial(t, seed, counts), sent: sha256.New(),
 		byID: map[components.NetID]*entity{}, order: map[*call]int{}, upward: newUpward(), lastWorked: map[components.PeerID]uint32{},
@@ -178,6 +184,11 @@ func play(t *testing.T, seed uint64, counts map[string]int) []byte {
 		config.Auth = r.auth
 	}
 	r.match = matchtest.NewWith(t, r.game(), matchtest.Config{Server: config})
+	if recorded {
+		recorder, err := replay.Record(r.match.Server, io.Discard, replay.About{Inputs: true})
+		r.must(err)
+		defer func() { assert.NoError(t, recorder.Close()) }()
+	}
 	r.sendInterval = components.Tick(r.world.TickRate() / config.SendRate)
 	r.populate()
 	for range 3 {

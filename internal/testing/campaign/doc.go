@@ -10,6 +10,7 @@
 // One in ten also plays a drift, which has enough even motion for poses to travel as residuals.
 // One in ten also plays a bazaar, whose collections travel as patches.
 // One in ten also plays a climb, in which predicted characters run through levels and ride a lift.
+// One in three also plays a fair, which is recorded with its inputs and resimulated.
 // A test goes on after a failed seed, and stops at the tenth.
 //
 //	go test ./internal/testing/campaign                           # a quick share

@@ -21,7 +21,7 @@ import (
 
 // A fuzz input is a recording of one direction of a connection: pieces, each a lane, a length of
 // two bytes and that many bytes. The corpus starts from recordings of a scripted match, which a
-// replay follows exactly until the first changed byte.
+// playBack follows exactly until the first changed byte.
 
 const (
 	onStream = iota
@@ -119,7 +119,7 @@ func appendPiece(b []byte, lane byte, piece []byte) []byte {
 	return append(binary.BigEndian.AppendUint16(append(b, lane), uint16(len(piece))), piece...)
 }
 
-func replay(b []byte, conn netsys.Conn, step func()) {
+func playBack(b []byte, conn netsys.Conn, step func()) {
 	for ticks := 0; len(b) >= 3 && ticks < maxReplayTicks; {
 		lane, piece := b[0]%lanes, b[3:min(len(b), 3+int(binary.BigEndian.Uint16(b[1:])))]
 		// Send fails once the other side has hung up, as it may.
@@ -142,7 +142,7 @@ func replay(b []byte, conn netsys.Conn, step func()) {
 func feedServer(t *testing.T, game tickwire.Game, recording []byte) tickwire.Stats {
 	m := scriptedMatch(t, game)
 	conn := m.Network.Dial(netsys.Conditions{}).Conn()
-	replay(recording, conn, func() { m.Step(1) })
+	playBack(recording, conn, func() { m.Step(1) })
 	checkHeap(t)
 	m.Join()
 	conn.Close()
@@ -158,7 +158,7 @@ func feedClient(t *testing.T, game tickwire.Game, recording []byte) tickwire.Sta
 		Timeout: time.Second, Logger: slog.New(slog.NewTextHandler(&log, &slog.HandlerOptions{Level: slog.LevelError})),
 	})
 	require.NoError(t, err)
-	replay(recording, ours, func() {
+	playBack(recording, ours, func() {
 		if err := c.Step(); err != nil {
 			require.Same(t, c.Disconnected(), err)
 		}

@@ -32,6 +32,17 @@ func TestRelease1AndThisBuildPlayTogether(t *testing.T) {
 
 	t.Run("released bots on the present server", func(t *testing.T) { playTogether(t, present, released) })
 	t.Run("present bots on the released server", func(t *testing.T) { playTogether(t, released, present) })
+	t.Run("the released replay passes over inputs", func(t *testing.T) {
+		file := filepath.Join(t.TempDir(), "match.twr")
+		type result struct {
+			Ticks int
+			Hash  string `json:"state_hash"`
+		}
+		var played, replayed result
+		startJSON(t.Context(), t, present, "match --net sim --bots 2 --ticks 330 --record-inputs --record", file)(&played)
+		startJSON(t.Context(), t, released, "replay", file, "--report", file+".html")(&replayed)
+		assert.Equal(t, result{330, played.Hash}, replayed)
+	})
 }
 
 // buildCommit builds cmd/headless as it was at a commit, and returns the program's path.
