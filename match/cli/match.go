@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"os"
+	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -49,6 +51,10 @@ func (a *app) matchCommand() *cobra.Command {
 	return cmd
 }
 
+// With manyBots nearly all the heap is their replicas, which last, so Go's usual room of as much again
+// for garbage is wasted. A quarter costs a twentieth more CPU.
+const manyBots, manyBotsGCPercent = 200, 25
+
 // maxBotJobs is above any machine's cores. Each job is a goroutine in every tick.
 const maxBotJobs = 1024
 
@@ -87,6 +93,9 @@ func (a *app) runMatch(ctx context.Context, c *matchOptions) (err error) {
 	config.Progress = func(ticks int) {
 		c.files.start()
 		bar.set(ticks)
+	}
+	if config.Net == match.Sim && config.Players >= manyBots && os.Getenv("GOGC") == "" {
+		defer debug.SetGCPercent(debug.SetGCPercent(manyBotsGCPercent))
 	}
 	result, err := match.Run(ctx, a.game, config)
 	bar.finish()

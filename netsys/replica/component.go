@@ -106,6 +106,6 @@ func latest[T any](side *engine.Side, e ecs.Entity, decl *registry.Component) (v
 	case side.Server != nil:
 		return *(*T)(v.Game), true
 	default:
-		return registry.Decode[T](decl.Codec, v.Bytes), true
+		return registry.Decode[T](decl.Codec, v.Bytes()), true
 	}
 }

@@ -45,7 +45,9 @@ func (c *Client) applyEntity(r *wire.Entity, tick components.Tick) error {
 		c.update(e, r, tick, known == nil)
 	}
 	e.restart(kind, r, tick)
-	e.series = nil
+	if e.extras != nil {
+		e.extras.series = nil
+	}
 	if e.Dead {
 		return nil // a hook of the game's despawned it
 	}
@@ -110,7 +112,7 @@ func (c *Client) applyOwner(e *entity, r *wire.Entity) {
 	if was, now := e.Owner, r.Owner; was != now {
 		c.noteJump(e)
 		e.SetOwner(now)
-		e.prediction, e.exact, e.StepsItself = nil, nil, false
+		e.prediction, e.keep().exact, e.StepsItself = nil, nil, false
 		c.later(func() { c.NotifyOwner(&e.Entity, was, now) })
 	}
 	if was, now := e.Holder, r.Holder; was != now {
@@ -154,6 +156,6 @@ func (c *Client) applyComponents(e *entity, list []wire.Component, adopted bool)
 		}
 	}
 	for _, v := range added {
-		c.load(e, v, v.Codec, v.Bytes)
+		c.load(e, v, v.Codec, v.Bytes())
 	}
 }

@@ -102,6 +102,9 @@ func (c *Client) readItem(item *motion.Item, f *session.Frame) error {
 		}
 	}
 	h.add(b, tick, &m.pose)
+	if m.entity != nil {
+		m.entity.dropOldSeries()
+	}
 	b.moved, c.moves.list = int32(place), c.moves.list[:place+1]
 	return nil
 }

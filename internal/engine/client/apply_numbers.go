@@ -31,16 +31,22 @@ type number struct {
 	codec.Numbers
 }
 
-// seriesOf returns a part's series. A new one takes the place of those that no item can name any more.
+// dropOldSeries lets go of those that no item can name any more.
+func (e *entity) dropOldSeries() {
+	if x := e.extras; x != nil && len(x.series) > 0 {
+		x.series = slices.DeleteFunc(x.series, func(s *series) bool { return s.newest+historyTicks < e.newest })
+	}
+}
+
+// seriesOf returns a part's series, which it starts if need be.
 func (e *entity) seriesOf(part uint32) *series {
-	for _, s := range e.series {
+	for _, s := range e.has().series {
 		if s.part == part {
 			return s
 		}
 	}
-	e.series = slices.DeleteFunc(e.series, func(s *series) bool { return s.newest+historyTicks < e.newest })
-	e.series = append(e.series, &series{part: part})
-	return e.series[len(e.series)-1]
+	e.keep().series = append(e.has().series, &series{part: part})
+	return e.has().series[len(e.has().series)-1]
 }
 
 // readNumbers decodes and keeps the numbers of an item whose baselines are there.

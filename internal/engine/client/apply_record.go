@@ -40,7 +40,7 @@ func (c *Client) applyUpdates(e *entity, updates []update, tick components.Tick)
 
 // applyStreamed applies changes that travel apart from the entity's other state, and so have a tick of their own.
 func (c *Client) applyStreamed(e *entity, body []byte, tick components.Tick) error {
-	held := max(e.whole.tick, e.streamedAt)
+	held := max(e.whole.tick, e.has().streamedAt)
 	if c.revision < 2 || tick <= held {
 		return fmt.Errorf("entity %d has a streamed record out of turn", e.ID)
 	}
@@ -48,7 +48,7 @@ func (c *Client) applyStreamed(e *entity, body []byte, tick components.Tick) err
 	if err != nil {
 		return err
 	}
-	e.streamedAt = tick
+	e.keep().streamedAt = tick
 	for len(updates) > 0 {
 		updates = c.updateValue(e, updates)
 	}
@@ -141,10 +141,10 @@ func (c *Client) updateValue(e *entity, updates []update) []update {
 func (c *Client) noteChange(e *entity, v *core.Value, now []byte) {
 	callbacks := c.Hooks.OnChange
 	// A spawn that has waited for the view comes with its later records, and OnSpawn finds the last of them.
-	if len(callbacks) == 0 || len(callbacks[v.Component]) == 0 || e.unannounced || bytes.Equal(v.Bytes, now) {
+	if len(callbacks) == 0 || len(callbacks[v.Component]) == 0 || e.unannounced || bytes.Equal(v.Bytes(), now) {
 		return
 	}
-	before, after := slices.Clone(v.Bytes), slices.Clone(now)
+	before, after := slices.Clone(v.Bytes()), slices.Clone(now)
 	c.later(func() {
 		// The same commit may have removed the component again.
 		if e.Value(v.Component) == v {

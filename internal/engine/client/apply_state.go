@@ -73,13 +73,13 @@ func (c *Client) applyExact(f *session.Frame) error {
 			continue
 		}
 		e := c.record(shared)
-		if e.exact == nil {
-			e.exact = &core.Exact{}
+		if e.has().exact == nil {
+			e.keep().exact = &core.Exact{}
 		}
-		if err := c.ParseExact(e.exact, shared, state); err != nil {
+		if err := c.ParseExact(e.has().exact, shared, state); err != nil {
 			return fmt.Errorf("the exact state of entity %d: %w", id, err)
 		}
-		for _, running := range e.exact.Running {
+		for _, running := range e.has().exact.Running {
 			c.InputBuffer(shared, running.Input).RunFrom(f.Stamp + 1)
 		}
 	}

@@ -41,8 +41,8 @@ func Interpolate[T any](c *Client, component *registry.Component, mix func(from,
 func (b *blendOf[T]) value() *core.Value { return b.of }
 
 func (b *blendOf[T]) add(tick components.Tick, d timeline.Doubt) {
-	changed := !bytes.Equal(b.last, b.of.Bytes)
-	b.last = append(b.last[:0], b.of.Bytes...)
+	changed := !bytes.Equal(b.last, b.of.Bytes())
+	b.last = append(b.last[:0], b.of.Bytes()...)
 	b.series.Forget(d.View - timeline.Fraction)
 	b.series.Add(timeline.At(tick), registry.Decode[T](b.of.Codec, b.last), changed, d)
 }
@@ -57,7 +57,7 @@ func (b *blendOf[T]) show(at timeline.Time, fraction float32, into unsafe.Pointe
 }
 
 func (c *Client) sampleComponents(e *entity) {
-	e.blends = slices.DeleteFunc(e.blends, func(b blend) bool { return e.Value(b.value().Component) != b.value() })
+	e.keep().blends = slices.DeleteFunc(e.has().blends, func(b blend) bool { return e.Value(b.value().Component) != b.value() })
 	for _, v := range e.Values {
 		newBlend := c.blenders[v.Component]
 		if newBlend == nil {
@@ -66,14 +66,14 @@ func (c *Client) sampleComponents(e *entity) {
 		b := e.blend(v)
 		if b == nil {
 			b = newBlend(v)
-			e.blends = append(e.blends, b)
+			e.keep().blends = append(e.has().blends, b)
 		}
 		b.add(e.Tick, c.doubt(e))
 	}
 }
 
 func (e *entity) blend(v *core.Value) blend {
-	for _, b := range e.blends {
+	for _, b := range e.has().blends {
 		if b.value() == v {
 			return b
 		}

@@ -54,12 +54,12 @@ func showsServerValue(v *core.Value, game unsafe.Pointer) bool {
 		return false
 	}
 	shown, err := v.Codec.Append(nil, game)
-	if err == nil && bytes.Equal(shown, v.Bytes) {
+	if err == nil && bytes.Equal(shown, v.Bytes()) {
 		return true
 	}
 	// A float32 cannot hold every value of a fine quantisation, so compare with a fresh decoding too.
 	fresh := reflect.New(v.GoType).UnsafePointer()
-	_, _ = v.Codec.Decode(v.Bytes, fresh)
+	_, _ = v.Codec.Decode(v.Bytes(), fresh)
 	want, wantErr := v.Codec.Append(nil, fresh)
 	return (err == nil) == (wantErr == nil) && bytes.Equal(shown, want)
 }

@@ -69,7 +69,7 @@ func clampFraction(f float32) float32 {
 // drawn follows the view forward for others' entities. The client's own go from where the step
 // found them to where it left them.
 func (c *Client) drawn(e *entity, fraction float32, step components.Tick, depth int) components.Transform {
-	p, ease := c.placement(e, c.clock.View, fraction), e.easing
+	p, ease := c.placement(e, c.clock.View, fraction), e.has().easing
 	if ease != nil && ease.fromStep == step && c.controlsTransform(e) {
 		p.World = timeline.Between(&timeline.Pose{Transform: ease.from.World}, &timeline.Pose{Transform: p.World}, fraction).Transform
 		p.Local = timeline.Between(&ease.from.Local, &p.Local, fraction)
@@ -112,10 +112,10 @@ func (c *Client) leaveFrame() {
 }
 
 func (c *Client) noteLast(e *entity, step components.Tick) {
-	if e.easing == nil {
-		e.easing = &easing{}
+	if e.has().easing == nil {
+		e.keep().easing = &easing{}
 	}
-	if ease := e.easing; ease.lastStep != step+1 {
+	if ease := e.has().easing; ease.lastStep != step+1 {
 		ease.last, ease.lastStep, ease.teleports, ease.jumped = c.drawn(e, 1, step, 0), step+1, c.teleports(e), false
 		ease.lastParent = c.Parent(&e.Entity)
 		if ease.lastParent != nil {
@@ -129,7 +129,7 @@ func (c *Client) noteLast(e *entity, step components.Tick) {
 func (c *Client) noteJump(e *entity) {
 	if c.draws {
 		c.noteLast(e, c.clock.Steps-1)
-		e.easing.jumped = true
+		e.has().easing.jumped = true
 	}
 }
 
@@ -142,7 +142,7 @@ func (c *Client) beginFrames() {
 
 // beginFrame sets where an entity's frames start, and turns a jump into an offset that fades.
 func (c *Client) beginFrame(e *entity) {
-	ease, step := e.easing, c.clock.Steps
+	ease, step := e.has().easing, c.clock.Steps
 	if ease == nil || e.Dead || ease.lastStep != step {
 		return
 	}
@@ -167,7 +167,7 @@ func (c *Client) beginFrame(e *entity) {
 
 func (c *Client) teleports(e *entity) uint8 {
 	if v := e.Value(c.Registry.Builtin.Teleports); v != nil {
-		return v.Bytes[0]
+		return v.Bytes()[0]
 	}
 	return 0
 }

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"unsafe"
@@ -15,23 +16,11 @@ import (
 // entity is a client's record of an entity.
 type entity struct {
 	core.Entity
-	// overrides has a record for each value that this client writes or has assumed. Most entities have none.
-	overrides []*override
 	// prediction is set while the client predicts the entity.
 	prediction *prediction
-	// exact is the last exact state that the server has sent, or nil.
-	exact *core.Exact
+	// extras is nil for most entities. [entity.has] reads it, and [entity.keep] writes it.
+	extras *extras
 	baselines
-	// series has the history of each number that its items have had since it last came whole.
-	series []*series
-	// blends has a series for each component that the game interpolates.
-	blends []blend
-	// easing is set once the entity has been drawn while the client controlled it.
-	easing *easing
-	// streamedAt is the last commit that had a streamed record for it.
-	streamedAt components.Tick
-	// calledAt is the last step in which a reliable call on the entity left.
-	calledAt components.Tick
 	// wasControlled says whether the client controlled the Transform when the last sample came.
 	wasControlled bool
 	// apart is set once it is in the client's list of that name.
@@ -44,6 +33,37 @@ type entity struct {
 	unannounced bool
 	// dismissed is set when the engine despawns the entity, and not the game.
 	dismissed bool
+}
+
+// extras is what a client keeps for only a few entities.
+type extras struct {
+	// overrides has a record for each value that this client writes or has assumed.
+	overrides []*override
+	// exact is the last exact state that the server has sent, or nil.
+	exact *core.Exact
+	// series has the history of each number that its items have lately had.
+	series []*series
+	// blends has a series for each component that the game interpolates.
+	blends []blend
+	// easing is set once the entity has been drawn while the client controlled it.
+	easing *easing
+	// streamedAt is the last commit that had a streamed record for it.
+	streamedAt components.Tick
+	// calledAt is the last step in which a reliable call on the entity left.
+	calledAt components.Tick
+}
+
+var noExtras extras
+
+// has returns the entity's extras, which must not be written.
+func (e *entity) has() *extras { return cmp.Or(e.extras, &noExtras) }
+
+// keep returns the entity's extras, to be written.
+func (e *entity) keep() *extras {
+	if e.extras == nil {
+		e.extras = &extras{}
+	}
+	return e.extras
 }
 
 // override is a client's record of a value that it may show differently from the server's.
@@ -64,13 +84,13 @@ func (e *entity) override(v *core.Value) *override {
 	o := e.findOverride(v)
 	if o == nil {
 		o = &override{value: v}
-		e.overrides = append(e.overrides, o)
+		e.keep().overrides = append(e.has().overrides, o)
 	}
 	return o
 }
 
 func (e *entity) findOverride(v *core.Value) *override {
-	for _, o := range e.overrides {
+	for _, o := range e.has().overrides {
 		if o.value == v {
 			return o
 		}
@@ -93,7 +113,9 @@ func (e *entity) addValue(c *registry.Component) *core.Value {
 
 func (e *entity) removeValue(v *core.Value) {
 	e.Remove(v)
-	e.overrides = slices.DeleteFunc(e.overrides, func(o *override) bool { return o.value == v })
+	if x := e.extras; x != nil {
+		x.overrides = slices.DeleteFunc(x.overrides, func(o *override) bool { return o.value == v })
+	}
 }
 
 // locallyControlled reports whether the game sees the client's own value of a component and not
@@ -109,7 +131,7 @@ func (c *Client) controlsTransform(e *entity) bool {
 
 // mayControl is false for most entities, which are others', without a look at any value.
 func (c *Client) mayControl(e *entity) bool {
-	return e.Owner == c.Self || e.Holder != 0 || e.overrides != nil
+	return e.Owner == c.Self || e.Holder != 0 || e.has().overrides != nil
 }
 
 func (c *Client) controls(e *entity, v *core.Value) bool {
@@ -123,7 +145,7 @@ func (e *entity) predicts(c *registry.Component) bool {
 // refresh shows the game the server's value, unless the client controls it.
 func (c *Client) refresh(e *entity, v *core.Value) {
 	if !c.locallyControlled(e, v) {
-		c.load(e, v, v.Codec, v.Bytes)
+		c.load(e, v, v.Codec, v.Bytes())
 	}
 }
 

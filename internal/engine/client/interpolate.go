@@ -149,7 +149,7 @@ func (c *Client) applyCorners(f *session.Frame) error {
 
 // listApart adds an entity to those that may be shown other than as the server last had them.
 func (c *Client) listApart(e *entity) {
-	if !e.apart && (e.Kind.Interpolated || e.Kind.Attachable || len(e.blends) > 0) {
+	if !e.apart && (e.Kind.Interpolated || e.Kind.Attachable || len(e.has().blends) > 0) {
 		e.apart, c.apart = true, append(c.apart, e)
 	}
 }
@@ -165,7 +165,7 @@ func (c *Client) showNewest() {
 		} else if e.Attached() && e.ID != 0 {
 			c.refresh(e, e.Values[0])
 		}
-		for _, b := range e.blends {
+		for _, b := range e.has().blends {
 			if e.Value(b.value().Component) == b.value() {
 				c.refresh(e, b.value())
 			}
@@ -184,7 +184,7 @@ func (c *Client) showView() {
 		if !e.Motion.Empty() && !c.controlsTransform(e) {
 			timeline.Show(&e.Motion, view, e.Transform)
 		}
-		for _, b := range e.blends {
+		for _, b := range e.has().blends {
 			if v := b.value(); v.Game != nil && !c.locallyControlled(e, v) {
 				c.Notify(v.Name, func() { b.show(view, 0, v.Game) })
 			}

@@ -83,7 +83,7 @@ func samePose(a, b timeline.Pose, tolerance float32) bool {
 }
 
 func (e *entity) serverTransform() components.Transform {
-	return registry.Decode[components.Transform](e.Kind.Transform.Codec, e.Values[0].Bytes)
+	return registry.Decode[components.Transform](e.Kind.Transform.Codec, e.Values[0].Bytes())
 }
 
 func actedOn(list []core.Acted, in *core.Input) timeline.Presses {
@@ -95,10 +95,10 @@ func actedOn(list []core.Acted, in *core.Input) timeline.Presses {
 
 // currentExact returns the exact state that goes with the server's values, or nil.
 func (e *entity) currentExact() *core.Exact {
-	if e.exact == nil || e.exact.Tick != e.Tick {
+	if e.has().exact == nil || e.has().exact.Tick != e.Tick {
 		return nil
 	}
-	return e.exact
+	return e.has().exact
 }
 
 func (c *Client) reportCorrection(e *entity, tick components.Tick, wrong mistake) {
@@ -107,7 +107,7 @@ func (c *Client) reportCorrection(e *entity, tick components.Tick, wrong mistake
 	}
 	report, predicted := Correction{Entity: e.Handle, Tick: tick, Predicted: "null"}, e.prediction.at(tick)
 	if wrong == wrongPresses {
-		report.Component, report.Predicted, report.Actual = "presses", pressesAsJSON(predicted.Acted), pressesAsJSON(e.exact.Running)
+		report.Component, report.Predicted, report.Actual = "presses", pressesAsJSON(predicted.Acted), pressesAsJSON(e.has().exact.Running)
 	} else {
 		component := e.Kind.Predicts[wrong]
 		report.Component, report.Actual = component.Name, asJSON(component, &c.actual, wrong)

@@ -53,7 +53,7 @@ func (c *Client) rewind(e *entity) {
 		case e.prediction != nil && exact != nil && component.Exact != nil:
 			c.load(e, v, component.Exact, exact.Part(i))
 		default:
-			c.load(e, v, v.Codec, v.Bytes)
+			c.load(e, v, v.Codec, v.Bytes())
 		}
 	}
 }
@@ -67,7 +67,7 @@ type savedValue struct {
 
 // saveAssumed returns the predicted components that the game has set ahead of the server.
 func (c *Client) saveAssumed(e *entity) (saved []savedValue) {
-	for _, o := range e.overrides {
+	for _, o := range e.has().overrides {
 		if v := o.value; o.assumed > 0 && v.Game != nil && e.predicts(v.Component) {
 			exact := cmp.Or(v.Exact, v.Codec)
 			if b, err := exact.Append(nil, v.Game); err == nil {

@@ -39,11 +39,11 @@ func (c *Client) plan(q core.Queued) {
 	c.sender.plan.Add(fanout.Call{Call: c.OnWire(q), Slot: fanout.NoSlot, InCommit: m.Reliable}, true)
 	switch {
 	case m.Reliable && q.Entity != nil && !q.Entity.Dead:
-		c.record(q.Entity).calledAt = c.clock.Steps
+		c.record(q.Entity).keep().calledAt = c.clock.Steps
 	case m.Method == c.Registry.Builtin.Done:
 		// The last word of each write must be in before the server compares replicas.
 		for _, e := range c.writable {
-			e.calledAt = c.clock.Steps
+			e.keep().calledAt = c.clock.Steps
 		}
 	}
 }

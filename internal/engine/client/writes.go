@@ -20,7 +20,7 @@ func (c *Client) restartWriting(e *entity, v *core.Value) {
 	if o := e.findOverride(v); o != nil {
 		o.written = nil
 	}
-	c.load(e, v, v.Codec, v.Bytes)
+	c.load(e, v, v.Codec, v.Bytes())
 }
 
 // takeWrite notes the game's value of a component that the client writes, and reports whether it is new.
@@ -31,7 +31,7 @@ func (c *Client) takeWrite(e *entity, o *override) bool {
 	}
 	last := o.written
 	if last == nil {
-		last = v.Bytes
+		last = v.Bytes()
 	}
 	encoded := c.Encode(&e.Entity, v)
 	if encoded == nil || bytes.Equal(encoded.Bytes, last) {
@@ -56,8 +56,8 @@ func (c *Client) gatherWrites(list []write) []write {
 			fresh := c.takeWrite(e, o)
 			large := len(o.written)+wire.MaxWriteHead > wire.DatagramRoom
 			w := write{Write: wire.Write{ID: e.ID, Component: uint32(v.Index), Bytes: o.written}}
-			w.inCommit = e.calledAt == c.clock.Steps || fresh && large
-			if o.written != nil && (w.inCommit || fresh || !large && !bytes.Equal(o.written, v.Bytes)) {
+			w.inCommit = e.has().calledAt == c.clock.Steps || fresh && large
+			if o.written != nil && (w.inCommit || fresh || !large && !bytes.Equal(o.written, v.Bytes())) {
 				list = append(list, w)
 			}
 		}

@@ -25,7 +25,7 @@ func (s *State) appendEntity(b []byte, e *Entity, include func(*Value) bool) []b
 	e.Describe(r)
 	for _, v := range e.Values {
 		if include(v) {
-			r.Components = append(r.Components, wire.Component{Index: uint32(v.Index), Bytes: v.Bytes})
+			r.Components = append(r.Components, wire.Component{Index: uint32(v.Index), Bytes: v.Bytes()})
 		}
 	}
 	return wire.AppendEntity(b, r)

@@ -14,15 +14,15 @@ import (
 // Entity is what both sides know of a networked entity. Each side embeds it in a record of its own.
 type Entity struct {
 	// ID is 0 for an entity that a client has predicted and the server has not confirmed.
-	ID     components.NetID
+	ID components.NetID
+	// Since is the tick in which the entity came to this world.
+	Since  components.Tick
 	Handle ecs.Entity
 	// Slot is the place of the side's record in its [Slots].
 	Slot int
-	// Since is the tick in which the entity came to this world.
-	Since components.Tick
+	Kind *registry.Kind
 	// Tick dates the entity's values: the last change on the server, the newest state on a client.
 	Tick           components.Tick
-	Kind           *registry.Kind
 	Creator, Owner components.Owner
 	Holder         components.PeerID
 	// Dead is set once the game can no longer see the entity.

@@ -84,7 +84,7 @@ func (s *State) link(handle ecs.Entity, r *ref) {
 		if i > 0 {
 			v.Game = v.Storage.Get(s.World, handle)
 		}
-		_, _ = v.Codec.Decode(v.Bytes, v.Game)
+		_, _ = v.Codec.Decode(v.Bytes(), v.Game)
 	}
 	if e.ID != 0 {
 		s.index.add(e)

@@ -153,7 +153,7 @@ func (s *State) Sample(e *Entity, tick components.Tick, moved Parts, d timeline.
 	}
 	if moved&Teleported != 0 {
 		if v := e.Value(s.Registry.Builtin.Teleports); v != nil {
-			world.Teleports = v.Bytes[0]
+			world.Teleports = v.Bytes()[0]
 		}
 	}
 	AddPose(&e.Motion, tick, &world, d, keepFrom)
@@ -170,7 +170,7 @@ func (s *State) ServerLocal(e *Entity) timeline.Pose {
 	if v == nil {
 		return timeline.Pose{}
 	}
-	return localPose(new(registry.Decode[registry.Attachment](v.Codec, v.Bytes)))
+	return localPose(new(registry.Decode[registry.Attachment](v.Codec, v.Bytes())))
 }
 
 // AddPose adds a tick's sample to a motion, and forgets what lies before a time.

@@ -23,14 +23,15 @@ func (v *Value) TakePose(pose *motion.Pose, decoded *components.Transform) bool 
 	var b [codec.MaxPosition + 4]byte
 	ends, at, ok := v.Parts[0].PutPosition(b[:], &pose.Position)
 	encoded := binary.LittleEndian.AppendUint32(b[:ends[2]], pose.Rotation)
-	if ok && pose.Rotation != binary.LittleEndian.Uint32(v.Bytes[v.smallEnds[2]:]) {
+	if ok && pose.Rotation != binary.LittleEndian.Uint32(v.Part(3)) {
 		var q [4]float32
 		q, ok = codec.UnpackQuat(encoded[ends[2]:])
 		decoded.Rotation = components.Quat{X: q[0], Y: q[1], Z: q[2], W: q[3]}
 	}
 	if ok {
 		decoded.Position = components.Vec3{X: at[0], Y: at[1], Z: at[2]}
-		v.Bytes, v.smallEnds = append(v.Bytes[:0], encoded...), [4]uint8{ends[0], ends[1], ends[2], uint8(len(encoded))}
+		// Any Transform is short enough for small.
+		*(*[len(b)]byte)(v.small[:]), v.ends = b, [4]uint8{ends[0], ends[1], ends[2], uint8(len(encoded))}
 	}
 	return ok
 }

@@ -45,7 +45,7 @@ func (x *Snapshot) TakeServerValues(e *Entity) {
 	x.Reset()
 	for _, c := range e.Kind.Predicts {
 		if v := e.Value(c); v != nil {
-			x.Add(v.Bytes, true)
+			x.Add(v.Bytes(), true)
 		} else {
 			x.Add(nil, false)
 		}

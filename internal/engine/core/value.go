@@ -2,7 +2,6 @@ package core
 
 import (
 	"fmt"
-	"math"
 	"unsafe"
 
 	"github.com/tickwire/tickwire/internal/protocol/codec"
@@ -37,38 +36,46 @@ func (e *Encoding) Part(i int) []byte {
 	return e.Bytes[e.ends[i-1]:e.ends[i]]
 }
 
-// Value is what both sides know of one replicated component of one entity. It fills one line of cache.
+// Value is what both sides know of one replicated component of one entity. It holds the server's
+// value as bytes: the last that the server could encode, or the last that a client received.
 type Value struct {
 	*registry.Component
 	// Game points to the component that the game sees. It is nil while there is none.
 	Game unsafe.Pointer
-	// Bytes is the server's value: the last that it could encode, or the last that a client received.
-	Bytes []byte
 
-	// The parts end in Bytes where smallEnds says, until there are too many or they are too long for that.
-	largeEnds *[]int32
-	smallEnds [4]uint8
+	// A short value of few parts lies in small, where its parts end as ends says. That saves a cache
+	// miss for each record. A value that has once outgrown that lies in large.
+	large *Encoding
+	ends  [4]uint8
+	small [19]byte
 	// faulty is set once a failure to encode has been reported.
 	faulty bool
-	// smallBytes backs a short value, which saves a cache miss for each record.
-	smallBytes [11]byte
 }
 
-// Init gives v its component and bytes that are [Valid]. It is not attached to the game yet, and must not be copied afterwards.
+// Init gives v its component and bytes that are [Valid]. It is not attached to the game yet.
 func (v *Value) Init(c *registry.Component, b []byte) {
-	v.Component, v.Bytes = c, v.smallBytes[:0]
+	v.Component = c
 	v.SetBytes(b)
+}
+
+// Bytes returns the server's value, which is good until that changes.
+func (v *Value) Bytes() []byte {
+	if v.large != nil {
+		return v.large.Bytes
+	}
+	return v.small[:v.ends[len(v.ends)-1]]
 }
 
 // Part returns the bytes of one of the component's top-level fields.
 func (v *Value) Part(i int) []byte {
-	if v.largeEnds != nil {
-		return (&Encoding{v.Bytes, *v.largeEnds}).Part(i)
+	switch {
+	case v.large != nil:
+		return v.large.Part(i)
+	case i == 0:
+		return v.small[:v.ends[0]]
+	default:
+		return v.small[v.ends[i-1]:v.ends[i]]
 	}
-	if i == 0 {
-		return v.Bytes[:v.smallEnds[0]]
-	}
-	return v.Bytes[v.smallEnds[i-1]:v.smallEnds[i]]
 }
 
 // Assign replaces the server's value with an encoding of the same component.
@@ -83,29 +90,34 @@ func (v *Value) Assign(from *Encoding) {
 func (v *Value) SetBytes(b []byte) {
 	v.store(b)
 	end := 0
-	for i, part := range v.Parts {
-		if i == len(v.Parts)-1 {
-			end = len(b)
-		} else {
-			n, _ := part.Check(b[end:])
-			end += n
-		}
+	for i := range len(v.Parts) - 1 {
+		n, _ := v.Parts[i].Check(b[end:])
+		end += n
 		v.setEnd(i, end)
 	}
 }
 
+// store takes the bytes, and makes every part end with them.
 func (v *Value) store(b []byte) {
-	v.Bytes = append(v.Bytes[:0], b...)
-	if v.largeEnds == nil && (len(b) > math.MaxUint8 || len(v.Parts) > len(v.smallEnds)) {
-		v.largeEnds = new(make([]int32, len(v.Parts)))
+	if v.large == nil && len(b) <= len(v.small) && len(v.Parts) <= len(v.ends) {
+		n := uint8(copy(v.small[:], b))
+		v.ends = [4]uint8{n, n, n, n}
+		return
+	}
+	if v.large == nil {
+		v.large = &Encoding{ends: make([]int32, len(v.Parts))}
+	}
+	v.large.Bytes = append(v.large.Bytes[:0], b...)
+	if len(v.Parts) > 0 {
+		v.setEnd(len(v.Parts)-1, len(b))
 	}
 }
 
 func (v *Value) setEnd(part, end int) {
-	if v.largeEnds != nil {
-		(*v.largeEnds)[part] = int32(end)
+	if v.large != nil {
+		v.large.ends[part] = int32(end)
 	} else {
-		v.smallEnds[part] = uint8(end)
+		v.ends[part] = uint8(end)
 	}
 }
 

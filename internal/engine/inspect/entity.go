@@ -44,7 +44,7 @@ func (v Value) Component() *registry.Component { return v.value.Component }
 func (v Value) Type() *codec.Type { return v.value.Codec.Type() }
 
 // Bytes returns the server's value, encoded.
-func (v Value) Bytes() []byte { return v.value.Bytes }
+func (v Value) Bytes() []byte { return v.value.Bytes() }
 
 // Shown returns the value that the game sees, encoded: on a client, with prediction and
 // interpolation. If the game's value is missing or cannot be encoded, it returns the server's.

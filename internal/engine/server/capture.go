@@ -27,7 +27,7 @@ func (s *Server) capture(e *entity) {
 			}
 		}
 		// A change that is not the client's own write overrules the client that writes the value.
-		if v.written != nil && !bytes.Equal(v.written, v.Bytes) || v.written == nil && changed && e.Writer(&v.Value) != 0 {
+		if v.written != nil && !bytes.Equal(v.written, v.Bytes()) || v.written == nil && changed && e.Writer(&v.Value) != 0 {
 			s.overrule(e, v)
 		}
 		v.written = nil
@@ -56,7 +56,7 @@ func (s *Server) captureValue(e *entity, v *value) (changed bool) {
 		}
 	}
 	encoded := s.Encode(&e.Entity, &v.Value)
-	if encoded == nil || bytes.Equal(encoded.Bytes, v.Bytes) {
+	if encoded == nil || bytes.Equal(encoded.Bytes, v.Bytes()) {
 		return false
 	}
 	for i := range v.changedAt {

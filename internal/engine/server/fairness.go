@@ -162,7 +162,7 @@ func (s *Server) share(room int) int {
 
 // noteLargeCalled has the large values of a called entity looked at once the handlers have run.
 func (s *Server) noteLargeCalled(shared *core.Entity) {
-	if shared == nil || !slices.ContainsFunc(shared.Values, func(v *core.Value) bool { return len(v.Bytes) > maxRecordBody }) {
+	if shared == nil || !slices.ContainsFunc(shared.Values, func(v *core.Value) bool { return len(v.Bytes()) > maxRecordBody }) {
 		return
 	}
 	if e := s.record(shared); e.calledAt != s.now {

@@ -52,7 +52,7 @@ type history struct {
 	ring [historyTicks]motion.Pose
 }
 
-func (e *entity) pose() motion.Pose { return motion.Of(e.Kind.Transform.Parts, e.Values[0].Bytes) }
+func (e *entity) pose() motion.Pose { return motion.Of(e.Kind.Transform.Parts, e.Values[0].Bytes()) }
 
 // noteWhole makes the Transforms in a peer's commit its first baselines.
 func (s *Server) noteWhole(p *peer) {

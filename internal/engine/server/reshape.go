@@ -54,12 +54,12 @@ func (s *Server) markReshaped(e *entity) {
 }
 
 func (s *Server) noteRemoval(e *entity, v *value) {
-	gone := removal{Component: v.Component, bytes: v.Bytes, transient: v.addedAt == s.now}
+	gone := removal{Component: v.Component, bytes: v.Bytes(), transient: v.addedAt == s.now}
 	if e.Since == s.now || gone.transient && len(e.removed) >= maxTransients {
 		return
 	}
 	if last, err := v.Codec.Append(nil, v.Game); err == nil && core.Valid(v.Component, last) {
-		gone.bytes, gone.unsent = last, gone.transient || !v.SpawnOnly && !bytes.Equal(last, v.Bytes)
+		gone.bytes, gone.unsent = last, gone.transient || !v.SpawnOnly && !bytes.Equal(last, v.Bytes())
 	}
 	e.removed = append(e.removed, gone)
 }

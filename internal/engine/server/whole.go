@@ -28,7 +28,7 @@ const (
 func (e *entity) size() int {
 	size := entityOverhead
 	for _, v := range e.values {
-		size += componentOverhead + len(v.Bytes)
+		size += componentOverhead + len(v.Bytes())
 	}
 	for _, c := range e.buffered {
 		size += callOverhead + len(c.Args)
@@ -168,7 +168,7 @@ func (s *Server) describe(e *entity, to *peer) *wire.Entity {
 	e.Describe(r)
 	for _, v := range e.values {
 		if v.Reaches(owner) {
-			r.Components = append(r.Components, wire.Component{Index: uint32(v.Index), Granted: v.grantedAt == s.now, Bytes: v.Bytes})
+			r.Components = append(r.Components, wire.Component{Index: uint32(v.Index), Granted: v.grantedAt == s.now, Bytes: v.Bytes()})
 		}
 	}
 	return r

@@ -73,7 +73,7 @@ func (s *Server) writable(p *peer, w *wire.Write, stamp, seen components.Tick) (
 
 // acceptWrite takes a client's valid bytes, unless the validator turns them down.
 func (s *Server) acceptWrite(p *peer, e *entity, v *value, now []byte) {
-	was := v.Bytes
+	was := v.Bytes()
 	if v.written != nil {
 		was = v.written
 	}

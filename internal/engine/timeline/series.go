@@ -8,6 +8,9 @@ const maxSamples = 1024
 // usualSamples is room for the view of a client on a steady link. A series grows past it if it must.
 const usualSamples = 6
 
+// maxAdded is the most samples that one Add appends.
+const maxAdded = 2
+
 // maxFirstGap is the longest silence after a first sample, in updates, that may be put down to loss.
 const maxFirstGap = 4
 
@@ -99,11 +102,11 @@ func (s *Series[T]) Insert(at Time, update func(*T)) {
 // Forget lets go of samples that are not needed for any time from this one on.
 func (s *Series[T]) Forget(before Time) {
 	// Waiting until the storage is full keeps the copying cheap, and so does leaving a quarter of it free.
-	if len(s.samples) < cap(s.samples) {
+	if cap(s.samples)-len(s.samples) >= maxAdded {
 		return
 	}
 	kept := s.samples[max(s.upTo(before), 0):]
-	if room := max(len(kept)+len(kept)/4+1, usualSamples); room > cap(s.samples) {
+	if room := max(len(kept)+max(len(kept)/4, maxAdded), usualSamples); room > cap(s.samples) {
 		s.samples = make([]Sample[T], 0, room)
 	}
 	s.samples = append(s.samples[:0], kept...)

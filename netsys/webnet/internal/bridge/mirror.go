@@ -128,7 +128,7 @@ func (b *Bridge) encode(v *core.Value) []byte {
 			return b.encoded
 		}
 	}
-	return v.Bytes
+	return v.Bytes()
 }
 
 // Draw returns eight little-endian float64s for each entity that the page knows: its key, its position
