@@ -76,7 +76,8 @@ func (p *probe) tryInStep(c *client.Client) {
 	if !p.valid {
 		return
 	}
-	hasPast := func(k *registry.Kind) bool { return k.Interpolated || k.Attachable }
+	shownThen := c.StepSeesView()
+	hasPast := func(k *registry.Kind) bool { return k.Interpolated && !shownThen || k.Attachable }
 	p.tryPresent(func(b *body) bool { e := c.Entity(b.Owner.entity); return e == nil || !hasPast(e.Kind) })
 	for i, kind := range c.Registry.Kinds {
 		if !hasPast(kind) {

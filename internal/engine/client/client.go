@@ -78,6 +78,8 @@ type Client struct {
 	lastLag uint32
 	// inStep is set from the start of a step to its end.
 	inStep bool
+	// predicting is set during Predict, when interpolated entities are at the time of the view.
+	predicting bool
 	spawns
 	sampling
 	drawing

@@ -77,7 +77,7 @@ func (c *Client) BeginPlay(tick components.Tick) bool {
 // Predict steps the client's own entities with this tick's inputs, ahead of the server.
 func (c *Client) Predict() {
 	tick := c.World.Tick()
-	c.lastPredicted = tick
+	c.lastPredicted, c.predicting = tick, true
 	c.SortStepped()
 	for _, e := range c.Stepped {
 		if !e.Dead && e.IsStepped() {
@@ -85,7 +85,7 @@ func (c *Client) Predict() {
 			c.predict(c.record(e), tick)
 		}
 	}
-	*c.lagAt(tick) = c.lastLag
+	*c.lagAt(tick), c.predicting = c.lastLag, false
 	c.placeAll()
 	c.runCallbacks(0)
 }
