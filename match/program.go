@@ -26,7 +26,7 @@ const (
 type program struct {
 	client    *tickwire.Client
 	external  *player.External
-	talk      *botline.Talk
+	talk      player.Talk
 	timeLimit time.Duration
 	// process is nil once it has ended, or if it could not start.
 	process  *process.Process
@@ -42,7 +42,11 @@ type program struct {
 // startProgram starts a client's program. If that fails, the player forfeits only in its first tick,
 // since the server would go on waiting for a player that left sooner.
 func startProgram(c *tickwire.Client, argv []string, timeLimit time.Duration) {
-	p := &program{client: c, external: ecs.Resource[player.External](c.World), talk: botline.New(c.World), timeLimit: timeLimit}
+	p := &program{client: c, external: ecs.Resource[player.External](c.World), timeLimit: timeLimit}
+	p.talk = p.external.Talk
+	if p.talk == nil {
+		p.talk = botline.New(c.World)
+	}
 	p.external.Watchdog.Exempt(func() { p.startErr = p.start(argv) })
 	p.external.Release = p.close
 	c.World.AddSystem("match.Command", p.tick)
@@ -90,7 +94,7 @@ func (p *program) play() error {
 		return nil
 	}
 	view, err := p.talk.View()
-	if err != nil {
+	if err != nil || view == nil {
 		return err
 	}
 	p.ask(view)
@@ -142,7 +146,7 @@ func (p *program) handleAnswer(answer process.Answer) error {
 		return p.talk.Act(answer.Line)
 	default:
 		p.greeted = true
-		return botline.CheckGreeting(answer.Line)
+		return p.talk.CheckGreeting(answer.Line)
 	}
 }
 

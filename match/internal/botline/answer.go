@@ -60,7 +60,7 @@ func (w *whole) UnmarshalJSON(text []byte) error {
 }
 
 // CheckGreeting checks the answer to the first line.
-func CheckGreeting(line []byte) error {
+func (*Talk) CheckGreeting(line []byte) error {
 	var greeting struct {
 		Protocol whole `json:"protocol"`
 	}

@@ -38,7 +38,7 @@ func FuzzAnswer(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		m, client, talk, numbers := joinedTalk(t)
 		line := []byte(numbers.Replace(text))
-		for _, err := range []error{botline.CheckGreeting(line), talk.Act(line)} {
+		for _, err := range []error{talk.CheckGreeting(line), talk.Act(line)} {
 			if err == nil {
 				require.True(t, json.Valid(line), "it was taken, and is not JSON")
 			} else {

@@ -17,11 +17,22 @@ type External struct {
 	Release func()
 	// Forfeit, if the bot sets it, becomes [Player.Err].
 	Forfeit error
+	// Talk, if set before the bot's program starts, replaces the lines of package botline.
+	Talk Talk
 	// Watchdog times the client's Go code, and may be nil. The bot exempts its waits for the process.
 	Watchdog *watchdog.Watchdog
 
 	// kill is read while the client's goroutine may be running.
 	kill *atomic.Pointer[func()]
+}
+
+// Talk makes the lines that a bot's program is sent, and acts on the answers.
+type Talk interface {
+	Hello() ([]byte, error)
+	CheckGreeting(line []byte) error
+	// View returns nil in a tick that has no line.
+	View() ([]byte, error)
+	Act(line []byte) error
 }
 
 func newExternal() *External { return &External{kill: new(atomic.Pointer[func()])} }
