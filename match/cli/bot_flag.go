@@ -27,7 +27,11 @@ func (a *app) botFlags(f *pflag.FlagSet, count *int, specs *[]string) {
 
 // botFlag adds --bot, whose values are for [app.chooseBots], and the time limit of bots.
 func (a *app) botFlag(f *pflag.FlagSet, specs *[]string, usage string) {
-	f.StringArrayVar(specs, "bot", nil, "the `NAME` of a kind of bot, "+oneOf(a.botNames())+", or NAME=COMMAND for a program; "+usage)
+	forms := ", or NAME=COMMAND for a program"
+	if a.env != nil {
+		forms += ", or NAME=policy:FILE or NAME=agent:COMMAND for a trained policy"
+	}
+	f.StringArrayVar(specs, "bot", nil, "the `NAME` of a kind of bot, "+oneOf(a.botNames())+forms+"; "+usage)
 	a.command.TimeLimit = match.DefaultTimeLimit
 	spanFlag(f, &a.command.TimeLimit, "bot-timeout", time.Millisecond, 24*time.Hour, "a bot forfeits if one answer, or one tick of its Go code, takes longer")
 }
@@ -91,11 +95,7 @@ func (a *app) parseBot(spec string) (match.Bot, error) {
 	if err != nil {
 		return match.Bot{}, err
 	}
-	argv, err := splitCommand(command)
-	if err != nil {
-		return match.Bot{}, usagef("--bot %s: %w", name, err)
-	}
-	return match.Command(name, argv, a.command), nil
+	return a.externalBot(name, command)
 }
 
 // cutCommand takes NAME=COMMAND apart, and checks the name.

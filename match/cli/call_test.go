@@ -22,7 +22,7 @@ type ending struct {
 
 func callWith(ctx context.Context, g *testgame.Game, args ...string) ending {
 	var stdout, stderr bytes.Buffer
-	status := cli.Run(ctx, g.Game, args, &stdout, &stderr, cli.Bots(g.Bots()...), cli.Bots(g.Spoiler()))
+	status := cli.Run(ctx, g.Game, args, &stdout, &stderr, cli.Bots(g.Bots()...), cli.Bots(g.Spoiler()), cli.Environment(g.Env()))
 	return ending{status, stdout.String(), stderr.String()}
 }
 

@@ -21,6 +21,7 @@ import (
 
 	"github.com/tickwire/tickwire"
 	"github.com/tickwire/tickwire/match"
+	"github.com/tickwire/tickwire/match/train"
 	"github.com/tickwire/tickwire/rooms"
 	"github.com/tickwire/tickwire/web"
 )
@@ -31,6 +32,10 @@ type app struct {
 	bots []match.Bot
 	// command configures the bots that --bot gives as NAME=COMMAND.
 	command match.CommandConfig
+	// env is nil for a game that cannot be trained for.
+	env *train.Env
+	// policies has the files that --bot has named so far, by the flag's value.
+	policies map[string]policyBot
 	// controls are those of the live page.
 	controls []web.Control
 	// configureRooms is the game's say in the host command.
@@ -58,6 +63,7 @@ func (a *app) commands() []*cobra.Command {
 		a.replayCommand(),
 		a.tournamentCommand(),
 		a.workerCommand(),
+		a.trainCommand(),
 		a.tokenCommand(),
 		a.schemaCommand(),
 		a.levelCommand(),
@@ -92,7 +98,7 @@ func Main(game tickwire.Game, options ...Option) {
 // Another goroutine writes to stderr. If such a write is stuck for three seconds, Run returns without it.
 func Run(ctx context.Context, game tickwire.Game, args []string, stdout, stderr io.Writer, options ...Option) int {
 	logs := newLogQueue(stderr)
-	a := &app{game: game, stdout: &resultWriter{out: stdout, logs: logs}, stderr: logs}
+	a := &app{game: game, stdout: &resultWriter{out: stdout, logs: logs}, stderr: logs, policies: map[string]policyBot{}}
 	a.logLevel.Set(slog.LevelWarn)
 	a.log = slog.New(slog.NewTextHandler(logs, &slog.HandlerOptions{Level: &a.logLevel}))
 	for _, option := range options {

@@ -51,6 +51,21 @@ func linkFlags(f *pflag.FlagSet, c *netsys.Conditions) {
 	sizeFlag(f, &c.Bandwidth, "bandwidth", 0, "cap each link at so many bytes a second, as 20000 or 20kB")
 }
 
+// simLinkFlags is linkFlags with the faults that only the simulated network has.
+func simLinkFlags(f *pflag.FlagSet, link *match.Link) {
+	linkFlags(f, &link.Conditions)
+	timeFlag(f, &link.Outage, "outage", "cut every link for this long, a third into the match (sim only)")
+	driftFlag(f, &link.Drift)
+}
+
+// simLinks places the outage in a match of so many ticks, and gives every other player the opposite drift.
+func simLinks(link match.Link, ticks int) []match.Link {
+	link.OutageAt = ticks / 3
+	opposite := link
+	opposite.Drift = -opposite.Drift
+	return []match.Link{link, opposite}
+}
+
 func driftFlag(f *pflag.FlagSet, p *float64) {
 	wants := fmt.Sprintf("a rate from %v to %v, such as 0.01 or 1%%", -match.MaxDrift, match.MaxDrift)
 	f.Var(checked[float64]{p, "RATE", wants, func(s string) (float64, bool) {

@@ -45,6 +45,7 @@ func (a *app) examples() map[string][]example {
 			{"Stop once it is known whether the first bot is the stronger", "tournament --matches 5000 --sprt 0,20 " + rivals},
 		},
 		"worker": {{"Play for tournaments that have the same --nats", "worker --nats nats://127.0.0.1:4222 --jobs 4"}},
+		"train":  {{"As tickwire.VectorEnv starts it", "train --connect 127.0.0.1:40000 --matches 64 --repeat 4 --latency 50ms"}},
 		"token":  {{"Admit ada for ten minutes", "token --identity ada --ttl 10m --token-secret-file secret"}},
 		"schema": {
 			{"Keep the manifest of a release", "schema > released.json"},

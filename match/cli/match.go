@@ -39,9 +39,7 @@ func (a *app) matchCommand() *cobra.Command {
 	seedFlag(f, &c.config.Seed)
 	choiceFlag(f, &c.config.Net, "net", "a real network on loopback in real time, or a simulation at full speed",
 		match.QUIC, match.WebSocket, match.WebSocketUDP, match.Sim)
-	linkFlags(f, &c.link.Conditions)
-	timeFlag(f, &c.link.Outage, "outage", "cut every link for this long, a third into the match (sim only)")
-	driftFlag(f, &c.link.Drift)
+	simLinkFlags(f, &c.link)
 	c.files.flags(f)
 	jsonFlag(f, &c.asJSON)
 	c.settings = a.settingFlags(cmd)
@@ -112,7 +110,6 @@ func (a *app) runMatch(ctx context.Context, c *matchOptions) (err error) {
 	return errors.Join(err, divergence(result), filesErr)
 }
 
-// links gives every other bot the opposite drift.
 func (c *matchOptions) links() ([]match.Link, error) {
 	switch {
 	case c.config.Net == match.Sim:
@@ -128,10 +125,7 @@ func (c *matchOptions) links() ([]match.Link, error) {
 			return nil, err
 		}
 	}
-	c.link.OutageAt = c.config.Ticks / 3
-	opposite := c.link
-	opposite.Drift = -opposite.Drift
-	return []match.Link{c.link, opposite}, nil
+	return simLinks(c.link, c.config.Ticks), nil
 }
 
 // divergence returns an error if a match did not converge. A match that was stopped before it began

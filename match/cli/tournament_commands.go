@@ -47,6 +47,7 @@ func (c *tournamentOptions) rerunCommand(index int) string {
 	if c.spec.TickRate != defaults.TickRate {
 		words = append(words, "--tick-rate", fmt.Sprint(c.spec.TickRate))
 	}
+	words = append(words, c.spec.Link.Flags()...)
 	if c.timeLimit != match.DefaultTimeLimit {
 		words = append(words, "--bot-timeout", c.timeLimit.String())
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/tickwire/tickwire/internal/base/defaults"
 	"github.com/tickwire/tickwire/match/internal/queue"
 	"github.com/tickwire/tickwire/match/internal/tournament"
+	"github.com/tickwire/tickwire/netsys"
 )
 
 // maxLead is a lead, in Elo, that wins all but one match in 300. A test of more is a usage error.
@@ -33,6 +34,7 @@ func (a *app) tournamentFlags(f *pflag.FlagSet, c *tournamentOptions) {
 	countFlag(f, &c.spec.Ticks, "ticks", 1, math.MaxInt32, "how many ticks a match lasts")
 	tickRateFlag(f, &c.spec.TickRate)
 	seedFlag(f, &c.spec.Seed)
+	linkFlags(f, (*netsys.Conditions)(&c.spec.Link))
 	jobsFlag(f, &c.jobs)
 	f.Var(checked[string]{&c.out, "DIR", "the path of a folder", func(s string) (string, bool) { return s, s != "" }},
 		"out", "keep the results and the standings in this folder, and resume from it")
@@ -104,6 +106,11 @@ func (a *app) entries(specs []string) (list []tournament.Entry, _ error) {
 		if err != nil {
 			return nil, err
 		}
+		policy, err := a.loadPolicy(e.Name, e.Command)
+		if err != nil {
+			return nil, err
+		}
+		e.Policy = policy.hash
 		if slices.ContainsFunc(list, func(other tournament.Entry) bool { return other.Name == e.Name }) {
 			return nil, usagef("--bot names %q twice: give each bot once", e.Name)
 		}
@@ -117,8 +124,11 @@ func (a *app) entries(specs []string) (list []tournament.Entry, _ error) {
 
 // newReferee makes a referee with the game's own bots, and the programs among the values of --bot.
 func (a *app) newReferee(specs []string) (tournament.Referee, error) {
-	r := tournament.Referee{Game: a.game, BuiltIn: a.bots, TimeLimit: a.command.TimeLimit, Logger: a.log}
+	r := tournament.Referee{Game: a.game, BuiltIn: a.bots, TimeLimit: a.command.TimeLimit, Logger: a.log, Policies: map[string]string{}}
 	bots, err := a.chooseBots(specs)
+	for _, policy := range a.policies {
+		r.Policies[policy.Name] = policy.hash
+	}
 	for _, bot := range bots {
 		if !slices.Contains(a.botNames(), bot.Name) {
 			r.External = append(r.External, bot)

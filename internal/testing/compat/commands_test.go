@@ -33,7 +33,7 @@ func TestMain(m *testing.M) {
 // headless runs a line, split at its spaces, and returns what it printed.
 func headless(t *testing.T, line string, more ...string) string {
 	var stdout, stderr bytes.Buffer
-	status := cli.Run(t.Context(), arena.Game(), append(strings.Fields(line), more...), &stdout, &stderr, cli.Bots(arena.Bots()...))
+	status := cli.Run(t.Context(), arena.Game(), append(strings.Fields(line), more...), &stdout, &stderr, cli.Bots(arena.Bots()...), cli.Environment(arena.Env()))
 	assert.Zero(t, status, "%s: %s", line, &stderr)
 	return stdout.String()
 }

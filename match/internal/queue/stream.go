@@ -56,7 +56,7 @@ func (c *Conn) declareStream(ctx context.Context, id string, spec tournament.Spe
 		Retention: jetstream.WorkQueuePolicy, Storage: jetstream.FileStorage, MaxAge: maxAge,
 		// A full stream must refuse a message, so that its sender tries again.
 		Discard:  jetstream.DiscardNew,
-		Metadata: map[string]string{formatKey: strconv.Itoa(tournament.Format), specKey: string(specJSON)},
+		Metadata: map[string]string{formatKey: strconv.Itoa(spec.Format()), specKey: string(specJSON)},
 	}
 	stream, err := c.js.Stream(ctx, config.Name)
 	if errors.Is(err, jetstream.ErrStreamNotFound) {

@@ -80,8 +80,8 @@ func (w *Worker) consider(ctx context.Context, name string) (*offer, error) {
 }
 
 func (w *Worker) accept(metadata map[string]string) (spec tournament.Spec, err error) {
-	if format := metadata[formatKey]; format != strconv.Itoa(tournament.Format) {
-		return spec, fmt.Errorf("it is in format %q, and this build's is %d", format, tournament.Format)
+	if format, err := strconv.Atoi(metadata[formatKey]); err != nil || format < 1 || format > tournament.Format {
+		return spec, fmt.Errorf("it is in format %q, and this build reads up to %d", metadata[formatKey], tournament.Format)
 	}
 	if err := json.Unmarshal([]byte(metadata[specKey]), &spec); err != nil {
 		return spec, fmt.Errorf("its description is damaged: %w", err)

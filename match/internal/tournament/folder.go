@@ -88,7 +88,7 @@ func claim(dir string, spec Spec) (string, error) {
 		if info, err := os.Stat(filepath.Join(dir, ResultsFile)); err == nil && info.Size() > 0 {
 			return "", fmt.Errorf("%s %w: it has a %s but no %s; choose another folder", dir, ErrOtherTournament, ResultsFile, identityFile)
 		}
-		id := identity{Format, NewID(), spec}
+		id := identity{spec.Format(), NewID(), spec}
 		return id.ID, id.write(path)
 	} else if err != nil {
 		return "", err

@@ -17,6 +17,7 @@ import (
 	"github.com/tickwire/tickwire/internal/protocol/registry"
 	"github.com/tickwire/tickwire/match"
 	"github.com/tickwire/tickwire/match/internal/watchdog"
+	"github.com/tickwire/tickwire/netsys"
 )
 
 // Referee plays matches with the game and the bots of this process. Many goroutines may share one.
@@ -24,6 +25,8 @@ type Referee struct {
 	Game tickwire.Game
 	// BuiltIn and External are all the bots that it will run. A spec can only choose among them.
 	BuiltIn, External []match.Bot
+	// Policies has the [Entry.Policy] of the external bots that have one, by name.
+	Policies map[string]string
 	// TimeLimit is as in [match.Config].
 	TimeLimit time.Duration
 	Logger    *slog.Logger
@@ -55,11 +58,17 @@ func (r Referee) Check(s Spec) error {
 		return fmt.Errorf("%d bots, %d ticks and %d ticks a second make no tournament", len(s.Bots), s.Ticks, s.TickRate)
 	}
 	for _, e := range s.Bots {
-		if _, ok := r.bot(e); !ok && e.External {
+		switch _, ok := r.bot(e); {
+		case e.Policy != "" && e.Policy != r.Policies[e.Name]:
+			return fmt.Errorf("it needs the bot %q: give --bot %s=policy:FILE the file whose SHA-256 is %s", e.Name, e.Name, e.Policy)
+		case e.External && (!ok || e.Policy != r.Policies[e.Name]):
 			return fmt.Errorf("it needs the bot %q: add --bot %s=COMMAND", e.Name, e.Name)
-		} else if !ok {
+		case !ok:
 			return fmt.Errorf("it needs the built-in bot %q, which this build lacks", e.Name)
 		}
+	}
+	if err := netsys.Conditions(s.Link).Validate(); err != nil {
+		return err
 	}
 	_, err := registry.Of(r.Game.Schema).EncodeSettings(s.Settings)
 	return err
@@ -82,7 +91,7 @@ func (r Referee) Play(ctx context.Context, s Spec, index int) (Result, bool) {
 	m := s.Match(index)
 	config := match.Config{
 		Net: match.Sim, Seed: m.Seed, Ticks: s.Ticks, TickRate: s.TickRate, Settings: s.Settings,
-		TimeLimit: r.TimeLimit, Logger: r.Logger.With("match", index),
+		Links: []match.Link{{Conditions: netsys.Conditions(s.Link)}}, TimeLimit: r.TimeLimit, Logger: r.Logger.With("match", index),
 	}
 	for _, place := range s.Seats(index) {
 		bot, _ := r.bot(s.Bots[place])

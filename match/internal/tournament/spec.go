@@ -6,6 +6,7 @@
 package tournament
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/json"
@@ -13,10 +14,11 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 )
 
-// Format is the version of a folder's files, of the queue's messages and of the schedule.
-const Format = 1
+// Format is the newest version of a folder's files, of the queue's messages and of the schedule.
+const Format = 2
 
 // MaxBots keeps the fit of the ratings, which is cubic in the bots, short. More are refused.
 const MaxBots = 256
@@ -34,15 +36,51 @@ type Spec struct {
 	Ticks    int             `json:"ticks"`
 	TickRate int             `json:"tick_rate"`
 	Settings json.RawMessage `json:"settings,omitempty"`
+	// Link is every bot's.
+	Link Link `json:"link,omitzero"`
+}
+
+// Format returns the oldest version that holds the spec. Builds of version 1 would pass over a link
+// or a policy's hash, so they must refuse such a spec, and may go on with any other.
+func (s Spec) Format() int {
+	if s.Link != (Link{}) || slices.ContainsFunc(s.Bots, func(e Entry) bool { return e.Policy != "" }) {
+		return 2
+	}
+	return 1
+}
+
+// Link is netsys.Conditions as it is stored.
+type Link struct {
+	Latency   time.Duration `json:"latency_ns,omitempty"`
+	Jitter    time.Duration `json:"jitter_ns,omitempty"`
+	Loss      float64       `json:"loss,omitempty"`
+	Burst     float64       `json:"burst,omitempty"`
+	Duplicate float64       `json:"duplicate,omitempty"`
+	Bandwidth int           `json:"bandwidth,omitempty"`
+}
+
+// Flags returns the words of a command line that make the link.
+func (l Link) Flags() (words []string) {
+	for _, flag := range [][2]string{
+		{"--latency", l.Latency.String()}, {"--jitter", l.Jitter.String()}, {"--loss", fmt.Sprint(l.Loss)},
+		{"--burst", fmt.Sprint(l.Burst)}, {"--duplicate", fmt.Sprint(l.Duplicate)}, {"--bandwidth", fmt.Sprint(l.Bandwidth)},
+	} {
+		if flag[1] != "0" && flag[1] != "0s" {
+			words = append(words, flag[:]...)
+		}
+	}
+	return words
 }
 
 // Entry is a bot in a tournament.
 type Entry struct {
 	Name string `json:"name"`
-	// External is set for a bot that is a process of its own.
+	// External is set for a bot that is a process of its own, or a policy's file.
 	External bool `json:"external,omitempty"`
 	// Command tells one external bot from another. Nothing runs it from here.
 	Command string `json:"command,omitempty"`
+	// Policy is the SHA-256 of a policy's file.
+	Policy string `json:"policy_sha256,omitempty"`
 }
 
 // String is the entry as --bot takes it.
@@ -119,6 +157,12 @@ func (s Spec) facts() map[string]string {
 	facts := map[string]string{
 		"the game": s.Game, "the schema": s.Schema, "--bot": fmt.Sprintf("%q", s.Bots), "--gauntlet": fmt.Sprint(s.Gauntlet),
 		"--seed": fmt.Sprint(s.Seed), "--ticks": fmt.Sprint(s.Ticks), "--tick-rate": fmt.Sprint(s.TickRate),
+		"the link": cmp.Or(strings.Join(s.Link.Flags(), " "), "perfect"),
+	}
+	for _, e := range s.Bots {
+		if e.Policy != "" {
+			facts["the SHA-256 of the policy of "+e.Name] = e.Policy
+		}
 	}
 	var settings map[string]any
 	decoder := json.NewDecoder(strings.NewReader(string(s.Settings)))

@@ -97,8 +97,8 @@ func TestAFolderRefusesADifferentTournament(t *testing.T) {
 	start(t, testgame.New(schema.Version("2")), line, dir, "--bot", crasher("mine")).failsWith(2, "the schema is")
 	call(t, line, dir, "--bot", crasher("mine"), "--speed=1").summary()
 
-	write(t, dir, "tournament.json", `{"format": 2, "bots": 3}`)
-	call(t, line, dir).failsWith(1, "format 2", "newer build")
+	write(t, dir, "tournament.json", `{"format": 3, "bots": 3}`)
+	call(t, line, dir).failsWith(1, "format 3", "newer build")
 	require.NoError(t, os.Remove(filepath.Join(dir, "tournament.json")))
 	call(t, line, dir).failsWith(2, "no tournament.json")
 }

@@ -129,7 +129,7 @@ func begin(t *testing.T, command func(context.Context, *run) int) *run {
 // start runs a command line, split at its spaces, in this process.
 func start(t *testing.T, g *testgame.Game, line string, more ...string) *run {
 	return begin(t, func(ctx context.Context, r *run) int {
-		return cli.Run(ctx, g.Game, append(strings.Fields(line), more...), &r.stdout, &r.stderr, cli.Bots(bots(g)...))
+		return cli.Run(ctx, g.Game, append(strings.Fields(line), more...), &r.stdout, &r.stderr, cli.Bots(bots(g)...), cli.Environment(g.Env()))
 	})
 }
 
