@@ -8,4 +8,6 @@ import (
 	"github.com/tickwire/tickwire/match/cli"
 )
 
-func main() { cli.Main(arena.Game(), cli.Bots(arena.Bots()...), controls()) }
+func main() {
+	cli.Main(arena.Game(), cli.Bots(arena.Bots()...), cli.Environment(arena.Env()), controls())
+}

@@ -18,7 +18,7 @@ func run[T any](t *testing.T, line string, more ...string) (result T) {
 	t.Helper()
 	var stdout, stderr strings.Builder
 	args := append(append(strings.Fields(line), more...), "--json")
-	require.Zero(t, cli.Run(t.Context(), game, args, &stdout, &stderr, cli.Bots(jogger, sprinter), controls), stderr.String())
+	require.Zero(t, cli.Run(t.Context(), game, args, &stdout, &stderr, cli.Bots(jogger, sprinter), cli.Environment(env), controls), stderr.String())
 	assert.NotContains(t, stderr.String(), "level=", "nothing is logged")
 	require.NoError(t, json.Unmarshal([]byte(stdout.String()), &result))
 	return result

@@ -15,4 +15,4 @@ var controls = cli.Controls(
 	cli.Control{Label: "tag", Method: "Runner.Touch", Key: "MouseLeft", Value: `"$pointer"`},
 )
 
-func main() { cli.Main(game, cli.Bots(jogger, sprinter), controls) }
+func main() { cli.Main(game, cli.Bots(jogger, sprinter), cli.Environment(env), controls) }

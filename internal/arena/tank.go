@@ -24,6 +24,9 @@ const (
 // clocks is the ticks of a tank that only the server knows.
 type clocks struct{ shieldedUntil, steadyAt, reportAt components.Tick }
 
+// damageTally is the health that a tank has taken from others, and lost. It stays on the server.
+type damageTally struct{ dealt, taken int }
+
 // garage finds a peer's tank on the server.
 type garage map[components.PeerID]ecs.Entity
 
@@ -40,7 +43,7 @@ func serveTanks(s *tickwire.Server) {
 		byPeer[p.ID] = tanks.Spawn(w, components.OwnedBy(p.ID),
 			ecs.With(components.At(freeSpot(w))), ecs.With(systems.Sphere(tankRadius, tankLayer)),
 			ecs.With(Crew{Name: p.Name, Team: team}), ecs.With(Health{HP: fullHealth}),
-			ecs.With(Aim{}), ecs.With(Guns{}), ecs.With(Score{}), ecs.With(clocks{}))
+			ecs.With(Aim{}), ecs.With(Guns{}), ecs.With(Score{}), ecs.With(clocks{}), ecs.With(damageTally{}))
 		return err
 	})
 	s.OnLeave(func(p tickwire.Peer, _ *netsys.Disconnect) error {
@@ -86,6 +89,8 @@ func hurt(w *ecs.World, tank, attacker ecs.Entity, amount int) error {
 	health := get[Health](w, tank)
 	amount = min(amount, health.HP)
 	health.HP -= amount
+	get[damageTally](w, attacker).dealt += amount
+	get[damageTally](w, tank).taken += amount
 	if health.HP == 0 {
 		get[Score](w, attacker).Kills++
 		get[Score](w, tank).Deaths++
