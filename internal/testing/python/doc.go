@@ -1,0 +1,2 @@
+// Package python runs the tests of clients/python against games that it builds.
+package python
