@@ -45,14 +45,8 @@ func TestValuesHaveTheirGoldenBytes(t *testing.T) {
 		require.NoError(t, err, "%v", v.Type)
 		decoded, _, err := v.Type.AppendJSON(nil, encoded)
 		require.NoError(t, err)
-		if *update {
-			*v.Bytes, v.Decoded = encoded, decoded
-		}
 		assert.Equal(t, *v.Bytes, hexBytes(encoded), "%v", v.Type)
 		assert.JSONEq(t, string(v.Decoded), string(decoded))
-	}
-	if *update {
-		writeJSON(t, path, values)
 	}
 }
 

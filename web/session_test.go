@@ -3,7 +3,6 @@ package web_test
 import (
 	"encoding/hex"
 	"encoding/json"
-	"flag"
 	"fmt"
 	"log/slog"
 	"os"
@@ -20,8 +19,6 @@ import (
 	"github.com/tickwire/tickwire/netsys"
 	"github.com/tickwire/tickwire/netsys/simnet"
 )
-
-var update = flag.Bool("update", false, "write testdata anew, as a new version of the wire calls for")
 
 type hexBytes []byte
 
@@ -138,20 +135,8 @@ func TestTheJavaScriptClientPlaysAWholeMatch(t *testing.T) {
 			} else {
 				assert.Greater(t, p.strode, 30, "of 40 inputs")
 			}
-			if *update && seed < 2 {
-				writeJSON(t, sessions[seed], r)
-			}
 		})
 	}
-}
-
-func writeJSON[T any](t *testing.T, path string, value T) {
-	text, err := json.Marshal(value)
-	require.NoError(t, err)
-	// A line for each step or value keeps a difference readable.
-	text = []byte(strings.NewReplacer(`},{"stream"`, "},\n{\"stream\"", `},{"datagrams"`, "},\n{\"datagrams\"",
-		`},{"type"`, "},\n{\"type\"").Replace(string(text)))
-	require.NoError(t, os.WriteFile(path, append(text, '\n'), 0o644))
 }
 
 func readJSON[T any](t *testing.T, path string) (value T) {

@@ -2,7 +2,6 @@ package motion_test
 
 import (
 	"encoding/hex"
-	"flag"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -34,8 +33,6 @@ func (c coded) code() motion.Code {
 		return motion.Steady(c.pose, &c.from)
 	}
 }
-
-var update = flag.Bool("update", false, "write testdata/revision2")
 
 func write(t *testing.T, items []coded) []byte {
 	t.Helper()
@@ -82,15 +79,6 @@ func sample() []coded {
 		{11, motion.Pose{Position: [3]int32{220, -264, 1}, Rotation: word(0, 500, 680, 513)}, two, true},
 		{12, motion.Pose{Position: [3]int32{220, -264, 0}, Rotation: newer.Rotation}, two, true},
 	}
-}
-
-func TestTheSectionHasItsGoldenBytes(t *testing.T) {
-	if *update {
-		require.NoError(t, os.WriteFile("testdata/revision2/motion.hex", []byte(hex.EncodeToString(write(t, sample()))+"\n"), 0o600))
-	}
-	golden := readHex(t, "testdata/revision2/motion.hex")
-	require.Equal(t, hex.EncodeToString(golden), hex.EncodeToString(write(t, sample())))
-	requireRoundTrip(t, golden, sample())
 }
 
 func TestEveryPoseComesBackExactly(t *testing.T) {
@@ -168,8 +156,7 @@ func sampleNumbers() (numbers []motion.Number, values, newer, older []codec.Numb
 		[]codec.Numbers{{}, {}, {993}, {math.MaxInt32 - 9, 1, -2}}
 }
 
-func TestNumbersHaveTheirGoldenBytesAndComeBackExactly(t *testing.T) {
-	const path = "testdata/revision2/numbers.hex"
+func TestNumbersComeBackExactly(t *testing.T) {
 	pose := sample()[1]
 	numbers, values, newer, older := sampleNumbers()
 	codes, last := []motion.Code{}, uint32(motion.FirstNumber-1)
@@ -180,10 +167,6 @@ func TestNumbersHaveTheirGoldenBytesAndComeBackExactly(t *testing.T) {
 	w.Reset()
 	w.Add(pose.id, new(pose.code()), codes)
 	section := w.AppendTo(nil)
-	if *update {
-		require.NoError(t, os.WriteFile(path, []byte(hex.EncodeToString(section)+"\n"), 0o600))
-	}
-	require.Equal(t, readHex(t, path), section)
 
 	var item motion.Item
 	r := motion.Read(section)

@@ -14,6 +14,7 @@ import (
 const Version = 1
 
 // Revision is the newest revision of that version. A connection speaks the lesser of its two sides'.
+// Revisions 1 and 2 are frozen: CONTRIBUTING.md says how to add another.
 const Revision = 2
 
 // Type says what a message of the stream is.

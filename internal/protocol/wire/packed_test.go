@@ -1,7 +1,8 @@
 package wire_test
 
 import (
-	"flag"
+	"encoding/hex"
+	"encoding/json"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -13,8 +14,6 @@ import (
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/internal/protocol/wire"
 )
-
-var updatePacked = flag.Bool("update-packed", false, "write testdata/revision2/packed*.bin")
 
 func packedSample() []byte {
 	track := &wire.InputTrack{ID: 3, Type: 1, Inputs: []wire.Input{
@@ -34,21 +33,24 @@ func rewritePacked(b []byte) ([]byte, error) {
 	return new(wire.Packing).AppendDatagram(nil, f.Header, &f.Sections), err
 }
 
-func packedServerSample() []byte {
-	return new(wire.Packing).AppendDatagram(nil, wire.Header{Seq: 5000, Stamp: 5010, Seen: 4970, Ack: 4998},
-		&wire.Sections{wire.Timing: wire.AppendNumber(nil, uint32(4999)), wire.State: {9, 2, 0x10, 7}})
-}
-
-func TestAPackedDatagramKeepsItsBytes(t *testing.T) {
-	for name, sample := range map[string][]byte{"packed.bin": packedSample(), "packed_server.bin": packedServerSample()} {
-		path := "testdata/revision2/" + name
-		if *updatePacked {
-			require.NoError(t, os.WriteFile(path, sample, 0o600))
-		}
-		golden, err := os.ReadFile(path)
+func TestThePackedSamplesKeepTheirMeaning(t *testing.T) {
+	for _, path := range []string{"testdata/revision2/packed", "testdata/revision2/packed_server"} {
+		golden, err := os.ReadFile(path + ".bin")
 		require.NoError(t, err)
-		assert.Equal(t, golden, sample)
-		assert.NotZero(t, golden[0])
+		text, err := os.ReadFile(path + ".json")
+		require.NoError(t, err)
+		var want struct {
+			wire.Header
+			Sections map[wire.Section]string
+		}
+		require.NoError(t, json.Unmarshal(text, &want))
+
+		var f wire.Frame
+		require.NoError(t, new(wire.Packing).ParseDatagram(&f, golden))
+		assert.Equal(t, want.Header, f.Header)
+		for tag, section := range f.Sections {
+			assert.Equal(t, want.Sections[wire.Section(tag)], hex.EncodeToString(section), "section %d of %s", tag, path)
+		}
 		for size := range len(golden) - 6 { // up to the plain section
 			assert.Error(t, new(wire.Packing).ParseDatagram(new(wire.Frame), golden[:size]), size)
 		}

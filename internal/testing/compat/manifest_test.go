@@ -2,6 +2,7 @@ package compat_test
 
 import (
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -10,6 +11,7 @@ import (
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/internal/arena"
 	"github.com/tickwire/tickwire/internal/protocol/manifest"
+	"github.com/tickwire/tickwire/level"
 	"github.com/tickwire/tickwire/netsys/replica"
 	"github.com/tickwire/tickwire/netsys/rpc"
 	"github.com/tickwire/tickwire/netsys/schema"
@@ -58,6 +60,39 @@ func TestAVersion1ManifestStillAgreesWithItsGame(t *testing.T) {
 	breaks, err = sampleGame[float32]().Check(released)
 	require.NoError(t, err)
 	assert.NotEmpty(t, breaks, "a changed type must not agree")
+}
+
+// laterGame uses each key that format 1 gained with revision 2, as it did when
+// testdata/manifest-v1-revision2.json was written.
+func laterGame(levelFile string) *schema.Schema {
+	type buttons struct{ Jump replica.Press }
+	s := schema.New("later")
+	replica.DeclareInput[struct {
+		Fire    replica.Press
+		Buttons buttons
+	}](s, "Move")
+	level.Declare(s, "Yard", level.Must(level.LoadFile("../../../level/testdata/"+levelFile)), 1)
+	replica.DeclareKind(s, "Rider", replica.Predicted(), replica.Attachable)
+	replica.DeclareKind(s, "Rocket", replica.PredictedSpawn, replica.Interpolated, replica.OnViewTime)
+	return s
+}
+
+func TestAManifestWithTheKeysOfRevision2StillAgreesWithItsGame(t *testing.T) {
+	released, err := os.ReadFile("testdata/manifest-v1-revision2.json")
+	require.NoError(t, err)
+	game := laterGame("blender/yard.glb")
+	breaks, err := game.Check(released)
+	require.NoError(t, err)
+	assert.Empty(t, breaks)
+	// Clients read keys that Check does not compare.
+	for _, key := range []string{`"presses":["Move.Fire","Move.Buttons.Jump"]`, `"attachable":true`, `"predicted_spawn":true`, `"on_view_time":true`} {
+		assert.Contains(t, string(released), key)
+		assert.Contains(t, strings.Join(strings.Fields(string(game.Manifest())), ""), key)
+	}
+
+	breaks, err = laterGame("blender/statue.glb").Check(released)
+	require.NoError(t, err)
+	assert.Len(t, breaks, 1, "another level must not agree")
 }
 
 // The hash ties a tournament's folder and its workers to the game, and bots were written against the manifest.

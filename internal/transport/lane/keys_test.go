@@ -3,7 +3,6 @@ package lane
 import (
 	"bytes"
 	"encoding/hex"
-	"flag"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -18,8 +17,6 @@ import (
 )
 
 // These tests reach inside, since no test could send the four million packets that wear out a key.
-
-var update = flag.Bool("update", false, "write testdata/packets.txt")
 
 var suites = []sframe.Suite{sframe.CTRWithHMAC, sframe.GCM}
 
@@ -98,9 +95,6 @@ func TestPacketsKeepTheirBytes(t *testing.T) {
 				text = fmt.Appendln(text, suite, []string{"up", "down"}[i], counter, hex.EncodeToString(p.append(nil)), hex.EncodeToString(seal(&d, counter, &p)))
 			}
 		}
-	}
-	if *update {
-		require.NoError(t, os.WriteFile(path, text, 0o600))
 	}
 	golden, err := os.ReadFile(path)
 	require.NoError(t, err)
