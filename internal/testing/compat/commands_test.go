@@ -96,13 +96,14 @@ const playedKeys = ` game ticks wall_seconds reason state_hash datagrams_sent by
 
 func TestReleasedKeysOfMatchAndReplayRemain(t *testing.T) {
 	recording := filepath.Join(t.TempDir(), "match")
-	hasKeys(t, headless(t, "match --json --net sim --ticks 90 --record", recording), playedKeys+`
+	hasKeys(t, headless(t, "match --json --net sim --ticks 90 --record-inputs --record", recording), playedKeys+`
 		net seed bots interrupted converged forfeits bytes_down_per_client_second bytes_up_per_client_second
 		inputs late_inputs predicted_ticks corrections
 		rpcs/Tank.Fire/calls rpcs/Tank.Fire/expected rpcs/Tank.Fire/executed rpcs/Tank.Fire/dropped
 		rpcs/Tank.Fire/refused rpcs/Tank.Fire/failed rpcs/Tank.Fire/bytes`)
 	hasKeys(t, headless(t, "replay --json", recording), `game started ticks tick_rate complete reason state_hash
 		scores/bot scores/kind scores/score scores/details`)
+	hasKeys(t, headless(t, "replay --json --resimulate", recording), "resimulated_hash diverged_at warnings")
 }
 
 func TestReleasedKeysOfServeAndBotsRemain(t *testing.T) {
@@ -134,11 +135,16 @@ func TestReleasedKeysOfTournamentRemain(t *testing.T) {
 
 func TestReleasedKeysOfTokenAndSchemaRemain(t *testing.T) {
 	t.Setenv("TICKWIRE_TOKEN_SECRET", strings.Repeat("s", 32))
-	hasKeys(t, headless(t, "token --json"), "token identity expires")
+	hasKeys(t, headless(t, "token --json --role spectator"), "token identity expires role")
 
 	manifest := filepath.Join(t.TempDir(), "manifest")
 	require.NoError(t, os.WriteFile(manifest, []byte(headless(t, "schema")), 0o600))
 	hasKeys(t, headless(t, "schema --json --check", manifest), "compatible breaks")
+}
+
+func TestReleasedKeysOfLevelRemain(t *testing.T) {
+	hasKeys(t, headless(t, "level --json ../../../level/testdata/blender/yard.glb"),
+		"triangles min max hash markers/name markers/position markers/game_position markers/half_size")
 }
 
 func TestReleasedKeysOfFanoutRemain(t *testing.T) {
@@ -149,7 +155,7 @@ func TestReleasedKeysOfFanoutRemain(t *testing.T) {
 	first, _, _ := strings.Cut(headless(t, "fanout --json --players 2,3 --ticks 3"), "\n")
 	hasKeys(t, first, `players pattern delivery ticks runs expected executed hz bottleneck bytes_per_delivery
 		server_cpu_us_per_tick client_cpu_us_per_tick plain_cpu_us_per_tick ratio_to_plain ratio_range plain_hz plain_received
-		fit/us_per_player fit/us_per_pair fit/players_per_core fit/extrapolated`)
+		fit/us_per_player fit/us_per_pair fit/players_per_core fit/extrapolated net baseline fit/us_fixed`)
 	for _, of := range []string{" traffic_per_tick/", " plain_traffic_per_tick/"} {
 		hasKeys(t, first, of+"datagrams_out"+of+"packets_out"+of+"bytes_out"+of+"datagrams_in"+of+"bytes_in")
 	}
