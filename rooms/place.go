@@ -108,8 +108,12 @@ func (h *Host) hostsThatMayHave(o *order) (hosts []string) {
 	case len(others) == 0:
 		return []string{h.id}
 	}
+	own := &listing{host: h.id} // a code or an id names its host, and needs no rooms
+	if o.Code == "" && o.Room == "" {
+		own = h.listing()
+	}
 	fullest := map[string]int{}
-	for _, l := range append(others, h.listing()) {
+	for _, l := range append(others, own) {
 		switch {
 		case o.Code != "":
 			if strings.HasPrefix(o.Code, strings.ToUpper(l.host[:min(len(l.host), codeTag)])) {
