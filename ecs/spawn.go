@@ -12,7 +12,8 @@ type Value struct {
 // share whatever it points to.
 func With[T any](v T) Value { return Value{&valueOf[T]{v}} }
 
-// Set gives an existing entity the component, as the function [Set] does.
+// Set gives an existing entity the component, as the function [Set] does. It is for code that is handed
+// Values and does not know their types, as the engine is when it replays a predicted spawn.
 func (v Value) Set(w *World, e Entity) {
 	if v.value != nil {
 		v.value.set(w, e)

@@ -1,7 +1,7 @@
 // Package netsys says what a network is to the engine: a [Transport] that accepts connections, and
 // a [Conn] with two lanes, an ordered stream and unreliable datagrams.
 //
-// Package quicnet implements them over QUIC, and package simnet over a seeded simulation.
+// Package quicnet implements them over QUIC, wsnet over WebSocket and UDP, and simnet over a seeded simulation.
 package netsys
 
 import "time"
@@ -20,6 +20,13 @@ type Transport interface {
 }
 
 // Conn is one end of a connection. One goroutine uses it at a time, and no method waits.
+//
+// The engine also uses the methods below if a connection has them. A transport may leave them out,
+// and a wrapper should pass them on. A game has no need to call them. Package wsnet describes each.
+//
+//	CloseWithGoodbye(message []byte, why Disconnect) // only together with PeerGoodbye
+//	PeerGoodbye() (why Disconnect, ok bool)
+//	EndTick()
 type Conn interface {
 	// Send queues one tick's output: bytes for the stream, then datagrams. It copies both.
 	// Datagrams that find no room are lost. If the stream's backlog would pass its limit, nothing

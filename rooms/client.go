@@ -43,11 +43,11 @@ func (c Client) Reserve(ctx context.Context, r Request) (Ticket, error) {
 }
 
 // List returns the page of public rooms that follows another's Next, or with "" the first.
-func (c Client) List(ctx context.Context, after string) (Page, error) {
-	return call[Page](ctx, c, http.MethodGet, "/rooms?after="+url.QueryEscape(after), nil)
+func (c Client) List(ctx context.Context, after string) (ListPage, error) {
+	return call[ListPage](ctx, c, http.MethodGet, "/rooms?after="+url.QueryEscape(after), nil)
 }
 
-func call[T Page | Ticket](ctx context.Context, c Client, method, path string, body []byte) (answer T, _ error) {
+func call[T ListPage | Ticket](ctx context.Context, c Client, method, path string, body []byte) (answer T, _ error) {
 	request, err := http.NewRequestWithContext(ctx, method, strings.TrimSuffix(c.URL, "/")+path, bytes.NewReader(body))
 	if err != nil {
 		return answer, fmt.Errorf("rooms: %w", err)

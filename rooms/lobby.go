@@ -30,8 +30,8 @@ const (
 	usualPage, maxPage = 100, 500
 )
 
-// Page is a part of the list of public rooms.
-type Page struct {
+// ListPage is a part of the list of public rooms.
+type ListPage struct {
 	Rooms []Info `json:"rooms"`
 	// Next, if set, is the value of "after" that gives the following page.
 	Next string `json:"next,omitempty"`
@@ -93,7 +93,7 @@ func (h *Host) serveList(w http.ResponseWriter, r *http.Request) {
 	if found {
 		from++
 	}
-	page := Page{Rooms: append([]Info{}, all[from:min(from+limit, len(all))]...)}
+	page := ListPage{Rooms: append([]Info{}, all[from:min(from+limit, len(all))]...)}
 	if from+limit < len(all) {
 		page.Next = all[from+limit-1].ID
 	}
@@ -209,7 +209,7 @@ func (h *Host) writeError(w http.ResponseWriter, err error) {
 	writeJSON(h, w, status, &Error{Message: err.Error()})
 }
 
-func writeJSON[T Page | Ticket | *Error](h *Host, w http.ResponseWriter, status int, body T) {
+func writeJSON[T ListPage | Ticket | *Error](h *Host, w http.ResponseWriter, status int, body T) {
 	h.mu.Lock()
 	h.totals.Requests[status]++
 	h.mu.Unlock()

@@ -92,7 +92,7 @@ func TestTheListComesInPages(t *testing.T) {
 			s.reserve(rooms.Request{Create: true})
 		}
 		var all []rooms.Info
-		for page, pages := (rooms.Page{}), 0; pages == 0 || page.Next != ""; pages++ {
+		for page, pages := (rooms.ListPage{}), 0; pages == 0 || page.Next != ""; pages++ {
 			var err error
 			page, err = s.lobby.List(t.Context(), page.Next)
 			require.NoError(t, err)

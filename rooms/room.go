@@ -89,7 +89,8 @@ func (r *Room) Code() string { return r.code }
 // Seed returns the seed of the room's world. Any goroutine may call it.
 func (r *Room) Seed() uint64 { return r.seed }
 
-// Settings returns the JSON object whose fields replaced the game's default settings, if any. Any goroutine may call it.
+// Settings returns the JSON object whose fields replaced the game's default settings, if any: the host's,
+// with those of [Info.Settings] laid over them. Any goroutine may call it.
 func (r *Room) Settings() json.RawMessage { return r.settings }
 
 // Server returns the room's server, once the game's set-up is over. Another goroutine may use only its Do.

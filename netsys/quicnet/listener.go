@@ -39,6 +39,7 @@ type Listener struct {
 func (l *Listener) Addr() net.Addr { return l.quic.Addr() }
 
 // Certificate returns the certificate that a handshake would use now. The caller must not change it.
+// As a wsnet.ServerConfig's GetCertificate, it lets one fingerprint pin both listeners.
 func (l *Listener) Certificate() *tls.Certificate { return l.certificates.Certificate() }
 
 // Fingerprint returns the SHA-256 hash of the present leaf certificate in hexadecimal, for clients to pin.

@@ -2,7 +2,6 @@ package wsnet
 
 import (
 	"context"
-	"crypto/tls"
 	"errors"
 	"net"
 	"net/http"
@@ -67,14 +66,6 @@ func portOf(addr net.Addr) int {
 
 // Addr returns the TCP address that the listener is bound to.
 func (l *Listener) Addr() net.Addr { return l.tcp.Addr() }
-
-// Certificate returns the certificate that a handshake would get now, or nil without TLS.
-func (l *Listener) Certificate() *tls.Certificate {
-	if l.certificates == nil {
-		return nil
-	}
-	return l.certificates.Certificate()
-}
 
 // Fingerprint returns the SHA-256 hash of the leaf certificate in hexadecimal, for clients to pin. Without TLS it is empty.
 func (l *Listener) Fingerprint() string {

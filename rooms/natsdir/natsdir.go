@@ -66,7 +66,7 @@ func New(conn *nats.Conn, game string) (*Directory, error) {
 
 func (d *Directory) subject(host string) string { return "tickwire.rooms." + d.name + "." + host }
 
-// Join is for the host to call.
+// Join starts to watch the listings and to answer requests. It is for a [rooms.Host] to call.
 func (d *Directory) Join(host string, hear func(host string, listing []byte), answer func(request []byte) []byte) (err error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -128,7 +128,7 @@ func (d *Directory) follow(updates <-chan jetstream.KeyValueEntry) {
 	}
 }
 
-// Publish is for the host to call.
+// Publish puts the host's listing in the bucket. It is for a [rooms.Host] to call.
 func (d *Directory) Publish(ctx context.Context, listing []byte) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -158,7 +158,7 @@ func (d *Directory) checkConnection() error {
 	return nil
 }
 
-// Ask is for the host to call.
+// Ask sends a request to another host's subject, and waits for the answer. It is for a [rooms.Host] to call.
 func (d *Directory) Ask(ctx context.Context, host string, request []byte) ([]byte, error) {
 	if err := d.checkConnection(); err != nil {
 		return nil, err
