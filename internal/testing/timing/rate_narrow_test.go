@@ -87,8 +87,8 @@ func TestShotsFollowTheLinesDrawnToOverdueUpdates(t *testing.T) {
 			g.Step(1)
 		}
 		g.Until(func() bool { return arrived == shots })
-		// A trace looks for a body only within the bounds of its path between two due ticks, and a
-		// line to an overdue sample can leave those. docs/timing.md has this limit.
+		// A trace looks for a body only near the bounds of its path between two due ticks, and a
+		// line to an overdue sample can stray further. docs/timing.md has this limit.
 		t.Logf("%d of %d shots hit at %d sends a second", hits, shots, sendRate)
 		assert.GreaterOrEqual(t, hits, shots*99/100, "at %d sends a second", sendRate)
 	}
