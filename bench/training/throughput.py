@@ -1,8 +1,8 @@
-"""Compares the agent-steps a second of Python's batch, of bots in Go and of a bot on JSON lines.
+"""Compares the agent-steps a second of Python's batch with those of Go and of JSON lines.
 
-go build ./cmd/headless && python bench/training/throughput.py ./headless
+python bench/training/throughput.py
 
-Each contender plays one seat of 64 arena matches against rookie, on all cores, and acts in every tick.
+Each contender plays one seat of arena matches against rookie, on all cores, and acts in every tick.
 The times include starting the processes and the matches. The contenders take turns, since a machine's
 speed drifts.
 """
@@ -10,9 +10,9 @@ speed drifts.
 import argparse
 import os
 import shlex
-import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -22,7 +22,7 @@ import numpy as np
 import tickwire
 
 MATCHES, TICKS = 64, 900
-JSON_BOT = Path(__file__).resolve().parents[2] / "examples" / "python" / "bot.py"
+ROOT = Path(__file__).resolve().parents[2]
 
 
 def batch(game: str) -> int:
@@ -36,38 +36,56 @@ def batch(game: str) -> int:
     raise RuntimeError("the matches did not end together")
 
 
-def tournament(game: str, bot: str) -> int:
-    flags = [f"--bot={bot}", "--bot=rookie", f"--matches={MATCHES}", f"--ticks={TICKS}", "--json"]
+def go_batch(tests: str) -> int:
+    """The same batch and random actions, with no Python."""
+    steps = TICKS - 2  # the first ticks precede any action
+    flags = ["-test.run=^$", f"-test.bench=Batch/{MATCHES}", f"-test.benchtime={steps}x"]
+    subprocess.run([tests, *flags], check=True, stdout=subprocess.DEVNULL)
+    return MATCHES * steps
+
+
+def tournament(game: str, bot: str, matches: int) -> int:
+    """Each core plays one match to its end, and then the next."""
+    flags = [f"--bot={bot}", "--bot=rookie", f"--matches={matches}", f"--ticks={TICKS}", "--json"]
     subprocess.run([game, "tournament", *flags], check=True, stdout=subprocess.DEVNULL)
-    return MATCHES * TICKS
+    return matches * TICKS
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description="Measure the speed of training.")
-    parser.add_argument("game", help="the arena's binary")
-    parser.add_argument("--rounds", type=int, default=5)
-    args = parser.parse_args()
-    contenders: dict[str, Callable[[], int]] = {
-        "Python": lambda: batch(args.game),
-        "Go": lambda: tournament(args.game, "ace"),
-        "JSON lines": lambda: tournament(args.game, "py=" + shlex.join([sys.executable, str(JSON_BOT)])),
-    }
-    rates: dict[str, list[float]] = {name: [] for name in contenders}
-    for _ in range(args.rounds):
+def measure(contenders: dict[str, Callable[[], int]], rounds: int) -> None:
+    rates: dict[str, list[tuple[float, float]]] = {name: [] for name in contenders}
+    for _ in range(rounds):
         for name, play in contenders.items():
             start, before = time.perf_counter(), sum(os.times()[:4])
             steps = play()
             seconds, cpu = time.perf_counter() - start, sum(os.times()[:4]) - before
-            rates[name].append(steps / seconds)
+            rates[name].append((steps / seconds, steps / cpu))
             print(
-                f"{name:10} {steps / seconds:9,.0f} steps/s {cpu / steps * 1e6:6.1f} µs of CPU a step",
+                f"{name:10} {steps / seconds:7,.0f} steps/s {cpu / steps * 1e6:4.0f} µs of CPU a step",
                 flush=True,
             )
-    for name in ("Go", "JSON lines"):
-        ratios = [ours / theirs for ours, theirs in zip(rates["Python"], rates[name])]
-        print(
-            f"Python / {name}: {statistics.median(ratios):.2f} (from {min(ratios):.2f} to {max(ratios):.2f})"
-        )
+    ours = np.array(rates.pop("Python"))
+    for name, theirs in rates.items():
+        by_clock, by_cpu = np.median(ours / theirs, axis=0)
+        print(f"Python has {by_clock:.2f} times the speed of {name}, or {by_cpu:.2f} by CPU time")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Measure the speed of training.")
+    parser.add_argument("--rounds", type=int, default=5)
+    rounds = parser.parse_args().rounds
+    program = "py=" + shlex.join([sys.executable, str(ROOT / "examples" / "python" / "bot.py")])
+    with tempfile.TemporaryDirectory() as folder:
+        game, tests = os.path.join(folder, "headless.exe"), os.path.join(folder, "arena.exe")
+        subprocess.run(["go", "build", "-o", game, "./cmd/headless"], check=True, cwd=ROOT)
+        subprocess.run(["go", "test", "-c", "-o", tests, "./internal/arena"], check=True, cwd=ROOT)
+        contenders: dict[str, Callable[[], int]] = {
+            "Python": lambda: batch(game),
+            "Go batch": lambda: go_batch(tests),
+            "Go bots": lambda: tournament(game, "ace", MATCHES),
+            # These matches take long, and their number does not change their rate.
+            "JSON lines": lambda: tournament(game, program, MATCHES // 8),
+        }
+        measure(contenders, rounds)
 
 
 if __name__ == "__main__":

@@ -72,6 +72,8 @@ type Batch struct {
 	actions []float32
 	// episodes has nil for a match that has not been reset.
 	episodes []*episode
+	// order has the index of each match, as the last step took them.
+	order []int
 }
 
 // NewBatch returns a batch whose matches have yet to be reset. Close it to end them.
@@ -84,10 +86,14 @@ func NewBatch(game tickwire.Game, env Env, c Config) (*Batch, error) {
 	if err := c.check(env); err != nil {
 		return nil, fmt.Errorf("train: %w", err)
 	}
-	agents := c.Matches * c.Agents
+	agents, order := c.Matches*c.Agents, make([]int, c.Matches)
+	for i := range order {
+		order[i] = i
+	}
 	return &Batch{
 		Observations: make([]float32, agents*env.Observations), Results: make([]Result, agents),
-		game: game, env: env, config: c, actions: make([]float32, agents*env.actionSize()), episodes: make([]*episode, c.Matches),
+		game: game, env: env, config: c, order: order,
+		actions: make([]float32, agents*env.actionSize()), episodes: make([]*episode, c.Matches),
 	}, nil
 }
 
@@ -112,8 +118,7 @@ func (b *Batch) Reset(seeds map[int]uint64) error {
 			return fmt.Errorf("train: there is no match %d in a batch of %d", i, len(b.episodes))
 		}
 	}
-	return b.inParallel(len(matches), func(n int) error {
-		i := matches[n]
+	return b.inParallel(matches, func(i int) error {
 		b.episodes[i].close()
 		b.episodes[i] = b.newEpisode(i, seeds[i])
 		return b.episodes[i].advance()
@@ -138,7 +143,9 @@ func (b *Batch) Step(actions []float32) error {
 		}
 	}
 	copy(b.actions, actions)
-	return b.inParallel(len(b.episodes), func(i int) error { return b.episodes[i].advance() })
+	// The matches that stepped last go first, while they are still in the processor's cache.
+	slices.Reverse(b.order)
+	return b.inParallel(b.order, func(i int) error { return b.episodes[i].advance() })
 }
 
 // Close ends the matches.
@@ -149,13 +156,13 @@ func (b *Batch) Close() {
 	clear(b.episodes)
 }
 
-// inParallel calls f for each number below n, and returns the error of the lowest that has one.
-func (b *Batch) inParallel(n int, f func(int) error) error {
-	errs := make([]error, n)
+// inParallel calls f for each of the matches, and returns the error of the lowest that has one.
+func (b *Batch) inParallel(matches []int, f func(int) error) error {
+	errs, n := make([]error, len(b.episodes)), len(matches)
 	var next atomic.Int64
 	work := func() {
 		for i := int(next.Add(1) - 1); i < n; i = int(next.Add(1) - 1) {
-			errs[i] = f(i)
+			errs[matches[i]] = f(matches[i])
 		}
 	}
 	var helpers sync.WaitGroup
