@@ -59,7 +59,7 @@ def main() -> int:
     parser.add_argument("game", help="the game's binary")
     parser.add_argument("--rival", default="rookie", help="a value of --bot (default %(default)s)")
     parser.add_argument("--latency", default="50ms", help="the delay each way (default %(default)s)")
-    parser.add_argument("--updates", type=int, default=60, help="how long to train (default %(default)s)")
+    parser.add_argument("--updates", type=int, default=50, help="how long to train (default %(default)s)")
     parser.add_argument("--seed", type=int, default=1, help="fixes the whole run (default %(default)s)")
     parser.add_argument("--out", default="policy.json", help="the policy's file (default %(default)s)")
     args = parser.parse_args()
