@@ -65,8 +65,11 @@ func (v *vault) claim(who string) <-chan struct{} {
 func (v *vault) release(who string) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	close(v.out[who])
-	delete(v.out, who)
+	// A match that is resimulated has claimed nothing, since its work does not run.
+	if returned := v.out[who]; returned != nil {
+		close(returned)
+		delete(v.out, who)
+	}
 }
 
 func (v *vault) read(who string) (s stash, _ error) {

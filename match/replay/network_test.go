@@ -126,6 +126,7 @@ func BenchmarkResimulate(b *testing.B) {
 
 func playArena(b *testing.B, c match.Config) match.Result {
 	c.Bots, c.Players, c.Ticks, c.Net, c.Links = arena.Bots(), 16, 1800, match.Sim, []match.Link{{Conditions: lossy}}
+	c.Logger = quiet
 	result, err := match.Run(b.Context(), arena.Game(), c)
 	require.NoError(b, err)
 	return result

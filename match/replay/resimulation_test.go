@@ -228,3 +228,14 @@ func TestInputsAreRecordedOnlyFromTheFirstTick(t *testing.T) {
 	_, err := replay.Record(m.Server, io.Discard, replay.About{Inputs: true})
 	assert.ErrorContains(t, err, "only from the first tick")
 }
+
+func TestALinksFiguresGoOnAfterTheRecordingHasEnded(t *testing.T) {
+	g := startMill(t, nil)
+	ada := g.join("ada")
+	g.Step(20)
+	g.recording()
+	before, _ := g.Server.PeerStats(ada.ID())
+	g.Step(20)
+	after, _ := g.Server.PeerStats(ada.ID())
+	assert.Greater(t, after.BytesReceived, before.BytesReceived)
+}

@@ -126,7 +126,12 @@ func (c *playedConn) Err() error {
 	}
 }
 
-func (c *playedConn) Send([]byte, [][]byte) error {
+func (c *playedConn) Send(stream []byte, datagrams [][]byte) error {
+	size := len(stream)
+	for _, d := range datagrams {
+		size += len(d)
+	}
+	_ = c.player.Spend(size / sentPerCost) // the next record is refused
 	if a := c.next(sendRefused); a != nil {
 		return a.why
 	}

@@ -17,6 +17,8 @@ import (
 const (
 	// An event, and even more an admission, costs a server more than its bytes do. See [Player.Allowance].
 	eventCost, admissionCost = 32, 4096
+	// sentPerCost is how many bytes the server may send for the cost of one that it reads. This bounds fan-out.
+	sentPerCost = 32
 	// maxSecret is far longer than a resume secret with its room's prefix. More is damage.
 	maxSecret = 1024
 )
