@@ -2,6 +2,7 @@ package level_test
 
 import (
 	"math/rand/v2"
+	"runtime"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -27,13 +28,31 @@ func scattered(t testing.TB) (*hunt, []components.Vec3) {
 	return h, chasers
 }
 
+// keptMB returns how much of the heap a value holds on to.
+func keptMB[T any](build func() T) float64 {
+	var before, after runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&before)
+	v := build()
+	runtime.GC()
+	runtime.ReadMemStats(&after)
+	runtime.KeepAlive(v)
+	return (float64(after.HeapAlloc) - float64(before.HeapAlloc)) / 1e6
+}
+
 func BenchmarkNavigationBuild(b *testing.B) {
 	l := building().level()
+	build := func() *level.Navigation {
+		nav, err := l.Navigation(chaser)
+		require.NoError(b, err)
+		return nav
+	}
+	kept := keptMB(build)
 	b.ReportAllocs()
 	for b.Loop() {
-		_, err := l.Navigation(chaser)
-		require.NoError(b, err)
+		build()
 	}
+	b.ReportMetric(kept, "MB-kept")
 }
 
 // The goal moves in every tick, so every tick spends its whole budget.
@@ -47,6 +66,16 @@ func BenchmarkNavigationSearchTick(b *testing.B) {
 		h.run(1)
 	}
 	b.ReportMetric(float64(ticks), "ticks/search")
+	b.ReportMetric(keptMB(func() *level.Goal {
+		// A goal has its full size once a second search has run beside the first one's result.
+		goal := h.finder.Goal()
+		for i := range 2 {
+			goal.Set(fourPlayers[i:]...)
+			h.run(4 * ticks)
+		}
+		return goal
+	}), "MB/goal")
+	runtime.KeepAlive(h)
 }
 
 func BenchmarkNavigationNext200(b *testing.B) {
