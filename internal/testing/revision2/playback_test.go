@@ -1,6 +1,7 @@
 package revision2_test
 
 import (
+	"encoding/json"
 	"maps"
 	"slices"
 	"testing"
@@ -113,6 +114,25 @@ func TestTheServerFollowsARecordedClient(t *testing.T) {
 		sections := count(t, answers)
 		assert.Positive(t, sections[wire.Exact])
 		assert.Less(t, sections[wire.Exact], sections[wire.Timing]*2/3)
+	})
+}
+
+// The intervals only move what a client interpolates, which playback does not compare.
+func TestARecordedWelcomeStillGivesItsIntervals(t *testing.T) {
+	eachSample(t, func(t *testing.T, s sample, sendRate int) {
+		var stream []byte
+		for _, step := range s.Client.Steps {
+			stream = append(stream, step.Stream...)
+		}
+		_, body, _, err := wire.SplitMessage(stream, 1<<20)
+		require.NoError(t, err)
+		var welcome wire.Welcome
+		require.NoError(t, json.Unmarshal(body, &welcome))
+
+		send := map[int]int{0: 1, 15: 2}[sendRate]
+		assert.Equal(t, 2, welcome.Revision)
+		assert.Equal(t, send, max(welcome.SendInterval, 1))
+		assert.Equal(t, []int{6, send, send, send, send, send, send}, welcome.UpdateIntervals, "the kinds are sorted, with Booth first")
 	})
 }
 
