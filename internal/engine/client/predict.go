@@ -185,4 +185,6 @@ func (d *stepper) Placement(shared *core.Entity) core.Placement {
 }
 
 // StepSeesView reports whether the running step sees others at the time at which they are shown now. A replay does not.
-func (c *Client) StepSeesView() bool { return c.predicting && !c.replaying() && c.stepper.view == c.clock.View }
+func (c *Client) StepSeesView() bool {
+	return c.predicting && !c.replaying() && c.stepper.view == c.clock.View
+}
