@@ -95,7 +95,7 @@ func (m *match) callServer(ctx context.Context, limits time.Duration, f func(*wa
 func (m *match) runServer(ctx context.Context, w *watchdog.Watchdog) error {
 	m.server.World.AddSystem("match.Watchdog", func(*ecs.World) error { w.Restart(); return nil }, ecs.In(ecs.Receive))
 	if _, err := m.server.Run(ctx); err != nil {
-		return fmt.Errorf("the server failed: %w", err)
+		return fmt.Errorf("the server failed in tick %d: %w", m.server.World.Tick(), err)
 	}
 	return nil
 }

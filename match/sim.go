@@ -98,7 +98,7 @@ func (s *simulation) play(ctx context.Context) error {
 	for {
 		if s.turn == serverTurn {
 			if err := s.stepServer(ctx); err != nil {
-				return fmt.Errorf("the server failed: %w", err)
+				return fmt.Errorf("the server failed in tick %d: %w", s.server.World.Tick(), err)
 			}
 			s.turn = 0
 		}

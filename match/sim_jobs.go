@@ -37,7 +37,7 @@ type job struct {
 	// turn is the index of the seat that it steps.
 	turn      int
 	hungConns []netsys.Conn
-	// end does to its caller what ended the job: nothing, a panic, or the runtime.Goexit of a failed test.
+	// end passes a panic of the job's, or the runtime.Goexit of a failed test, on to the goroutine that calls it.
 	end func()
 }
 

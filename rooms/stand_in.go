@@ -25,7 +25,7 @@ func (r *Room) describe() []byte {
 func standIn(w *ecs.World) *Room {
 	s := engine.Peek(w).Server
 	var d description
-	if s == nil || s.Player() == nil || json.Unmarshal(s.Player().Host, &d) != nil {
+	if s == nil || s.Playback() == nil || json.Unmarshal(s.Playback().Host, &d) != nil {
 		return nil
 	}
 	r := &Room{

@@ -10,7 +10,6 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/tickwire/tickwire/internal/base/defaults"
 	"github.com/tickwire/tickwire/match"
@@ -26,7 +25,7 @@ type matchOptions struct {
 }
 
 func (a *app) matchCommand() *cobra.Command {
-	c := &matchOptions{config: match.Config{Players: 16, Ticks: 300, Net: match.QUIC, TickRate: defaults.TickRate}}
+	c := &matchOptions{config: match.Config{Players: 16, Ticks: 300, Jobs: 1, Net: match.QUIC, TickRate: defaults.TickRate}}
 	cmd := &cobra.Command{
 		Use:   "match",
 		Short: "Play a match between bots, and check that every replica converges",
@@ -40,11 +39,11 @@ func (a *app) matchCommand() *cobra.Command {
 	choiceFlag(f, &c.config.Net, "net", "a real network on loopback in real time, or a simulation at full speed",
 		match.QUIC, match.WebSocket, match.WebSocketUDP, match.Sim)
 	simLinkFlags(f, &c.link)
+	countFlag(f, &c.config.Jobs, "jobs", 1, maxBotJobs, "step the bots on so many cores, with the same result (sim only)")
 	c.files.flags(f)
 	jsonFlag(f, &c.asJSON)
 	c.settings = a.settingFlags(cmd)
 	sendRateFlag(f, &c.config.SendRate)
-	botJobsFlag(f, &c.config.Jobs)
 	recordInputsFlag(f, &c.config.RecordInputs)
 	return cmd
 }
@@ -55,14 +54,6 @@ const manyBots, manyBotsGCPercent = 200, 25
 
 // maxBotJobs is above any machine's cores. Each job is a goroutine in every tick.
 const maxBotJobs = 1024
-
-// botJobsFlag must follow the game's settings, one of which may have had its name first.
-func botJobsFlag(f *pflag.FlagSet, p *int) {
-	own := &pflag.FlagSet{}
-	*p = 1
-	countFlag(own, p, "jobs", 1, maxBotJobs, "step the bots on so many cores, with the same result (sim only)")
-	f.AddFlagSet(own)
-}
 
 func (a *app) runMatch(ctx context.Context, c *matchOptions) (err error) {
 	config := c.config

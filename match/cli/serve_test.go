@@ -50,7 +50,7 @@ func TestAServerThatFailsStillReports(t *testing.T) {
 	})
 	e := callWith(t.Context(), g, strings.Fields(briefServe+"--json")...)
 	assert.Equal(t, 1, e.result(t, 1).Ticks)
-	assert.Contains(t, e.stderr, `the server failed: system "Lava": out of lava`)
+	assert.Regexp(t, `the server failed in tick \d+: system "Lava": out of lava`, e.stderr)
 }
 
 func TestAReadyFileThatCannotBeWrittenStopsTheServer(t *testing.T) {

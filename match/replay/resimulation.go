@@ -8,6 +8,7 @@ import (
 	"io"
 	"log/slog"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/tickwire/tickwire"
@@ -136,6 +137,9 @@ func (r *Resimulation) Done() bool { return r.ended }
 // RunTo steps until a tick has run, or with 0 to the end of the recording, even one that is cut short. It
 // stops early at an error of [Resimulation.Step], and may then be called again.
 func (r *Resimulation) RunTo(tick components.Tick) error {
+	if now := r.Server.World.Tick(); tick != 0 && tick < now {
+		return fmt.Errorf("replay: tick %d is past, and the server is at %d: start again with Resimulate", tick, now)
+	}
 	for tick == 0 || r.Server.World.Tick() < tick {
 		switch err := r.Step(); {
 		case err == nil:
@@ -166,6 +170,8 @@ func (r *Resimulation) end(more, over bool) {
 		d.Recorded, d.Resimulated = "over", "going on"
 	case complete && was.StateHash != now.StateHash:
 		d.Recorded, d.Resimulated = "at the state hash "+was.StateHash, "at "+now.StateHash
+	case complete && scores(was.Standings) != scores(now.Standings):
+		d.Recorded, d.Resimulated = "scored "+text.Printable(scores(was.Standings), maxShown), "scored "+text.Printable(scores(now.Standings), maxShown)
 	default:
 		d = nil
 	}
@@ -173,6 +179,14 @@ func (r *Resimulation) end(more, over bool) {
 	if over {
 		_ = r.Server.Close() // it only delivers the last work
 	}
+}
+
+func scores(standings []tickwire.Standing) string {
+	each := make([]string, len(standings))
+	for i, s := range standings {
+		each[i] = fmt.Sprintf("peer %d: %v", s.Peer, s.Score)
+	}
+	return "[" + strings.Join(each, ", ") + "]"
 }
 
 func (r *Resimulation) beginTick() { r.comparing = r.inputs.loadTick(r.Server.World) }

@@ -3,9 +3,11 @@ package replay_test
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"math"
+	"net"
 	"os"
 	"regexp"
 	"strings"
@@ -103,6 +105,12 @@ func TestADivergenceNamesItsTickEntityAndComponent(t *testing.T) {
 		assert.NoError(t, r.RunTo(0), "it goes on to the end")
 	}
 
+	scored := resimulate(t, file, mill(at(35, func(s *tickwire.Server) {
+		s.Standings(func() []tickwire.Standing { return []tickwire.Standing{{Peer: 1, Score: 99}} })
+	})))
+	assert.ErrorContains(t, scored.RunTo(0), "the match was scored [], and is now scored [peer 1: 99]")
+	assert.ErrorContains(t, scored.RunTo(5), "tick 5 is past")
+
 	g := startMill(t, at(35, func(s *tickwire.Server) { millers.Spawn(s.World, components.Nobody()) }))
 	g.play()
 	r := resimulate(t, g.recording(), mill(nil))
@@ -157,6 +165,9 @@ func TestWhatCannotBeRepeatedIsNamed(t *testing.T) {
 	type hidden struct{ gold int }
 	lossy := at(3, func(s *tickwire.Server) {
 		assert.NoError(t, tickwire.Go(s.World, "", func(context.Context) (hidden, error) { return hidden{1}, nil }, nil))
+		assert.NoError(t, tickwire.Go(s.World, "", func(context.Context) (int, error) { return 0, context.DeadlineExceeded }, func(_ int, err error) {
+			_, _ = errors.AsType[net.Error](err)
+		}))
 		assert.NoError(t, tickwire.Go(s.World, "", func(context.Context) (float64, error) { return math.NaN(), nil }, nil))
 		assert.NoError(t, tickwire.Go(s.World, "", func(context.Context) (unmarshallable, error) { return 0, nil }, nil))
 	})
@@ -175,7 +186,7 @@ func TestWhatCannotBeRepeatedIsNamed(t *testing.T) {
 	r := resimulate(t, file, mill(lossy))
 	require.NoError(t, r.RunTo(0))
 	warnings := strings.Join(r.Warnings(), "\n")
-	for _, want := range []string{`replay_test.hidden, .*tick 4`, `float64, .*tick 4`, `unmarshallable, `, `Server.Do.*tick 6`, `ChangeScene.*tick 7`, `tickwire.Go.*tick 7`} {
+	for _, want := range []string{`replay_test.hidden, .*tick 4`, `float64, .*tick 4`, `unmarshallable, `, `errors.As looked for a net.Error`, `Server.Do.*tick 6`, `ChangeScene.*tick 7`, `tickwire.Go.*tick 7`} {
 		assert.Regexp(t, want, warnings)
 	}
 }

@@ -22,8 +22,8 @@ import (
 const (
 	// inputsFormat is the version of the blocks of inputs, which changes apart from the file's.
 	inputsFormat = 1
-	// maxRewind is the most that --max-rewind takes. A server keeps memory for each tick of it, so more is refused.
-	maxRewind = time.Hour
+	// maxRewind is far beyond any link that can be played on. A server keeps its colliders for each tick of it, so more is refused.
+	maxRewind = 10 * time.Second
 )
 
 // setup is the first block of inputs: how the server was made, and by which program.
@@ -62,7 +62,7 @@ func describeSetup(server *tickwire.Server) ([]byte, error) {
 	switch {
 	case e.HasTicked():
 		return nil, errors.New("the inputs can be recorded only from the first tick, and the server has had that")
-	case e.Player() != nil:
+	case e.Playback() != nil:
 		return nil, errors.New("the server is being resimulated, so its inputs are in a recording already")
 	case c.MaxRewind > maxRewind:
 		return nil, fmt.Errorf("the inputs can be recorded only with a Limits.Rewind of at most %v", maxRewind)

@@ -184,7 +184,7 @@ func (d *stepper) Placement(shared *core.Entity) core.Placement {
 	return c.placement(e, d.view, 0)
 }
 
-// StepSeesView reports whether the running step sees others at the time at which they are shown now. A replay does not.
+// StepSeesView reports whether the running step sees others at the time at which they are shown now. A step that is run again does not.
 func (c *Client) StepSeesView() bool {
 	return c.predicting && !c.replaying() && c.stepper.view == c.clock.View
 }

@@ -143,7 +143,7 @@ func (d *Delivery) find(id components.NetID) *Entity {
 // dropMissingRun drops the span's next call, whose entity is not there, together with those that
 // follow it and are missing for the same reason.
 func (d *Delivery) dropMissingRun() {
-	tombstones, first := d.state.index.tombstones(), d.Span.Entity
+	tombstones, first := d.state.index.lastOwners(), d.Span.Entity
 	_, despawned := tombstones[first]
 	n := d.Span.Count
 	if d.Span.Stride != 0 {
@@ -161,7 +161,7 @@ func (d *Delivery) dropMissingRun() {
 // DropMissing counts n calls as dropped because their entities, from id up, are not there.
 func (d *Delivery) DropMissing(id components.NetID, n int) {
 	s := d.state
-	switch owner, known := s.index.tombstones()[id]; {
+	switch owner, known := s.index.lastOwners()[id]; {
 	case !known:
 		s.Drop(d.dropped(id, n, netsys.DropUnknownEntity), "entity %d is unknown", id)
 	case owner == d.From:

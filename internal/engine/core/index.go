@@ -19,14 +19,14 @@ type index struct {
 	// recent caches the pages of up to 2,048 consecutive NetIDs.
 	recent [32]*page
 
-	// graves is a ring of the entities that were despawned last, and oldest is where it starts.
-	graves []grave
-	oldest int
-	// owners has the same by NetID, or is nil. Late calls are rarer than despawns, so the first one makes it.
+	// tombstones is a ring of the entities that were despawned last, and oldest is where it starts.
+	tombstones []tombstone
+	oldest     int
+	// owners maps the tombstones' NetIDs to their owners, or is nil. Late calls are rarer than despawns, so the first one makes it.
 	owners map[components.NetID]components.Owner
 }
 
-type grave struct {
+type tombstone struct {
 	id    components.NetID
 	owner components.Owner
 }
@@ -88,23 +88,23 @@ func (x *index) remove(e *Entity) {
 		delete(x.pages, e.ID>>pageBits)
 		clear(x.recent[:])
 	}
-	if len(x.graves) < maxTombstones {
-		x.graves = append(x.graves, grave{e.ID, e.Owner})
+	if len(x.tombstones) < maxTombstones {
+		x.tombstones = append(x.tombstones, tombstone{e.ID, e.Owner})
 	} else {
-		delete(x.owners, x.graves[x.oldest].id)
-		x.graves[x.oldest], x.oldest = grave{e.ID, e.Owner}, (x.oldest+1)%maxTombstones
+		delete(x.owners, x.tombstones[x.oldest].id)
+		x.tombstones[x.oldest], x.oldest = tombstone{e.ID, e.Owner}, (x.oldest+1)%maxTombstones
 	}
 	if x.owners != nil {
 		x.owners[e.ID] = e.Owner
 	}
 }
 
-// tombstones returns the last owners of recently despawned entities.
-func (x *index) tombstones() map[components.NetID]components.Owner {
+// lastOwners returns the last owners of recently despawned entities.
+func (x *index) lastOwners() map[components.NetID]components.Owner {
 	if x.owners == nil {
 		x.owners = map[components.NetID]components.Owner{}
-		for i := range x.graves {
-			g := x.graves[(x.oldest+i)%len(x.graves)]
+		for i := range x.tombstones {
+			g := x.tombstones[(x.oldest+i)%len(x.tombstones)]
 			x.owners[g.id] = g.owner
 		}
 	}

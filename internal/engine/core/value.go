@@ -43,8 +43,8 @@ type Value struct {
 	// Game points to the component that the game sees. It is nil while there is none.
 	Game unsafe.Pointer
 
-	// A short value of few parts lies in small, where its parts end as ends says. That saves a cache
-	// miss for each record. A value that has once outgrown that lies in large.
+	// A short value of up to four parts is stored inline, which saves a cache miss for each record:
+	// small has its bytes, and ends the offset after each part. A value that outgrows that moves to large for good.
 	large *Encoding
 	ends  [4]uint8
 	small [19]byte

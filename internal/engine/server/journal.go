@@ -36,8 +36,8 @@ func (s *Server) HasTicked() bool { return !s.tickStart.IsZero() }
 // WriteJournal has the inputs written, from before the first tick until it is called with nil.
 func (s *Server) WriteJournal(w *journal.Writer) { s.writer = w }
 
-// Player returns what a server that is being resimulated gets its inputs from, and otherwise nil.
-func (s *Server) Player() *journal.Player { return s.playback }
+// Playback returns what a server that is being resimulated gets its inputs from, and otherwise nil.
+func (s *Server) Playback() *journal.Player { return s.playback }
 
 // AsHost runs a host's own system, which must come straight after Dispatch. What it does to the server is an input.
 func (s *Server) AsHost(f func() error) error {
@@ -151,7 +151,7 @@ func (s *Server) playResults(results []journal.Result) {
 		if !exact {
 			s.playback.Warn(fmt.Sprintf("a result of work off the tick, of type %s, did not survive JSON whole", r.Type))
 		}
-		j.err, finished = r.Err(), append(finished, j)
+		j.err, finished = r.Err(s.playback.Warn), append(finished, j)
 	}
 	s.tellOfJobs(finished)
 }

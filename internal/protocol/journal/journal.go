@@ -19,7 +19,7 @@ import (
 type RecordType uint8
 
 const (
-	// Tick is an ordinary one.
+	// Tick is the record of an ordinary tick.
 	Tick RecordType = iota
 	// LastTick is that of a server that is closed, which only sends.
 	LastTick
@@ -27,7 +27,7 @@ const (
 	AfterMatch
 )
 
-// kind is an event's. The numbers are stored.
+// kind tells the types of event apart. The numbers are stored.
 type kind uint8
 
 const (

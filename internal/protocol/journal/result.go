@@ -46,7 +46,7 @@ func NewResult(job uint64, value any, err error) Result {
 	r.addCauses(err)
 	// An error of the system stands for these without wrapping them.
 	for _, common := range []error{context.Canceled, context.DeadlineExceeded, os.ErrDeadlineExceeded, fs.ErrNotExist, fs.ErrExist, fs.ErrPermission} {
-		if errors.Is(err, common) && !playedError(r.causes).Is(common) {
+		if errors.Is(err, common) && !(&playedError{causes: r.causes}).Is(common) {
 			r.addCauses(common)
 		}
 	}
@@ -84,11 +84,12 @@ func (r Result) Decode(value any) (exact bool) {
 }
 
 // Err returns nil, or an error with the same text, on which errors.Is and errors.As go by type and text.
-func (r Result) Err() error {
+// It calls warn when errors.As asks what the recording cannot answer.
+func (r Result) Err(warn func(string)) error {
 	if len(r.causes) == 0 {
 		return nil
 	}
-	return new(playedError(r.causes))
+	return &playedError{r.causes, warn}
 }
 
 func (r Result) encode(b []byte) []byte {
@@ -111,18 +112,28 @@ func readResult(r *varint.Reader) Result {
 }
 
 // playedError stands for an error that was recorded.
-type playedError []cause
-
-func (e playedError) Error() string { return e[0].text }
-
-func (e playedError) Is(target error) bool {
-	goType := fmt.Sprintf("%T", target)
-	return slices.ContainsFunc(e, func(c cause) bool { return c.goType == goType && c.text == target.Error() })
+type playedError struct {
+	causes []cause
+	warn   func(string)
 }
 
-func (e playedError) As(target any) bool {
-	goType := TypeOf(target)
-	return slices.ContainsFunc(e, func(c cause) bool {
-		return c.goType == goType && string(c.json) != "null" && json.Unmarshal(c.json, target) == nil
-	})
+func (e *playedError) Error() string { return e.causes[0].text }
+
+func (e *playedError) Is(target error) bool {
+	goType := fmt.Sprintf("%T", target)
+	return slices.ContainsFunc(e.causes, func(c cause) bool { return c.goType == goType && c.text == target.Error() })
+}
+
+func (e *playedError) As(target any) bool {
+	goType, doubtful := TypeOf(target), reflect.TypeOf(target).Elem().Kind() == reflect.Interface
+	for _, c := range e.causes {
+		if c.goType == goType && string(c.json) != "null" && json.Unmarshal(c.json, target) == nil {
+			return true
+		}
+		doubtful = doubtful || c.goType == goType
+	}
+	if doubtful {
+		e.warn(fmt.Sprintf("errors.As looked for a %s in an error of work off the tick, which the recording cannot give", goType))
+	}
+	return false
 }

@@ -17,6 +17,12 @@ import (
 )
 
 func TestACharacterThatIsPushedIsNotCorrected(t *testing.T) {
+	t.Run("with inputs from a system", func(t *testing.T) { testPush(t, false) })
+	// Such an input has the view of the last frame, and not that of the step.
+	t.Run("with inputs between steps", func(t *testing.T) { testPush(t, true) })
+}
+
+func testPush(t *testing.T, betweenSteps bool) {
 	const crowd = 1
 	s := schema.New("push")
 	replica.Declare[systems.Collider](s, "Collider")
@@ -30,19 +36,30 @@ func TestACharacterThatIsPushedIsNotCorrected(t *testing.T) {
 	}), matchtest.Config{Link: netsys.Conditions{Latency: 50 * time.Millisecond}})
 	w, c := m.Server.World, m.Join()
 	w.AddSystem("Move", systems.Move)
-	c.World.AddSystem("Steer", func(w *ecs.World) (err error) {
+	setInput := func(w *ecs.World) (err error) {
 		for e := range hero.Mine(w) {
 			err = steer.Set(w, e, liftInput{})
 		}
 		return err
-	})
+	}
+	play := m.Step
+	if betweenSteps {
+		play = func(ticks int) {
+			for range ticks {
+				assert.NoError(t, setInput(c.World))
+				m.Step(1)
+			}
+		}
+	} else {
+		c.World.AddSystem("Steer", setInput)
+	}
 	e := hero.Spawn(w, fixture.Owner(c), ecs.With(systems.Character{}))
 	// The bully's positions fall between those that the wire holds.
 	bully.Spawn(w, components.Server(), ecs.With(components.At(components.Vec3{X: -6})),
 		ecs.With(systems.Collider{Radius: 3, Layers: crowd}), ecs.With(systems.Velocity{Linear: components.Vec3{X: 1.0137}}))
-	m.Step(60)
+	play(60)
 	before := c.Stats().Corrections
-	m.Step(150)
+	play(150)
 
 	assert.Greater(t, fixture.Get[components.Transform](t, w, e).Position.Len(), float32(2), "it was pushed")
 	assert.Equal(t, before, c.Stats().Corrections)

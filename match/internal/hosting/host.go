@@ -83,7 +83,7 @@ func (h *Host) Run(ctx context.Context, progress func(ticks int)) (Result, error
 
 	outcome, err := h.server.Run(ctx)
 	if err != nil {
-		err = fmt.Errorf("the server failed: %w", err)
+		err = fmt.Errorf("the server failed in tick %d: %w", h.server.World.Tick(), err)
 	}
 	return Result{Outcome: outcome, Stats: h.server.Stats(), Rejects: h.listeners.Rejects(), Wall: last.Sub(first)}, err
 }
