@@ -32,6 +32,8 @@ func (a *app) externalBot(name, command string) (match.Bot, error) {
 	}
 	argv, err := splitCommand(command)
 	switch {
+	case err != nil && a.env != nil && len(argv) == 1 && strings.HasSuffix(argv[0], ".json"):
+		return match.Bot{}, usagef("--bot %s: %s is not a program: a policy is given as %s=policy:FILE", name, argv[0], name)
 	case err != nil:
 		return match.Bot{}, usagef("--bot %s: %w", name, err)
 	case isAgent:

@@ -93,6 +93,6 @@ func (a *app) runTrain(ctx context.Context, c *trainOptions) (err error) {
 	defer tournament.HoldBallast()()
 	return exchange.Serve(ctx, conn, batch, exchange.Hello{
 		Token: os.Getenv(learnerToken), Game: a.game.Schema.Game(), Env: env.Name, Observations: env.Observations,
-		Choices: append([]int{}, env.Choices...), Axes: env.Axes, Matches: config.Matches, Agents: config.Agents,
+		Choices: append([]int{}, env.Choices...), Axes: env.Axes, TickRate: config.TickRate, Matches: config.Matches, Agents: config.Agents,
 	})
 }

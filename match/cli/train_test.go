@@ -71,7 +71,7 @@ func ask[T any](t *testing.T, conn net.Conn, request T) (answer arrays) {
 func TestTrainSpeaksVersion1(t *testing.T) {
 	t.Setenv("TICKWIRE_TOKEN_TRAIN", "abc")
 	conn, hello, wait := learner(t, "--matches 2 --bot walker --repeat 50 --ticks 20 --start-hp 7")
-	assert.JSONEq(t, `{"token":"abc","game":"runners","env":"runner-1","observations":3,"choices":[3,2],"axes":0,"matches":2,"agents":1}`, hello)
+	assert.JSONEq(t, `{"token":"abc","game":"runners","env":"runner-1","observations":3,"choices":[3,2],"axes":0,"tick_rate":30,"matches":2,"agents":1}`, hello)
 	assert.Zero(t, ask(t, conn, resetRequest{2, [2]uint64{1, 2}, [2]bool{true, true}}).Flags)
 
 	got := ask(t, conn, stepRequest{1, [2][2]float32{{2, 1}, {0, 0}}})
@@ -107,6 +107,7 @@ func TestAWrongPolicyOrTrainCommandIsAUsageError(t *testing.T) {
 	call(t, "train").failsWith(t, 2, "--connect is required")
 	call(t, "match --bot p=policy:no-such.json").failsWith(t, 2, "--bot p:", "no-such.json")
 	call(t, "tournament --bot walker --bot p=policy:train.go").failsWith(t, 2, "train.go: it is not a policy")
+	call(t, "match --bot p=p.json").failsWith(t, 2, "p=policy:FILE")
 	call(t, "match --bot p=agent:").failsWith(t, 2, "the command is empty")
 }
 

@@ -23,51 +23,55 @@ func Command(name string, game tickwire.Game, env Env, argv []string, c match.Co
 			return err
 		}
 		w := client.World
-		t := &talk{env: env, spaces: env.spaces(game), world: w, pilot: newPilot(env, 1)}
-		ecs.Resource[player.External](w).Talk = t
+		codec := &lineCodec{env: env, spaces: env.spaces(game), world: w, loop: newActionLoop(env, 1)}
+		ecs.Resource[player.External](w).Talk = codec
 		// The program's system comes first, so that an answer counts in the tick after its observation.
 		err := program.Setup(client)
-		t.pilot.start(w, env.NewAgent(w), func() error { t.unsent = true; return nil })
+		codec.loop.start(w, env.NewAgent(w), func() error {
+			codec.unsent = true
+			return nil
+		})
 		return err
 	}}
 }
 
-// talk is an agent's side of the lines that docs/training.md describes.
-type talk struct {
+// lineCodec is an agent's side of the lines that docs/training.md describes.
+type lineCodec struct {
 	env    Env
 	spaces spaces
 	world  *ecs.World
-	pilot  *pilot
-	// unsent is set while the pilot has an observation that the program has not been sent.
+	loop   *actionLoop
+	// unsent is set while the loop has an observation that the program has not been sent.
 	unsent bool
 }
 
-func (t *talk) Hello() ([]byte, error) {
+func (c *lineCodec) Hello() ([]byte, error) {
 	return asLine(struct {
 		Protocol int `json:"protocol"`
 		spaces
-		Seed uint32 `json:"seed"`
-	}{linesVersion, t.spaces, t.world.Rand().Uint32()})
+		TickRate int    `json:"tick_rate"`
+		Seed     uint32 `json:"seed"`
+	}{linesVersion, c.spaces, c.world.TickRate(), c.world.Rand().Uint32()})
 }
 
-func (t *talk) CheckGreeting(line []byte) error {
+func (c *lineCodec) CheckGreeting(line []byte) error {
 	var greeting struct{ Protocol, Repeat int }
 	if err := parseLine(line, &greeting); err != nil || greeting.Protocol != linesVersion {
 		return fmt.Errorf(`its first answer was %.200q, not {"protocol":%d,"repeat":TICKS}`, line, linesVersion)
 	}
-	t.pilot.repeat = greeting.Repeat
+	c.loop.repeat = greeting.Repeat
 	return checkRepeat(greeting.Repeat)
 }
 
-func (t *talk) View() ([]byte, error) {
-	if !t.unsent {
+func (c *lineCodec) View() ([]byte, error) {
+	if !c.unsent {
 		return nil, nil
 	}
-	t.unsent = false
-	return asLine(map[string][]float32{"observation": t.pilot.observation})
+	c.unsent = false
+	return asLine(map[string][]float32{"observation": c.loop.observation})
 }
 
-func (t *talk) Act(line []byte) error {
+func (c *lineCodec) Act(line []byte) error {
 	var answer struct{ Action []*float32 } // pointers, or null would pass for 0
 	err := parseLine(line, &answer)
 	action := make([]float32, len(answer.Action))
@@ -80,10 +84,10 @@ func (t *talk) Act(line []byte) error {
 	if err != nil {
 		return fmt.Errorf(`its answer was %.200q, not {"action":[NUMBERS]}`, line)
 	}
-	if err := t.env.checkAction(action); err != nil {
+	if err := c.env.checkAction(action); err != nil {
 		return err
 	}
-	t.pilot.action, t.pilot.acting = action, true
+	c.loop.action, c.loop.acting = action, true
 	return nil
 }
 

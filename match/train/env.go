@@ -42,10 +42,10 @@ type Env struct {
 // Agent joins a policy to one client's world. Its entities may be missing from that world.
 type Agent interface {
 	// Observe fills an observation, which starts as zeros, with finite numbers. It runs between two
-	// ticks, once for each action. Most learners do best with numbers from about -1 to 1.
+	// ticks, before each action, and may run more often. Most learners do best with numbers from about -1 to 1.
 	Observe(observation []float32)
-	// Act sets inputs and makes calls. It runs as a system, in every tick for which the action is
-	// repeated. The action is within the environment's Choices or Axes, and must not be changed.
+	// Act sets inputs and makes calls. It runs as a system, in each of the client's ticks while the action
+	// is held. The action is within the environment's Choices or Axes, and must not be changed.
 	Act(action []float32) error
 }
 

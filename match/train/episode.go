@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"log/slog"
 	"slices"
+	"sync/atomic"
 
 	"github.com/tickwire/tickwire"
 	"github.com/tickwire/tickwire/ecs"
@@ -25,7 +27,9 @@ type episode struct {
 	seed  uint64
 	seats []*seat
 	// server is nil until the match has been set up.
-	server *ecs.World
+	server *tickwire.Server
+	// firstFault is the cause of the first fault that the server or a client has logged.
+	firstFault atomic.Pointer[string]
 
 	resume func() (struct{}, bool)
 	stop   func()
@@ -99,7 +103,8 @@ func (e *episode) play(ctx context.Context, pause func()) (err error) {
 	game.Server = e.setUpServer
 	played, err := match.Run(ctx, game, match.Config{
 		Net: match.Sim, Bots: append(bots, c.Bots...), Seed: e.seed, Ticks: c.Ticks,
-		TickRate: c.TickRate, SendRate: c.SendRate, Settings: c.Settings, Links: c.Links, Logger: c.Logger,
+		TickRate: c.TickRate, SendRate: c.SendRate, Settings: c.Settings, Links: c.Links,
+		Logger: slog.New(faultLog{cmp.Or(c.Logger, slog.Default()).Handler(), &e.firstFault}),
 		Progress: func(ticks int) {
 			if ctx.Err() == nil && e.endTick(ticks) {
 				pause()
@@ -113,7 +118,7 @@ func (e *episode) play(ctx context.Context, pause func()) (err error) {
 }
 
 func (e *episode) setUpServer(s *tickwire.Server) error {
-	e.server = s.World
+	e.server = s
 	s.OnLeave(func(p tickwire.Peer, _ *netsys.Disconnect) error {
 		for _, seat := range e.seats {
 			seat.left = seat.left || seat.peer == p.ID
@@ -126,9 +131,15 @@ func (e *episode) setUpServer(s *tickwire.Server) error {
 	return nil
 }
 
-// endTick follows each of the server's ticks of play, and reports whether a step ends with it. The
-// last step ends with the match instead, which is when the scores are known.
+// endTick runs after each of the server's ticks of play. It collects the agents' rewards and, if a
+// step ends with this tick, takes their observations and asks for a pause. The last step has no
+// pause: it ends with the match, which is when the scores are known.
 func (e *episode) endTick(ticks int) (pause bool) {
+	// The server's faults cannot wait for conclude, since a learner may reset the match before its end.
+	if e.firstFault.Load() != nil {
+		e.fail(e.checkFaults(e.server.Stats().Faults))
+	}
+	// The first pause waits until every agent has had a tick, and so has something to observe.
 	c, begun := &e.batch.config, e.nextPause > 0
 	if !begun && slices.ContainsFunc(e.seats, (*seat).joining) {
 		return false
@@ -145,7 +156,7 @@ func (e *episode) endTick(ticks int) (pause bool) {
 		}
 		s.result.Truncated = last
 	}
-	if !playing {
+	if !playing { // the bots need not play on alone
 		e.cancel()
 	}
 	if !playing || last || e.err != nil || ticks < e.nextPause {
@@ -156,13 +167,17 @@ func (e *episode) endTick(ticks int) (pause bool) {
 }
 
 // conclude gives the agents their scores. A lost link or a kick is part of the game. A player that
-// failed or broke the server's rules is a fault that nobody should go on training with.
+// failed or broke the server's rules is a fault that nobody should go on training with, and so is a
+// handler or a step function that failed.
 func (e *episode) conclude(played match.Result) error {
 	for _, p := range played.Players {
 		why, disconnected := errors.AsType[*netsys.Disconnect](p.Err)
 		if p.Err != nil && (!disconnected || why.Reason == netsys.OverLimit || why.Reason == netsys.InvalidCall) {
 			return fmt.Errorf("%s dropped out: %w", p.Name, p.Err)
 		}
+	}
+	if err := e.checkFaults(played.Faults); err != nil {
+		return err
 	}
 	if e.nextPause == 0 {
 		return fmt.Errorf("it ended after %d ticks, before the agents could act: %s", played.Ticks, played.Reason)
@@ -171,4 +186,14 @@ func (e *episode) conclude(played match.Result) error {
 		s.score(played.Standings)
 	}
 	return nil
+}
+
+func (e *episode) checkFaults(count uint64) error {
+	if count == 0 {
+		return nil
+	}
+	if cause := e.firstFault.Load(); cause != nil {
+		return errors.New(*cause)
+	}
+	return errors.New("a handler or a step function failed: see the log")
 }

@@ -5,13 +5,26 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 )
+
+// weight is a float32 that refuses null, which is how some JSON writers spell NaN.
+type weight float32
+
+func (w *weight) UnmarshalJSON(text []byte) error {
+	x, err := strconv.ParseFloat(string(text), 32)
+	if err != nil {
+		return fmt.Errorf("a weight or a bias is %.64q, not a finite float32", text)
+	}
+	*w = weight(x)
+	return nil
+}
 
 // layer is a dense layer. Weights has a row for each output.
 type layer struct {
-	Weights    [][]float32 `json:"weights"`
-	Biases     []float32   `json:"biases"`
-	Activation string      `json:"activation"`
+	Weights    [][]weight `json:"weights"`
+	Biases     []weight   `json:"biases"`
+	Activation string     `json:"activation"`
 }
 
 var activations = map[string]func(float32) float32{
@@ -38,9 +51,9 @@ func (l layer) check(inputs int) error {
 func (l layer) apply(in, out []float32) {
 	activate := activations[l.Activation]
 	for i, row := range l.Weights {
-		sum := l.Biases[i]
-		for j, weight := range row {
-			sum += weight * in[j]
+		sum := float32(l.Biases[i])
+		for j, w := range row {
+			sum += float32(w) * in[j]
 		}
 		out[i] = activate(sum)
 	}

@@ -23,14 +23,16 @@ const (
 type policyFile struct {
 	Format int `json:"format"`
 	spaces
-	Repeat int `json:"repeat"`
+	TickRate int `json:"tick_rate"`
+	Repeat   int `json:"repeat"`
 	// Sample draws each choice from the softmax of its outputs, instead of taking the greatest.
 	Sample bool    `json:"sample"`
 	Layers []layer `json:"layers"`
 }
 
 // Policy reads a file of dense layers, as Python's tickwire.save_policy writes it, and returns a bot
-// that plays by it. A file that was made for another game or environment is an error.
+// that plays by it. A file that was made for another game or environment is an error. The bot
+// refuses to play at another tick rate than the file's.
 func Policy(name string, game tickwire.Game, env Env, file io.Reader) (match.Bot, error) {
 	if err := env.check(); err != nil {
 		return match.Bot{}, err
@@ -43,10 +45,13 @@ func Policy(name string, game tickwire.Game, env Env, file io.Reader) (match.Bot
 		return match.Bot{}, err
 	}
 	return match.Bot{Name: name, Setup: func(c *tickwire.Client) error {
-		p, net := newPilot(env, policy.Repeat), newNetwork(policy)
-		p.start(c.World, env.NewAgent(c.World), func() error {
-			p.acting = true
-			return net.decide(p.observation, p.action, c.World.Rand())
+		if rate := c.World.TickRate(); rate != policy.TickRate {
+			return fmt.Errorf("the policy was trained at %d ticks a second, and this match has %d", policy.TickRate, rate)
+		}
+		loop, net := newActionLoop(env, policy.Repeat), newNetwork(policy)
+		loop.start(c.World, env.NewAgent(c.World), func() error {
+			loop.acting = true
+			return net.decide(loop.observation, loop.action, c.World.Rand())
 		})
 		return nil
 	}}, nil
@@ -59,6 +64,9 @@ func readPolicy(file io.Reader) (*policyFile, error) {
 	}
 	if len(text) > maxPolicyFile {
 		return nil, fmt.Errorf("the policy is over %d MiB", maxPolicyFile>>20)
+	}
+	if bytes.HasPrefix(text, []byte{0xFF, 0xFE}) || bytes.HasPrefix(text, []byte{0xFE, 0xFF}) {
+		return nil, errors.New("the policy is in UTF-16: save it as UTF-8")
 	}
 	var p policyFile
 	err = json.Unmarshal(bytes.TrimPrefix(text, []byte("\uFEFF")), &p)
@@ -83,6 +91,8 @@ func (p *policyFile) check(want spaces) error {
 		return fmt.Errorf("the policy observes %d numbers, and this build gives %d: train it again", p.Observations, want.Observations)
 	case p.Axes != want.Axes || !slices.Equal(p.Choices, want.Choices):
 		return fmt.Errorf("the policy has other actions than this build's choices %v and %d axes: train it again", want.Choices, want.Axes)
+	case p.TickRate < 1:
+		return errors.New("the policy needs a tick_rate: the ticks a second at which it was trained")
 	case p.Sample && p.Axes > 0:
 		return errors.New("the policy has sample set, which is only for choices")
 	case len(p.Layers) == 0:

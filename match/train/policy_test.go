@@ -3,6 +3,7 @@ package train_test
 import (
 	"bufio"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -99,26 +100,28 @@ func TestAPolicyObservesInAMatchWhatItDidInTraining(t *testing.T) {
 }
 
 // actionsOf plays a policy of one layer, whose outputs are its biases.
-func actionsOf(t *testing.T, env train.Env, more, biases string) (actions [][]float32) {
+func actionsOf(t *testing.T, env train.Env, more, activation, biases string) (actions [][]float32) {
 	env.NewAgent = func(*ecs.World) train.Agent {
 		return funcAgent{func([]float32) {}, func(action []float32) error { actions = append(actions, slices.Clone(action)); return nil }}
 	}
 	weights := strings.Repeat("[0],", strings.Count(biases, ",")) + "[0]"
-	bot, err := train.Policy("p", climbing, env, strings.NewReader(`{"format":1,"game":"climbing","env":"climber-1","observations":1,"repeat":1,`+
-		more+`,"layers":[{"activation":"linear","weights":[`+weights+`],"biases":[`+biases+`]}]}`))
+	bot, err := train.Policy("p", climbing, env, strings.NewReader(`{"format":1,"game":"climbing","env":"climber-1","observations":1,"tick_rate":30,"repeat":1,`+
+		more+`,"layers":[{"activation":"`+activation+`","weights":[`+weights+`],"biases":[`+biases+`]}]}`))
 	require.NoError(t, err)
 	_, err = match.Run(t.Context(), climbing, match.Config{Net: match.Sim, Bots: []match.Bot{bot}, Ticks: 2000})
 	require.NoError(t, err)
 	return actions
 }
 
-func TestAPolicysAxesAreClippedAndItsSamplesFollowTheSoftmax(t *testing.T) {
+func TestAPolicysAxesAreActivatedAndClippedAndItsSamplesFollowTheSoftmax(t *testing.T) {
 	env := climbingEnv
 	env.Axes = 3
-	assert.Equal(t, []float32{1, 0.25, -1}, actionsOf(t, env, `"axes":3`, "7,0.25,-7")[0])
+	assert.Equal(t, []float32{1, 0.25, -1}, actionsOf(t, env, `"axes":3`, "linear", "7,0.25,-7")[0])
+	assert.Equal(t, []float32{1, 0.25, 0}, actionsOf(t, env, `"axes":3`, "relu", "7,0.25,-7")[0])
+	assert.InDeltaSlice(t, []float32{0.7616, 0, -0.4621}, actionsOf(t, env, `"axes":3`, "tanh", "1,0,-0.5")[0], 1e-4)
 
 	env.Axes, env.Choices = 0, []int{3}
-	actions, shares := actionsOf(t, env, `"choices":[3],"sample":true`, "0,1.0986,1.7918"), make([]float64, 3)
+	actions, shares := actionsOf(t, env, `"choices":[3],"sample":true`, "linear", "0,1.0986,1.7918"), make([]float64, 3)
 	for _, action := range actions {
 		shares[int(action[0])] += 1 / float64(len(actions))
 	}
@@ -145,6 +148,10 @@ func TestAWrongPolicyIsRefusedWithItsCause(t *testing.T) {
 		`layers[1]: its activation is`: {`relu`, `gelu`},
 		"weights[0] has 2 numbers":     {`[1.0, 0.0, 0.0]`, `[1.0, 0.0]`},
 		"2 rows of weights and 1":      {`[-5.0, 9.5]`, `[-5.0]`},
+		`a bias is "null"`:             {`9.5`, `null`},
+		`is "null", not a finite`:      {`[1.0, 0.0, 0.0]`, `[1.0, null, 0.0]`},
+		"needs a tick_rate":            {`"tick_rate": 30,`, ``},
+		"UTF-16":                       {`{`, "\xff\xfe{\x00"},
 		"1e99":                         {`9.5`, `1e99`},
 		"has 4 outputs":                {`, [0.0, 1.0]], "biases": [0.0, -1.0,`, `], "biases": [-1.0,`},
 	} {
@@ -171,4 +178,15 @@ func TestAProgramThatAnswersWronglyForfeits(t *testing.T) {
 		require.NotNil(t, r.Players[0].Forfeit(), want)
 		assert.Contains(t, r.Players[0].Forfeit().Cause, want)
 	}
+}
+
+func TestAPolicyDoesNotPlayAtAnotherTickRate(t *testing.T) {
+	g := testgame.New()
+	bot, err := train.Policy("p", g.Game, g.Env(), strings.NewReader(sample(t)))
+	require.NoError(t, err)
+	r, err := match.Run(t.Context(), g.Game, match.Config{Net: match.Sim, Bots: []match.Bot{bot}, Ticks: 10, TickRate: 60, Logger: quiet})
+	for _, p := range r.Players {
+		err = errors.Join(err, p.Err)
+	}
+	assert.ErrorContains(t, err, "trained at 30 ticks a second, and this match has 60")
 }

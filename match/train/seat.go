@@ -65,7 +65,7 @@ func (s *seat) collectReward(begun bool) error {
 	if s.left {
 		return nil
 	}
-	earned := s.episode.batch.env.Reward(s.episode.server, s.peer)
+	earned := s.episode.batch.env.Reward(s.episode.server.World, s.peer)
 	if begun {
 		s.result.Reward += float32(earned - s.earned)
 	}

@@ -26,8 +26,14 @@ class GymnasiumTest(unittest.TestCase):
         for game in arena(), tag, tickwire.Game(FAULTY):
             with self.subTest(game.command), warnings.catch_warnings():
                 warnings.simplefilter("error")
-                with gymnasium.make("tickwire/Game-v0", game=game) as env:
+                with gymnasium.make("tickwire/Game-v0", game=game, render_mode=None) as env:
                     check_env(env.unwrapped)
+
+    def test_a_wrong_argument_is_named(self) -> None:
+        for flags in ["--ticks", "300"], ["--repeat=2"], ["--matches=2"], ["--agents=2"], ["--connect=x"]:
+            self.assertRaisesRegex(ValueError, "which this package sets", tickwire.Game, TAG, flags=flags)
+        self.assertRaisesRegex(TypeError, "takes a tickwire.Game", tickwire.Env, TAG)
+        self.assertRaisesRegex(ValueError, "render_mode", tickwire.Env, arena(), render_mode="human")
 
     def test_an_episode_ends_with_its_score_and_then_needs_a_reset(self) -> None:
         with tickwire.Env(tickwire.Game(TAG, bots=["jogger", "jogger"], ticks=90, repeat=7)) as env:
@@ -55,12 +61,15 @@ class GymnasiumTest(unittest.TestCase):
         self.assertEqual(ours.action_space, theirs.action_space)
         self.assertEqual(ours.observation_space, theirs.observation_space)
         self.assertEqual(plain(ours.reset(seed=5)), plain(theirs.reset(seed=5)))
+        self.assertEqual(ours.np_random.random(), np.random.default_rng(5).random())
+        self.assertEqual(plain(ours.reset(seed=np.array([4, 2, 9]))), plain(theirs.reset(seed=[4, 2, 9])))
         ours.action_space.seed(1)
         ends = 0
         for _ in range(50):
             actions = ours.action_space.sample()
             got = ours.step(actions)
             self.assertEqual(plain(got), plain(theirs.step(actions)))
+            self.assertEqual(got[1].dtype, np.float64)
             over = got[2] | got[3]
             ends += int(over.sum())
             if mode == AutoresetMode.DISABLED and over.any():

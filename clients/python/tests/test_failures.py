@@ -85,11 +85,16 @@ class FailureTest(unittest.TestCase):
         self.assertRaisesRegex(tickwire.GameError, "killed by signal 9", env.step, [0, 0])
 
     def test_a_game_that_does_not_start_names_the_cause(self) -> None:
+        sleeper = [sys.executable, "-c", "import time; time.sleep(60)"]  # it is given the mark too
         for game, words in [
             (self.game("/no/such/game"), "could not be started"),
             (self.game(ARENA, "--latency=50"), "--latency takes a time"),
             (self.game(ARENA, "--bot=nobody"), "--bot takes ace"),
-            (self.game(["sh", "-c", "sleep 60; exit"], timeout=0.2), "did not connect within 0.2 s"),
+            (self.game("true"), "did not start its train command: it ended with exit status 0"),
+            (
+                self.game(["sh", "-c", '"$0" "$@"; exit', *sleeper], timeout=0.2),
+                "did not connect within 0.2 s",
+            ),
         ]:
             self.assertRaisesRegex(tickwire.GameError, words, tickwire.Env, game)
             self.assertEqual(await_no_process_with(self.mark), [])

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from games import ARENA, TAG
+from games import ARENA, FAULTY, TAG
 
 import tickwire
 
@@ -54,7 +54,7 @@ class PolicyTest(unittest.TestCase):
             self.assertEqual(scores, {"agent": info["score"], "jogger": info["score"] - info["lead"]})
 
     def test_a_wrong_policy_is_not_saved(self) -> None:
-        spaces, good = tickwire.Spaces("tag", "runner-1", 6, (), 3), tickwire.Layer(WEIGHTS, [0, 0, 0])
+        spaces, good = tickwire.Spaces("tag", "runner-1", 6, (), 3, 30), tickwire.Layer(WEIGHTS, [0, 0, 0])
         for layer, words in [
             (good._replace(weights=np.transpose(WEIGHTS)), "shape (6, 3)"),
             (good._replace(biases=[0, np.nan, 0]), "not finite"),
@@ -62,7 +62,16 @@ class PolicyTest(unittest.TestCase):
         ]:
             with self.assertRaisesRegex(ValueError, re.escape(words)):
                 tickwire.save_policy(self.file, spaces, [layer], repeat=1)
+        with self.assertRaisesRegex(ValueError, "repeat is 0"):
+            tickwire.save_policy(self.file, spaces, [good], repeat=0)
         self.assertEqual(os.listdir(os.path.dirname(self.file)), [])
+
+    def test_a_file_has_the_tick_rate_and_the_types_that_go_reads(self) -> None:
+        with tickwire.Env(tickwire.Game(FAULTY, flags=["--tick-rate=20"])) as env:
+            layer = tickwire.Layer(np.zeros((2, env.spaces.observations)), [0, 0])
+            loose: dict[str, Any] = {"repeat": np.int64(3), "sample": 1}
+            tickwire.save_policy(self.file, env.spaces, [layer], **loose)
+        self.assertIn('"tick_rate": 20, "repeat": 3, "sample": true', Path(self.file).read_text())
 
     def test_the_example_learns_to_beat_rookie_and_its_policy_is_a_rival_in_training(self) -> None:
         command = [sys.executable, str(EXAMPLE), ARENA, "--updates=10", "--out", self.file]

@@ -44,6 +44,8 @@ class Batch:
     """
 
     def __init__(self, game: Game, matches: int, agents: int) -> None:
+        if not isinstance(game, Game):
+            raise TypeError(f"an environment takes a tickwire.Game, such as Game('./headless'), not {game!r}")
         self._game, self._matches, self._agents = game, matches, agents
         self._process: Process | None = Process(game, matches, agents)
         self.spaces = Spaces._from_json(self._process.hello)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Sequence
 from typing import Any
 
@@ -23,12 +24,13 @@ Info = dict[str, Any]
 class Env(gymnasium.Env[Floats, Any]):
     """One agent in one match. The last step's info has its "score", and its "lead" over the best rival."""
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: Game, render_mode: None = None) -> None:
+        refuse_rendering(render_mode)
         self._batch = Batch(game, 1, 1)
         self._over = False
-        self.game, self.spaces = game, self._batch.spaces
-        self.observation_space = self.spaces.observation_space()
-        self.action_space = self.spaces.action_space()
+        self.spaces = self._batch.spaces
+        self.observation_space = self.spaces._observation_space()
+        self.action_space = self.spaces._action_space()
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Floats, Info]:
         with self._batch:
@@ -53,34 +55,44 @@ class VectorEnv(gymnasium.vector.VectorEnv[Floats, Any, NDArray[Any]]):
     """Many of Env in one process, on all cores. It gives what SyncVectorEnv would, in each autoreset mode."""
 
     def __init__(
-        self, game: Game, num_envs: int, autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP
+        self,
+        game: Game,
+        num_envs: int,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        render_mode: None = None,
     ) -> None:
+        refuse_rendering(render_mode)
         self._mode = AutoresetMode(autoreset_mode)
         self._batch = Batch(game, num_envs, 1)
         self._randoms = [seeding.np_random()[0] for _ in range(num_envs)]
         self._over: Flags = np.zeros(num_envs, np.bool_)
-        self.game, self.spaces, self.num_envs = game, self._batch.spaces, num_envs
+        self.spaces, self.num_envs = self._batch.spaces, num_envs
         self.metadata = {"autoreset_mode": self._mode}
-        self.single_observation_space = self.spaces.observation_space()
-        self.single_action_space = self.spaces.action_space()
+        self.single_observation_space = self.spaces._observation_space()
+        self.single_action_space = self.spaces._action_space()
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
 
     def reset(
-        self, *, seed: int | Sequence[int | None] | None = None, options: Info | None = None
+        self,
+        *,
+        seed: int | Sequence[int | None] | NDArray[np.integer[Any]] | None = None,
+        options: Info | None = None,
     ) -> tuple[Floats, Info]:
         """Resets every match, or those of options["reset_mask"]. Match i gets seed + i, or seed[i]."""
         with self._batch:
             count = self.num_envs
             if seed is None or isinstance(seed, (int, np.integer)):
+                super().reset(seed=None if seed is None else int(seed))
                 seed = [None if seed is None else int(seed) + i for i in range(count)]
-            if len(seed) != count:
-                raise ValueError(f"there are {len(seed)} seeds for {count} matches")
+            seeds = [None if each is None else operator.index(each) for each in seed]
+            if len(seeds) != count:
+                raise ValueError(f"there are {len(seeds)} seeds for {count} matches")
             mask = np.asarray((options or {}).get("reset_mask", np.ones(count, np.bool_)))
             if mask.shape != (count,) or mask.dtype != np.bool_:
                 raise ValueError(f"reset_mask is {mask.dtype} of the shape {mask.shape}, not {count} of bool")
             self.closed = False
-            return self._reset(mask, seed).observations, {}
+            return self._reset(mask, seeds).observations, {}
 
     def _reset(self, mask: Flags, seeds: Sequence[int | None] | None = None) -> Arrays:
         chosen = {}
@@ -92,7 +104,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Floats, Any, NDArray[Any]]):
         self._over = self._over & ~mask
         return self._batch.reset(chosen)
 
-    def step(self, actions: ArrayLike) -> tuple[Floats, Floats, Flags, Flags, Info]:
+    def step(self, actions: ArrayLike) -> tuple[Floats, NDArray[np.float64], Flags, Flags, Info]:
         with self._batch:
             checked = self.spaces._check(actions, (self.num_envs,), "actions")
             was_over = self._over
@@ -108,7 +120,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Floats, Any, NDArray[Any]]):
                 if self._mode == AutoresetMode.SAME_STEP:
                     info = same_step_info(got, info, self._over)
                     observations = self._reset(self._over).observations
-            return observations, got.rewards, got.terminated, got.truncated, info
+            return observations, got.rewards.astype(np.float64), got.terminated, got.truncated, info
 
     def close_extras(self, **kwargs: Any) -> None:
         self._batch.close()
@@ -118,6 +130,11 @@ class VectorEnv(gymnasium.vector.VectorEnv[Floats, Any, NDArray[Any]]):
 
     def __exit__(self, *exception: object) -> None:
         self._batch.close()
+
+
+def refuse_rendering(render_mode: object) -> None:
+    if render_mode is not None:
+        raise ValueError(f"render_mode is {render_mode!r}: a game is headless, so it must be None")
 
 
 def final_info(got: Arrays) -> Info:

@@ -27,6 +27,14 @@ MAX_HELLO = 1 << 16
 MAX_TAIL = 8 << 10
 # The seconds that a game has to exit once its connection is closed. Then it is killed.
 EXIT_GRACE = 1.0
+# The flags that this package sets, each with what a caller gives instead.
+OWN_FLAGS = {
+    "--repeat": "use Game's repeat",
+    "--ticks": "use Game's ticks",
+    "--matches": "use VectorEnv's num_envs",
+    "--agents": "use ParallelEnv's agents",
+    "--connect": "leave it out",
+}
 
 
 class GameError(RuntimeError):
@@ -56,6 +64,9 @@ class Game:
     def __post_init__(self) -> None:
         if isinstance(self.bots, str) or isinstance(self.flags, str):
             raise TypeError("bots and flags each take a list of strings, not one string")
+        for flag in self.flags:
+            if (name := str(flag).partition("=")[0]) in OWN_FLAGS:
+                raise ValueError(f"flags has {name}, which this package sets: {OWN_FLAGS[name]}")
         if not 0 < self.timeout < math.inf:
             raise ValueError(f"timeout is {self.timeout}: it must be a number of seconds above 0")
 
@@ -123,7 +134,7 @@ class Process:
                 self._connections.append(listener.accept()[0])
             except TimeoutError:
                 if self._child.poll() is not None:
-                    self._fail_ended()
+                    self._fail_ended("did not start its train command: it ")
                 if time.monotonic() > deadline:
                     self._fail(f"did not connect within {self._timeout:g} s")
         self._connections[0].settimeout(self._timeout)
@@ -156,10 +167,11 @@ class Process:
             self._fail_ended()
         return answer
 
-    def _fail_ended(self) -> NoReturn:
+    def _fail_ended(self, prefix: str = "") -> NoReturn:
         self.close()
         status = self._child.returncode
-        self._fail(f"was killed by signal {-status}" if status < 0 else f"ended with exit status {status}")
+        how = f"was killed by signal {-status}" if status < 0 else f"ended with exit status {status}"
+        self._fail(prefix + how)
 
     def _fail(self, what: str) -> NoReturn:
         self.close()

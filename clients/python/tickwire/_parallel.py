@@ -27,12 +27,12 @@ class ParallelEnv:
     def __init__(self, game: Game, agents: int) -> None:
         self._batch = Batch(game, 1, agents)
         self._random = seeding.np_random()[0]
-        self.game, self.spaces = game, self._batch.spaces
+        self.spaces = self._batch.spaces
         self.metadata = {"name": f"tickwire_{self.spaces.game}", "render_modes": []}
         self.possible_agents = [f"agent_{i}" for i in range(agents)]
         self.agents: list[str] = []
-        self.observation_spaces = {agent: self.spaces.observation_space() for agent in self.possible_agents}
-        self.action_spaces = {agent: self.spaces.action_space() for agent in self.possible_agents}
+        self.observation_spaces = {agent: self.spaces._observation_space() for agent in self.possible_agents}
+        self.action_spaces = {agent: self.spaces._action_space() for agent in self.possible_agents}
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
 
     def observation_space(self, agent: str) -> Space[Floats]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 import json
+import operator
 import os
 import sys
 from collections.abc import Callable, Sequence
@@ -18,6 +19,8 @@ from ._spaces import Floats, Spaces
 
 POLICY_FORMAT = 1
 LINES_VERSION = 1
+# The game refuses to hold an action for more ticks.
+MAX_REPEAT = 1 << 10
 
 
 class Layer(NamedTuple):
@@ -26,6 +29,13 @@ class Layer(NamedTuple):
     weights: ArrayLike
     biases: ArrayLike
     activation: Literal["linear", "relu", "tanh"] = "linear"
+
+
+def check_repeat(repeat: int) -> int:
+    """Returns a plain int, since JSON does not take numpy's."""
+    if not 1 <= operator.index(repeat) <= MAX_REPEAT:
+        raise ValueError(f"repeat is {repeat}: it must be from 1 to {MAX_REPEAT} ticks")
+    return int(repeat)
 
 
 def save_policy(
@@ -41,6 +51,7 @@ def save_policy(
     The last layer has an output for each axis, or for each option of each choice. The bot takes the
     option with the greatest output or, with sample, draws one from their softmax.
     """
+    repeat, sample = check_repeat(repeat), bool(sample)
     saved, width = [], spaces.observations
     for i, layer in enumerate(layers):
         weights, biases = np.asarray(layer.weights, np.float32), np.asarray(layer.biases, np.float32)
@@ -76,7 +87,7 @@ def play(
     The policy is given an observation and a generator that the match's seed fixes, and returns an action.
     What it prints goes to standard error. With env, a game whose environment has another name is refused.
     """
-    answers = sys.stdout
+    answers, repeat = sys.stdout, check_repeat(repeat)
     hello = json.loads(sys.stdin.readline())
     if hello.get("protocol") != LINES_VERSION or "observations" not in hello:
         raise ValueError("this program plays as --bot NAME=agent:COMMAND, for a game of the same release")

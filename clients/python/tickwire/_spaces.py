@@ -15,25 +15,33 @@ Floats = NDArray[np.float32]
 
 @dataclass(frozen=True)
 class Spaces:
-    """A game's train.Env: its name, the size of an observation, and either choices or axes."""
+    """A game's train.Env, and the tick rate. It has either choices or axes."""
 
     game: str
     env: str
     observations: int
     choices: tuple[int, ...]
     axes: int
+    tick_rate: int
 
     @staticmethod
     def _from_json(fields: Mapping[str, Any]) -> Spaces:
         choices = tuple(fields["choices"])
-        return Spaces(fields["game"], fields["env"], fields["observations"], choices, fields["axes"])
+        return Spaces(
+            fields["game"],
+            fields["env"],
+            fields["observations"],
+            choices,
+            fields["axes"],
+            fields["tick_rate"],
+        )
 
-    def observation_space(self) -> spaces.Box:
+    def _observation_space(self) -> spaces.Box:
         """Returns a new space of finite numbers."""
         most = float(np.finfo(np.float32).max)
         return spaces.Box(-most, most, (self.observations,), np.float32)
 
-    def action_space(self) -> Space[Any]:
+    def _action_space(self) -> Space[Any]:
         """Returns a new Box for axes, Discrete for one choice, or MultiDiscrete for several."""
         if self.axes:
             return spaces.Box(-1, 1, (self.axes,), np.float32)

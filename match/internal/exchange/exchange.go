@@ -39,6 +39,7 @@ type Hello struct {
 	Observations int    `json:"observations"`
 	Choices      []int  `json:"choices"`
 	Axes         int    `json:"axes"`
+	TickRate     int    `json:"tick_rate"`
 	Matches      int    `json:"matches"`
 	Agents       int    `json:"agents"`
 }
