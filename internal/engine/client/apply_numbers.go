@@ -45,7 +45,7 @@ func (e *entity) seriesOf(part uint32) *series {
 			return s
 		}
 	}
-	e.keep().series = append(e.has().series, &series{part: part})
+	e.keep().series = append(e.keep().series, &series{part: part})
 	return e.has().series[len(e.has().series)-1]
 }
 

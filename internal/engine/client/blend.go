@@ -66,7 +66,7 @@ func (c *Client) sampleComponents(e *entity) {
 		b := e.blend(v)
 		if b == nil {
 			b = newBlend(v)
-			e.keep().blends = append(e.has().blends, b)
+			e.keep().blends = append(e.keep().blends, b)
 		}
 		b.add(e.Tick, c.doubt(e))
 	}

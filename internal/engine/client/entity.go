@@ -84,7 +84,7 @@ func (e *entity) override(v *core.Value) *override {
 	o := e.findOverride(v)
 	if o == nil {
 		o = &override{value: v}
-		e.keep().overrides = append(e.has().overrides, o)
+		e.keep().overrides = append(e.keep().overrides, o)
 	}
 	return o
 }
