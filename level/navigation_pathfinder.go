@@ -61,7 +61,7 @@ func (g *Goal) Set(points ...components.Vec3) { g.goal.Set(points...) }
 func (g *Goal) Release() { g.goal.Release() }
 
 // Next returns a point, up to a few metres along the path, that a character can walk straight to.
-// Call it in every tick. If no path is known it returns false, and [Goal.Distance] says why.
+// Call it again before the character has gone a radius. If no path is known it returns false, and [Goal.Distance] says why.
 func (g *Goal) Next(from components.Vec3) (components.Vec3, bool) { return g.goal.Next(from) }
 
 // Path appends the whole path to into: each corner, and then the end. If no path is known it returns

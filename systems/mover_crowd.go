@@ -1,11 +1,11 @@
 package systems
 
 import (
+	"cmp"
 	"slices"
+	"sort"
 
 	"github.com/tickwire/tickwire/ecs"
-	"github.com/tickwire/tickwire/internal/spatial"
-	"github.com/tickwire/tickwire/internal/spatial/grid"
 )
 
 const (
@@ -24,11 +24,17 @@ type crowd struct {
 	sorted moment
 	added  uint64
 
-	characters, obstacles []*body
-	grid                  grid.Grid
-	// widest is how far the widest character reaches sideways from its point in the grid.
+	obstacles []*body
+	// characters ascends by X.
+	characters []member
+	// widest is how far the widest character reaches sideways.
 	widest float32
-	ids    []int32
+}
+
+// member is a character, and where it was when the crowd was sorted.
+type member struct {
+	x, z float32
+	body *body
 }
 
 // crowdOf returns the crowd of the characters in some layers, up to date.
@@ -40,23 +46,21 @@ func (n *neighbours) crowdOf(w *ecs.World, layers Layers) *crowd {
 	c := n.crowds[i]
 	if now := n.bodies.now(w); c.sorted != now || c.added != n.bodies.added {
 		c.sorted, c.added = now, n.bodies.added
-		c.sort(n.bodies, 4*n.mover.Radius)
+		c.sort(n.bodies)
 	}
 	return c
 }
 
-func (c *crowd) sort(x *bodies, cellWidth float32) {
-	c.characters, c.obstacles = c.characters[:0], c.obstacles[:0]
-	c.widest = 0
-	c.grid.Reset(cellWidth)
+func (c *crowd) sort(x *bodies) {
+	c.characters, c.obstacles, c.widest = c.characters[:0], c.obstacles[:0], 0
 	for b := range x.All() {
-		if Layers(b.Collider.Layers)&c.layers == 0 {
+		if at := b.Transform.Position; Layers(b.Collider.Layers)&c.layers == 0 {
 			c.obstacles = append(c.obstacles, b)
-			continue
+		} else if isFinite(at) {
+			c.characters, c.widest = append(c.characters, member{at.X, at.Z, b}), max(c.widest, b.Collider.SideReach(b.Transform))
 		}
-		c.grid.Add(int32(len(c.characters)), b.Transform.Position, b.Transform.Position)
-		c.characters, c.widest = append(c.characters, b), max(c.widest, b.Collider.SideReach(b.Transform))
 	}
+	slices.SortFunc(c.characters, func(a, b member) int { return cmp.Compare(a.x, b.x) })
 }
 
 // tryAround is [probe.tryPresent] for a character of some radius, whose probe reaches as far as its obstacles can lie.
@@ -70,10 +74,14 @@ func (c *crowd) tryAround(p *probe, radius float32) {
 			}
 		}
 	}
-	near := spatial.Around(p.From, p.From).Grown(radius + c.widest + crowdSlack)
-	c.ids = c.grid.Query(near.Lo, near.Hi, c.ids[:0])
-	for _, id := range c.ids {
-		if b := c.characters[id]; !b.Removed() && b.Owner.entity != p.ignore {
+	at, reach := p.From, radius+c.widest+crowdSlack
+	first := sort.Search(len(c.characters), func(i int) bool { return c.characters[i].x >= at.X-reach })
+	for _, m := range c.characters[first:] {
+		dx, dz := m.x-at.X, m.z-at.Z
+		if dx > reach {
+			break
+		}
+		if b := m.body; dx*dx+dz*dz <= reach*reach && !b.Removed() && b.Owner.entity != p.ignore {
 			p.near.giveWay(p.world, b, b.Collider, b.Transform)
 		}
 	}

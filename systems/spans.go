@@ -26,7 +26,12 @@ type pastSpan struct {
 	move int
 	// swept holds the body's position in each of the ticks, and so every line between two of them.
 	swept spatial.Bounds
+	// around holds the whole collider, also on a line to an overdue sample, which leaves swept by about as much again.
+	around spatial.Bounds
 }
+
+// maxListedSpans is how many spans a trace tries one by one. Up to here that is quicker than building a grid for a few traces.
+const maxListedSpans = 256
 
 // extendSpans adds the moves from the first on to their bodies' spans, which end here if the tick is due.
 func (t *pastTick) extendSpans(first, interval int) {
@@ -36,7 +41,7 @@ func (t *pastTick) extendSpans(first, interval int) {
 		trail, here := m.body.Owner.trail, spatial.Around(m.to.Position, m.to.Position)
 		trail.swept = trail.swept.Joined(here)
 		if due {
-			t.spans.list = append(t.spans.list, pastSpan{i, trail.swept})
+			t.spans.list = append(t.spans.list, pastSpan{i, trail.swept, trail.swept.Grown(2*trail.swept.Lo.Distance(trail.swept.Hi) + m.collider.Reach())})
 			trail.swept = here
 		}
 	}
@@ -53,6 +58,18 @@ func (t *pastTick) indexSpans() *grid.Grid {
 		}
 	}
 	return &s.grid
+}
+
+// spansNear appends the places in the list of the spans in which a sweep may touch a body.
+func (t *pastTick) spansNear(s *spatial.Sweep, ids []int32) []int32 {
+	if len(t.spans.list) > maxListedSpans {
+		ids = t.indexSpans().Along(s.From, s.To, s.Reach, ids)
+	} else {
+		for i := range t.spans.list {
+			ids = append(ids, int32(i))
+		}
+	}
+	return slices.DeleteFunc(ids, func(id int32) bool { return !s.MayTouchWithin(&t.spans.list[id].around) })
 }
 
 // find returns an entity's move, or nil. Moves are in the order of kinds, and then of NetIDs.
@@ -73,14 +90,9 @@ func (r *rewind) trySpans(h *colliderHistory, like *registry.Kind) {
 	if end == nil {
 		return
 	}
-	h.ids = end.indexSpans().Along(r.From, r.To, r.Reach, h.ids[:0])
+	h.ids = end.spansNear(&r.Sweep, h.ids[:0])
 	for _, id := range h.ids {
-		span := &end.spans.list[id]
-		last := &end.moves[span.move]
-		// A line to an overdue sample leaves the span, by about as much again.
-		if !r.MayTouchWithin(&last.collider, new(span.swept.Grown(2*span.swept.Lo.Distance(span.swept.Hi)))) {
-			continue
-		}
+		last := &end.moves[end.spans.list[id].move]
 		e := last.body.Owner.net
 		if last.body.Removed() || r.samples.Interval(e.Kind.Index) != interval {
 			continue

@@ -74,8 +74,8 @@ func play(w *ecs.World, move func(me ecs.Entity) Act) {
 // target returns the nearest monster at about the bot's height, if a shot that way would hit a monster.
 func target(w *ecs.World, here components.Vec3) (at components.Vec3, ok bool) {
 	nearest := float32(shotRange)
-	for e := range monster.All(w) {
-		if p := position(w, e); max(p.Y-here.Y, here.Y-p.Y) < 1 && p.Distance(here) < nearest {
+	for e, t := range ecs.Each[components.Transform](w) {
+		if p := t.Position; max(p.Y-here.Y, here.Y-p.Y) < 1 && p.Distance(here) < nearest && monster.Is(w, e) {
 			at, nearest, ok = p, p.Distance(here), true
 		}
 	}

@@ -31,7 +31,7 @@ var (
 	navigation = sync.OnceValues(func() (*level.Navigation, error) { return keep.Navigation(mover) })
 )
 
-// searchBudget is in cells a tick. Paths from afar may lag by a second, since a monster that is near sees where its prey is.
+// searchBudget is in cells a tick. Paths from afar may lag by a few seconds, since a monster that is near sees where its prey is.
 const searchBudget = 2000
 
 // newPathfinder returns a pathfinder that leads round the lift, of which the level's triangles know nothing.

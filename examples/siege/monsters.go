@@ -10,10 +10,18 @@ import (
 	"github.com/tickwire/tickwire/systems"
 )
 
-const biteReach = 0.6 // metres from a player's centre to a monster's skin
+const (
+	biteReach = 0.6 // metres from a player's centre to a monster's skin
+	// thinkTicks is how often a monster chooses its heading. In between it goes less than its own radius.
+	thinkTicks = 3
+)
 
-// Pace is a lair's extras, and a component of the monsters that come from that lair.
-type Pace struct{ Speed float32 }
+// Monster is a lair's extras, and a component of the monsters that come from that lair.
+type Monster struct {
+	Speed   float32
+	heading components.Vec3
+	ticks   int
+}
 
 var lairs = keep.Named("lair")
 
@@ -32,11 +40,12 @@ func breed(w *ecs.World) error {
 	}
 	for range missing {
 		lair := lairs[w.Rand().IntN(len(lairs))]
-		pace, err := level.Extras[Pace](lair)
+		m, err := level.Extras[Monster](lair)
 		if err != nil {
 			return err
 		}
-		monster.Spawn(w, components.Server(), ecs.With(somewhereIn(w, lair)), ecs.With(pace), ecs.With(Health{fullHealth}),
+		m.ticks = w.Rand().IntN(thinkTicks) // so that they do not all think in one tick
+		monster.Spawn(w, components.Server(), ecs.With(somewhereIn(w, lair)), ecs.With(m), ecs.With(Health{fullHealth}),
 			ecs.With(systems.Character{}), ecs.With(mover.Collider(monsters)))
 	}
 	return nil
@@ -51,12 +60,17 @@ func chase(w *ecs.World, prey *level.Goal) {
 	prey.Set(points...)
 
 	for e := range monster.All(w) {
-		here := position(w, e)
-		next, ok := prey.Next(here)
-		if !ok { // No way leads to a player who is on a crate or on the lift.
-			next = nearest(here, points)
+		m := get[Monster](w, e)
+		m.ticks++
+		if m.ticks%thinkTicks == 0 {
+			here := position(w, e)
+			next, ok := prey.Next(here)
+			if !ok { // No path leads to a player who is on a crate or on the lift.
+				next = nearest(here, points)
+			}
+			m.heading = next.Sub(here)
 		}
-		walk(w, e, &monsterMover, next.Sub(here), get[Pace](w, e).Speed)
+		walk(w, e, &monsterMover, m.heading, m.Speed)
 	}
 }
 

@@ -68,7 +68,7 @@ func TestMonstersBiteAndTheWellHeals(t *testing.T) {
 
 	get[Health](w, me).Points = 10
 	e, _ := well.One(w)
-	get[Pace](w, beast).Speed = 0
+	get[Monster](w, beast).Speed = 0
 	put(t, m, beast, components.Vec3{Z: -22})
 	put(t, m, me, flat(position(w, e)))
 	m.Step(2 * second)

@@ -43,11 +43,10 @@ func (s *Sweep) direction() point { return pointOf(s.To).sub(pointOf(s.From)).un
 // Chooses reports whether a collider is in one of the sweep's layers.
 func (s *Sweep) Chooses(c *Collider) bool { return s.layers == 0 || c.Layers&s.layers != 0 }
 
-// MayTouchWithin is MayTouch for a collider whose centre is somewhere in a box.
-func (s *Sweep) MayTouchWithin(c *Collider, box *Bounds) bool {
-	d := c.Reach()
-	return s.Chooses(c) && box.Hi.X+d >= s.box.Lo.X && box.Lo.X-d <= s.box.Hi.X && box.Hi.Z+d >= s.box.Lo.Z && box.Lo.Z-d <= s.box.Hi.Z &&
-		box.Hi.Y+d >= s.box.Lo.Y && box.Lo.Y-d <= s.box.Hi.Y
+// MayTouchWithin reports whether the sweep's bounds reach into a box.
+func (s *Sweep) MayTouchWithin(box *Bounds) bool {
+	return box.Hi.X >= s.box.Lo.X && box.Lo.X <= s.box.Hi.X && box.Hi.Z >= s.box.Lo.Z && box.Lo.Z <= s.box.Hi.Z &&
+		box.Hi.Y >= s.box.Lo.Y && box.Lo.Y <= s.box.Hi.Y
 }
 
 // MayTouch rules out most colliders cheaply.

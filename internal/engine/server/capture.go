@@ -22,7 +22,9 @@ func (s *Server) capture(e *entity) {
 		if changed && !v.SpawnOnly {
 			e.Tick = s.now
 			s.changed.Add(e.Slot)
-			if !v.IsTransform() {
+			if v.IsTransform() {
+				e.movedAt = s.now
+			} else if v.Reaches(false) {
 				e.othersAt = s.now
 			}
 		}
@@ -64,7 +66,7 @@ func (s *Server) captureValue(e *entity, v *value) (changed bool) {
 			if v.Shapes != nil && v.Shapes[i] != nil {
 				s.noteEdit(v, i, encoded.Part(i))
 			}
-			if v.changedAt[i]+1 == s.now && !v.IsTransform() {
+			if v.changedAt[i]+1 == s.now && !v.IsTransform() && (v.Reaches(false) || s.ownerOf(&e.Entity) != nil) {
 				v.busyAt, e.busyAt = s.now, s.now
 			}
 			v.changedAt[i] = s.now

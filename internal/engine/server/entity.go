@@ -39,8 +39,9 @@ type entity struct {
 	core.Entity
 	// values has the server's record for each of Values, at the same place.
 	values []*value
-	// othersAt is the last tick in which something other than the Transform changed.
-	othersAt components.Tick
+	// movedAt is the last tick in which the Transform changed, and othersAt the last in which
+	// something else did that a peer other than the owner may see.
+	movedAt, othersAt components.Tick
 	poses
 
 	// removed is the components that it has lost in this tick, in order.

@@ -32,9 +32,9 @@ func newItem(code *motion.Code, numbers []motion.Code) item {
 	return it
 }
 
-// onlyMovedSince reports whether an entity's record from a baseline would be its Transform and nothing else.
+// onlyMovedSince reports whether an entity's record from a baseline, for a peer that does not own it, would be its Transform and nothing else.
 func (e *entity) onlyMovedSince(base components.Tick) bool {
-	return e.othersAt <= base && e.Tick > base && len(e.series) == 0 && e.streamed == nil
+	return e.othersAt <= base && e.movedAt > base && len(e.series) == 0 && e.streamed == nil
 }
 
 // addMove is the short way for such an entity, which builds no record's body. It reports false
