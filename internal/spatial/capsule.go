@@ -17,7 +17,7 @@ func (c *capsule) extent() point { return c.axis.abs().add(point{c.radius, c.rad
 
 // swept returns the region that the capsule passes through in a move.
 func (c *capsule) swept(move point) region {
-	return region{c.center.add(move.scale(0.5)), c.extent().add(move.abs().scale(0.5))}
+	return regionAround(c.center.add(move.scale(0.5)), c.extent().add(move.abs().scale(0.5)))
 }
 
 // separation is how a capsule stands to a convex shape.

@@ -81,7 +81,7 @@ func (m *Mesh) within(r region, visit func(*Triangle)) {
 		return
 	}
 	r = r.grown(contactDepth) // for the rounding to float32
-	lo, hi := r.center.sub(r.half).vec(), r.center.add(r.half).vec()
+	lo, hi := r.lo.vec(), r.hi.vec()
 	var stack [maxDepth + 1]uint32
 	for top := 0; top >= 0; top-- {
 		n := &m.nodes[stack[top]]

@@ -102,15 +102,15 @@ func (s *surroundings) gather(r region) {
 }
 
 func (s *surroundings) gatherMesh(obstacle int, m *Mesh, f *frame) {
-	r, inPlace := &s.gathered, *f == frameOf(&components.Transform{})
-	m.within(region{f.pointIn(r.center), f.extentIn(r.half)}, func(corners *Triangle) {
+	center, half, inPlace := s.gathered.center(), s.gathered.half(), *f == frame{x: point{x: 1}, y: up, z: point{z: 1}}
+	m.within(regionAround(f.pointIn(center), f.extentIn(half)), func(corners *Triangle) {
 		a, b, c := pointOf(corners[0]), pointOf(corners[1]), pointOf(corners[2])
 		if !inPlace {
 			a, b, c = f.pointOut(a), f.pointOut(b), f.pointOut(c)
 		}
 		// The box around a large, slanting triangle holds much that its plane is far from.
 		normal := b.sub(a).cross(c.sub(a))
-		if math.Abs(r.center.sub(a).dot(normal)) <= r.half.dot(normal.abs()) {
+		if math.Abs(center.sub(a).dot(normal)) <= half.dot(normal.abs()) {
 			p := s.add(obstacle)
 			p.isBox, p.triangle = false, triangle{a, b, c, normal.unit()}
 			p.bounds = p.triangle.bounds()

@@ -88,16 +88,21 @@ func (f *frame) extentOut(half point) point {
 }
 
 // region is an upright box.
-type region struct{ center, half point }
+type region struct{ lo, hi point }
 
-func (r *region) grown(by float64) region { return region{r.center, r.half.add(point{by, by, by})} }
+func regionAround(center, half point) region { return region{center.sub(half), center.add(half)} }
+
+func (r *region) center() point { return r.lo.add(r.hi).scale(0.5) }
+func (r *region) half() point   { return r.hi.sub(r.lo).scale(0.5) }
+
+func (r *region) grown(by float64) region {
+	return region{r.lo.sub(point{by, by, by}), r.hi.add(point{by, by, by})}
+}
 
 func (r *region) overlaps(s *region) bool {
-	return math.Abs(r.center.y-s.center.y) <= r.half.y+s.half.y &&
-		math.Abs(r.center.x-s.center.x) <= r.half.x+s.half.x && math.Abs(r.center.z-s.center.z) <= r.half.z+s.half.z
+	return r.hi.y >= s.lo.y && r.lo.y <= s.hi.y && r.hi.x >= s.lo.x && r.lo.x <= s.hi.x && r.hi.z >= s.lo.z && r.lo.z <= s.hi.z
 }
 
 func (r *region) holds(s *region) bool {
-	room := r.half.sub(s.half).sub(r.center.sub(s.center).abs())
-	return room.x >= 0 && room.y >= 0 && room.z >= 0
+	return r.lo.x <= s.lo.x && r.lo.y <= s.lo.y && r.lo.z <= s.lo.z && r.hi.x >= s.hi.x && r.hi.y >= s.hi.y && r.hi.z >= s.hi.z
 }

@@ -157,7 +157,7 @@ func (w *Walker) isLedge(hit *impact) bool {
 		return true
 	}
 	w.touched(capsule{center: at, radius: crestRadius}, func(p *piece) {
-		crest = crest && p.bounds.center.y+p.bounds.half.y <= at.y+Skin
+		crest = crest && p.bounds.hi.y <= at.y+Skin
 	})
 	return crest
 }

@@ -18,7 +18,7 @@ func triangleOf(t *Triangle) triangle {
 func (t *triangle) bounds() region {
 	lo := point{lesser(t.a.x, lesser(t.b.x, t.c.x)), lesser(t.a.y, lesser(t.b.y, t.c.y)), lesser(t.a.z, lesser(t.b.z, t.c.z))}
 	hi := point{greater(t.a.x, greater(t.b.x, t.c.x)), greater(t.a.y, greater(t.b.y, t.c.y)), greater(t.a.z, greater(t.b.z, t.c.z))}
-	return region{lo.add(hi).scale(0.5), hi.sub(lo).scale(0.5)}
+	return region{lo, hi}
 }
 
 // covers reports whether a point lies straight before or behind the triangle.

@@ -6,6 +6,8 @@ const (
 	// maxStrides bounds the parts, each half a radius long, into which a move on the ground is cut so
 	// that it follows stairs. A faster move takes longer strides.
 	maxStrides = 16
+	// groundProbe reaches the ground under a character that stands on a walkable slope.
+	groundProbe = 2 * Skin
 	// maxEscapes bounds the pushes out of obstacles in one step. The next step goes on with the rest.
 	maxEscapes = 4
 )
@@ -79,8 +81,9 @@ func (w *Walker) Step(s Stance, obstacles []Obstacle, push vec, gravity, seconds
 // usualRegion holds all the casts of a slow step on flat ground, or along a wall.
 func (w *Walker) usualRegion(center, move point) region {
 	distance := lesser(move.len(), w.body.radius)
-	below := w.drop(distance) / 2
-	return new(region{center.sub(up.scale(below)), w.body.extent().add(point{distance, below, distance})}).grown(Skin)
+	r := regionAround(center, w.body.extent().add(point{distance + Skin, Skin, distance + Skin}))
+	r.lo.y -= groundProbe
+	return r
 }
 
 // escape pushes a character out of what has moved into it. Each push is a cast, so it goes through nothing.
@@ -129,7 +132,7 @@ func (w *Walker) stride(from progress, move point) (progress, footing) {
 		}
 	}
 	if to.metStep {
-		_, before := w.fall(from.center, -drop)
+		_, before := w.settle(from.center, drop)
 		// A whole stride onto a low step can come down on a higher one beside it, which is then too
 		// high. A shorter stride gains the low step first.
 		for _, share := range [...]float64{1, 1.0 / 4, 1.0 / 16} {
@@ -142,11 +145,19 @@ func (w *Walker) stride(from progress, move point) (progress, footing) {
 			}
 		}
 	}
-	below, ground := w.fall(to.center, -drop)
+	below, ground := w.settle(to.center, drop)
 	if ground.held {
 		to.center = below
 	}
 	return to, ground
+}
+
+// settle is a fall of some depth that looks just under the feet first, where the ground usually is.
+func (w *Walker) settle(center point, depth float64) (point, footing) {
+	if below, ground := w.fall(center, -groundProbe); ground.held {
+		return below, ground
+	}
+	return w.fall(center, -depth)
 }
 
 // stepUp tries a stride with the capsule lifted. It holds only if it comes down on ground that is at most a step higher than before.
