@@ -17,7 +17,9 @@ func boxOf(c *Collider, at *components.Transform) box {
 	return box{frameOf(at), pointOf(c.HalfSize).abs(), float64(abs(c.Radius))}
 }
 
-func (b *box) bounds() region { return new(regionAround(b.origin, b.extentOut(b.half))).grown(b.radius) }
+func (b *box) bounds() region {
+	return new(regionAround(b.origin, b.extentOut(b.half))).grown(b.radius)
+}
 
 // offset leads from the square-edged box's nearest point to p, in the box's frame.
 func (b *box) offset(p point) point {
