@@ -21,7 +21,7 @@ type Mesh struct {
 // NewMesh copies triangles into a bounding-volume tree. A corner that is not finite is an error.
 func NewMesh(triangles [][3]components.Vec3, layers Layers) (Mesh, error) {
 	for i := range triangles {
-		if t := &triangles[i]; !isFinite(t[0]) || !isFinite(t[1]) || !isFinite(t[2]) {
+		if t := &triangles[i]; !spatial.Finite(t[0]) || !spatial.Finite(t[1]) || !spatial.Finite(t[2]) {
 			return Mesh{}, fmt.Errorf("systems: triangle %d has a corner that is not finite: %v", i, *t)
 		}
 	}
@@ -34,6 +34,3 @@ func (m Mesh) In(layers Layers) Mesh {
 	m.box.Layers = uint32(layers)
 	return m
 }
-
-// isFinite relies on zero times an infinity or a NaN being a NaN.
-func isFinite(v components.Vec3) bool { return v.Scale(0) == components.Vec3{} }

@@ -54,7 +54,7 @@ type Character struct {
 // Check returns an error that names a field which makes no sense.
 func (m *Mover) Check() error {
 	switch {
-	case !isFinite(components.Vec3{X: m.Height, Y: m.StepHeight, Z: m.Gravity}):
+	case !spatial.Finite(components.Vec3{X: m.Height, Y: m.StepHeight, Z: m.Gravity}):
 		return errors.New("systems: a Mover's Height, StepHeight and Gravity must be finite")
 	case !(m.Radius > 0 && m.Height >= 2*m.Radius):
 		return fmt.Errorf("systems: a Mover has Radius %v and Height %v: it needs a Radius above 0, and at least twice that Height", m.Radius, m.Height)
@@ -96,7 +96,7 @@ func (m *Mover) Step(w *ecs.World, e ecs.Entity) {
 	if !ok || !placed {
 		registry.Panicf("a Mover cannot step %v: spawn it with a Transform and a systems.Character", e)
 	}
-	if !isFinite(at.Position) {
+	if !spatial.Finite(at.Position) {
 		return
 	}
 	s := spatial.Stance{Center: at.Position, Velocity: limitSpeed(c.Velocity), Grounded: c.Grounded}

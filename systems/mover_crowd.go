@@ -6,6 +6,7 @@ import (
 	"sort"
 
 	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/internal/spatial"
 )
 
 const (
@@ -56,7 +57,7 @@ func (c *crowd) sort(x *bodies) {
 	for b := range x.All() {
 		if at := b.Transform.Position; Layers(b.Collider.Layers)&c.layers == 0 {
 			c.obstacles = append(c.obstacles, b)
-		} else if isFinite(at) {
+		} else if spatial.Finite(at) {
 			c.characters, c.widest = append(c.characters, member{at.X, at.Z, b}), max(c.widest, b.Collider.SideReach(b.Transform))
 		}
 	}

@@ -79,7 +79,7 @@ func (n *neighbours) add(w *ecs.World, b *body, c *spatial.Collider, at *compone
 	}
 	o := spatial.Obstacle{Collider: *c, At: *at, Platform: Layers(c.Layers)&n.mover.Platforms != 0}
 	if b.Owner.mesh != nil {
-		o.Collider, o.Mesh = spatial.Collider{}, b.Owner.mesh.tree
+		o.Mesh = b.Owner.mesh.tree
 		if o.Mesh == nil {
 			return
 		}

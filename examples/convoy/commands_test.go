@@ -1,26 +1,19 @@
 package main
 
 import (
-	"encoding/json"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/tickwire/tickwire/examples/internal/commandtest"
 	"github.com/tickwire/tickwire/match/cli"
 )
 
-// run plays a command as main would, and decodes its result.
-func run[T any](t *testing.T, line string) (result T) {
+func run[T any](t *testing.T, line string) T {
 	t.Helper()
-	var stdout, stderr strings.Builder
-	args := strings.Fields(line + " --json")
-	require.Zero(t, cli.Run(t.Context(), game, args, &stdout, &stderr, cli.Bots(driver, rider), controls), stderr.String())
-	assert.NotContains(t, stderr.String(), "level=", "nothing is logged")
-	require.NoError(t, json.Unmarshal([]byte(stdout.String()), &result))
-	return result
+	return commandtest.Run[T](t, game, line, cli.Bots(driver, rider), controls)
 }
 
 func TestBotsHitBarrelsAndConverge(t *testing.T) {

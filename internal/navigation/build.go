@@ -68,7 +68,7 @@ func (g *Grid) measure(triangles [][3]vec3) (int, error) {
 	low, high := triangles[0][0], triangles[0][0]
 	size, fragments := float64(g.size), 0.0
 	for i, t := range triangles {
-		if !finite(t[0]) || !finite(t[1]) || !finite(t[2]) {
+		if !spatial.Finite(t[0]) || !spatial.Finite(t[1]) || !spatial.Finite(t[2]) {
 			return 0, fmt.Errorf("triangle %d has a corner that is not finite", i)
 		}
 		a := vec3{X: min(t[0].X, t[1].X, t[2].X), Z: min(t[0].Z, t[1].Z, t[2].Z)}
@@ -95,8 +95,6 @@ func (g *Grid) measure(triangles [][3]vec3) (int, error) {
 	g.width, g.depth = int(width), int(depth)
 	return int(fragments * 1.05), nil
 }
-
-func finite(v vec3) bool { return v.Sub(v) == vec3{} }
 
 // findCells makes a cell on top of each run of touching fragments that has a floor and head room.
 // It returns how great a difference in height an agent can cross to or from each cell.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tickwire/tickwire/components"
+	"github.com/tickwire/tickwire/internal/spatial"
 )
 
 // maxShutDoors is what a cell's count of doors can hold. Shutting one more panics.
@@ -31,7 +32,7 @@ func (p *Planner) Door(at components.Transform, halfSize vec3) *Door {
 		d.axes[i] = axis
 		reach = reach.Add(vec3{X: abs(axis.X), Z: abs(axis.Z)}.Scale(d.halfSize[i] + p.agent.Radius))
 	}
-	if !finite(at.Position) || !finite(reach) || slices.Min(d.halfSize[:]) < 0 {
+	if !spatial.Finite(at.Position) || !spatial.Finite(reach) || slices.Min(d.halfSize[:]) < 0 {
 		panic(fmt.Sprintf("level: a door at %v has the half size %v (both must be finite, and the size not negative)", at, halfSize))
 	}
 	column := func(v, origin float32, count int) int { return int(min(max((v-origin)/p.size, 0), float32(count-1))) }

@@ -51,7 +51,7 @@ func (g *Grid) Nearest(p vec3) (vec3, bool) {
 func (t *terrain) locate(p vec3) (place, bool) {
 	const margin = visibleReach
 	fx, fz := (p.X-t.minX)/t.size, (p.Z-t.minZ)/t.size
-	if !finite(p) || min(fx, fz) < -margin || fx > float32(t.width+margin) || fz > float32(t.depth+margin) {
+	if !spatial.Finite(p) || min(fx, fz) < -margin || fx > float32(t.width+margin) || fz > float32(t.depth+margin) {
 		return place{}, false
 	}
 	x, z := int(fx+margin)-margin, int(fz+margin)-margin

@@ -92,11 +92,15 @@ func (s *surroundings) near(r *region) []piece {
 func (s *surroundings) gather(r region) {
 	s.pieces, s.gathered = s.pieces[:0], r
 	for i := range s.obstacles {
-		if o := &s.obstacles[i]; o.Mesh != nil {
+		o := &s.obstacles[i]
+		if o.Mesh != nil {
 			s.gatherMesh(i, o.Mesh, new(frameOf(&o.At)))
-		} else if b := boxOf(&o.Collider, &o.At); new(b.bounds()).overlaps(&r) {
+			continue
+		}
+		b := boxOf(&o.Collider, &o.At)
+		if bounds := b.bounds(); bounds.overlaps(&r) {
 			p := s.add(i)
-			p.isBox, p.box, p.bounds = true, b, b.bounds()
+			p.isBox, p.box, p.bounds = true, b, bounds
 		}
 	}
 }

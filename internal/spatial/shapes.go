@@ -47,6 +47,9 @@ func absVec(v vec) vec { return vec{X: abs(v.X), Y: abs(v.Y), Z: abs(v.Z)} }
 
 func finite(x float32) bool { return abs(x) <= math.MaxFloat32 }
 
+// Finite reports whether a vector has no infinity and no NaN.
+func Finite(v vec) bool { return finite(v.X) && finite(v.Y) && finite(v.Z) }
+
 func axes(v vec) [3]float32 { return [3]float32{v.X, v.Y, v.Z} }
 
 // shape is all points within a radius of a box that is centred on the origin.

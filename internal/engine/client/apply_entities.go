@@ -112,7 +112,10 @@ func (c *Client) applyOwner(e *entity, r *wire.Entity) {
 	if was, now := e.Owner, r.Owner; was != now {
 		c.noteJump(e)
 		e.SetOwner(now)
-		e.prediction, e.keep().exact, e.StepsItself = nil, nil, false
+		e.prediction, e.StepsItself = nil, false
+		if e.extras != nil {
+			e.extras.exact = nil
+		}
 		c.later(func() { c.NotifyOwner(&e.Entity, was, now) })
 	}
 	if was, now := e.Holder, r.Holder; was != now {

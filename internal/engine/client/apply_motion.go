@@ -71,11 +71,8 @@ var (
 )
 
 func (c *Client) readItem(item *motion.Item, f *session.Frame) error {
-	// The move is made in its place in the list, which takes it in at the end.
-	place, tick := len(c.moves.list), f.Stamp
-	c.moves.list = append(c.moves.list, move{id: item.ID})[:place]
-	m := &c.moves.list[:place+1][place]
-	b := c.baselinesOf(m)
+	m, tick := move{id: item.ID}, f.Stamp
+	b := c.baselinesOf(&m)
 	if b == nil || tick <= b.whole.tick {
 		return nil
 	}
@@ -97,7 +94,7 @@ func (c *Client) readItem(item *motion.Item, f *session.Frame) error {
 		return errOutOfRange
 	}
 	if len(item.Numbers) > 0 {
-		if err := c.readNumbers(m, item, tick); err != nil {
+		if err := c.readNumbers(&m, item, tick); err != nil {
 			return err
 		}
 	}
@@ -105,7 +102,8 @@ func (c *Client) readItem(item *motion.Item, f *session.Frame) error {
 	if m.entity != nil {
 		m.entity.dropOldSeries()
 	}
-	b.moved, c.moves.list = int32(place), c.moves.list[:place+1]
+	b.moved = int32(len(c.moves.list))
+	c.moves.list = append(c.moves.list, m)
 	return nil
 }
 

@@ -40,13 +40,15 @@ func (e *entity) dropOldSeries() {
 
 // seriesOf returns a part's series, which it starts if need be.
 func (e *entity) seriesOf(part uint32) *series {
-	for _, s := range e.has().series {
+	x := e.keep()
+	for _, s := range x.series {
 		if s.part == part {
 			return s
 		}
 	}
-	e.keep().series = append(e.keep().series, &series{part: part})
-	return e.has().series[len(e.has().series)-1]
+	s := &series{part: part}
+	x.series = append(x.series, s)
+	return s
 }
 
 // readNumbers decodes and keeps the numbers of an item whose baselines are there.

@@ -57,7 +57,9 @@ func (b *blendOf[T]) show(at timeline.Time, fraction float32, into unsafe.Pointe
 }
 
 func (c *Client) sampleComponents(e *entity) {
-	e.keep().blends = slices.DeleteFunc(e.has().blends, func(b blend) bool { return e.Value(b.value().Component) != b.value() })
+	if x := e.extras; x != nil {
+		x.blends = slices.DeleteFunc(x.blends, func(b blend) bool { return e.Value(b.value().Component) != b.value() })
+	}
 	for _, v := range e.Values {
 		newBlend := c.blenders[v.Component]
 		if newBlend == nil {
