@@ -24,9 +24,7 @@ type pastSpans struct {
 type pastSpan struct {
 	// move is the body's place in the tick's moves.
 	move int
-	// swept holds the body's position in each of the ticks, and so every line between two of them.
-	swept spatial.Bounds
-	// around holds the whole collider, also on a line to an overdue sample, which leaves swept by about as much again.
+	// around holds the whole collider in each of the ticks, and on a line to an overdue sample, which may stray from that path.
 	around spatial.Bounds
 }
 
@@ -41,7 +39,7 @@ func (t *pastTick) extendSpans(first, interval int) {
 		trail, here := m.body.Owner.trail, spatial.Around(m.to.Position, m.to.Position)
 		trail.swept = trail.swept.Joined(here)
 		if due {
-			t.spans.list = append(t.spans.list, pastSpan{i, trail.swept, trail.swept.Grown(2*trail.swept.Lo.Distance(trail.swept.Hi) + m.collider.Reach())})
+			t.spans.list = append(t.spans.list, pastSpan{i, trail.swept.Grown(2*trail.swept.Lo.Distance(trail.swept.Hi) + m.collider.Reach())})
 			trail.swept = here
 		}
 	}
@@ -53,8 +51,7 @@ func (t *pastTick) indexSpans() *grid.Grid {
 		s.indexed = true
 		s.grid.Reset(spatial.CellWidth(len(s.list), func(i int) *spatial.Collider { return &t.moves[s.list[i].move].collider }))
 		for i, span := range s.list {
-			box := span.swept.Grown(t.moves[span.move].collider.Reach())
-			s.grid.Add(int32(i), box.Lo, box.Hi)
+			s.grid.Add(int32(i), span.around.Lo, span.around.Hi)
 		}
 	}
 	return &s.grid

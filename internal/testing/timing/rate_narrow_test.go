@@ -59,13 +59,17 @@ func TestASlowKindsUpdateThatFindsNoRoomLeavesInTheNextSends(t *testing.T) {
 // The targets dart about, so a line to an overdue sample is far from one to the tick that was due.
 func TestShotsFollowTheLinesDrawnToOverdueUpdates(t *testing.T) {
 	const shots = 400
-	for _, sendRate := range []int{60, 20} {
+	// With many bystanders a trace finds the targets through a grid.
+	for _, c := range []struct{ sendRate, bystanders int }{{60, 0}, {20, 0}, {60, 300}} {
 		g := newWalk(t)
 		dart := replica.DeclareKind(g.schema, "Dart", replica.Interpolated, replica.UpdateRate(freightRate))
 		replica.Declare[Freight](g.schema, "Freight")
 		shoot := rpc.Message[components.Vec3](g.schema, "Shoot", rpc.Reliable)
-		targets := g.startAt(sendRate, narrow).addFreighters(dart)
+		targets := g.startAt(c.sendRate, narrow).addFreighters(dart)
 		w, random := g.Server.World, rand.New(rand.NewPCG(1, 0))
+		for range c.bystanders {
+			dart.Spawn(w, components.Server(), ecs.With(components.At(components.Vec3{Y: 100})), ecs.With(systems.Sphere(0.05, 1)))
+		}
 		g.eachTick(func() {
 			for _, e := range targets {
 				at := &fixture.Get[components.Transform](t, w, e).Position
@@ -89,7 +93,6 @@ func TestShotsFollowTheLinesDrawnToOverdueUpdates(t *testing.T) {
 		g.Until(func() bool { return arrived == shots })
 		// A trace looks for a body only near the bounds of its path between two due ticks, and a
 		// line to an overdue sample can stray further. docs/timing.md has this limit.
-		t.Logf("%d of %d shots hit at %d sends a second", hits, shots, sendRate)
-		assert.GreaterOrEqual(t, hits, shots*99/100, "at %d sends a second", sendRate)
+		assert.Equal(t, shots, hits, "with %+v", c)
 	}
 }
