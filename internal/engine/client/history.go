@@ -2,6 +2,7 @@ package client
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/internal/engine/core"
@@ -10,8 +11,12 @@ import (
 	"github.com/tickwire/tickwire/internal/protocol/wire"
 )
 
-// historyTicks covers the baselines of any item that can itself still become a baseline.
-const historyTicks = 2 * (motion.MaxAge + 1)
+const (
+	// orderlyTicks covers the baselines of any item that comes in its turn.
+	orderlyTicks = motion.MaxAge + 1
+	// historyTicks covers those of any overtaken item that can itself still become a baseline.
+	historyTicks = 2 * orderlyTicks
+)
 
 // blockColumns is how many entities share a block of the history.
 const blockColumns = 16
@@ -19,11 +24,15 @@ const blockColumns = 16
 // history is the poses that the items of Motion sections have had. It has a row for each recent
 // tick and a column for each moving entity, so that one frame reads and writes few lines of cache.
 type history struct {
-	blocks []*[historyTicks][blockColumns]packedPose
+	blocks [][]row
+	// deep is set once a block has historyTicks rows. Until then it has orderlyTicks.
+	deep bool
 	// columns counts those handed out, and free lists the ones of despawned entities.
 	columns int32
 	free    []int32
 }
+
+type row [blockColumns]packedPose
 
 // packedPose is three axes of 24 bits, which hold any valid count of steps, and the rotation.
 type packedPose [13]byte
@@ -71,8 +80,28 @@ func (b *baselines) restart(kind *registry.Kind, r *wire.Entity, tick components
 }
 
 func (h *history) at(column int32, tick components.Tick) *packedPose {
-	i := uint32(column - 1)
-	return &h.blocks[i/blockColumns][tick%historyTicks][i%blockColumns]
+	i, r := uint32(column-1), tick%orderlyTicks
+	if h.deep {
+		r = tick % historyTicks
+	}
+	return &h.blocks[i/blockColumns][r][i%blockColumns]
+}
+
+// deepen makes room for the baselines of overtaken items. It must come before the frame that overtakes.
+func (h *history) deepen() {
+	if !h.deep {
+		h.deep = true
+		for i, rows := range h.blocks {
+			h.blocks[i] = slices.Repeat(rows, historyTicks/orderlyTicks) // each tick's new row then has its pose
+		}
+	}
+}
+
+func (h *history) rows() int {
+	if h.deep {
+		return historyTicks
+	}
+	return orderlyTicks
 }
 
 // find reports whether the baseline of some age before a tick is there. One of age 0 is not needed.
@@ -83,7 +112,7 @@ func (h *history) find(b *baselines, tick components.Tick, age uint8, into *moti
 	case tick <= b.whole.tick:
 		*into = b.whole.Pose
 		return tick == b.whole.tick
-	case b.newest-tick >= historyTicks || b.known>>(b.newest-tick)&1 == 0:
+	case b.known>>(b.newest-tick)&1 == 0:
 		return false
 	}
 	h.at(b.column, tick).get(into)
@@ -98,7 +127,7 @@ func (h *history) add(b *baselines, tick components.Tick, pose *motion.Pose) {
 	if tick > b.newest {
 		b.newest, b.known = tick, b.known<<(tick-b.newest)
 	}
-	b.known |= 1 << (b.newest - tick)
+	b.known = (b.known | 1<<(b.newest-tick)) & (1<<h.rows() - 1)
 	h.at(b.column, tick).set(pose)
 }
 
@@ -108,7 +137,7 @@ func (h *history) claim() (column int32) {
 		return column
 	}
 	if h.columns%blockColumns == 0 {
-		h.blocks = append(h.blocks, new([historyTicks][blockColumns]packedPose))
+		h.blocks = append(h.blocks, make([]row, h.rows()))
 	}
 	h.columns++
 	return h.columns

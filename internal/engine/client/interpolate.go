@@ -31,7 +31,14 @@ type sampling struct {
 }
 
 func (c *Client) noteLoss(f *session.Frame) {
-	if f.Commit || f.Seq <= c.lastSeq {
+	if f.Commit {
+		return
+	}
+	// A missing datagram may yet come, and an early one comes again.
+	if f.Seq != c.lastSeq+1 || f.Early {
+		c.moves.history.deepen()
+	}
+	if f.Seq <= c.lastSeq {
 		return
 	}
 	if f.Seq > c.lastSeq+1 {

@@ -18,6 +18,7 @@ import (
 	"github.com/tickwire/tickwire/internal/protocol/wire"
 	"github.com/tickwire/tickwire/internal/transport/pipe"
 	"github.com/tickwire/tickwire/netsys"
+	"github.com/tickwire/tickwire/netsys/replica"
 )
 
 // joinImpostor returns a client of the yard, and the end of its connection on which a test plays the server.
@@ -87,4 +88,40 @@ func TestMotionFromABaselineThatTheClientLacksIsAnError(t *testing.T) {
 	datagram := wire.AppendDatagram(nil, wire.Header{Seq: 1, Stamp: 9, Gate: 2}, &wire.Sections{wire.Motion: w.AppendTo(nil)})
 	require.NoError(t, server.Send(nil, [][]byte{datagram}))
 	assert.ErrorContains(t, c.Step(), "malformed: tick 9: the motion of entity 1 names a baseline that the client lacks")
+}
+
+// A client keeps a shorter history until its link first reorders, which must lose it nothing.
+func TestTheFirstOvertakenItemFindsTheOldestBaselineThatItMayName(t *testing.T) {
+	poseAt := func(tick components.Tick) motion.Pose { return motion.Pose{Position: [3]int32{int32(tick * tick)}} }
+	transform := registry.Of(yard).Kinds[0].Transform
+	rotation := motion.Of(transform.Parts, transform.Neutral).Rotation
+	for late := components.Tick(30); late < 30+2*(motion.MaxAge+1); late++ {
+		c, server := joinImpostor(t, 1)
+		spawn := wire.Sections{wire.Entities: wire.AppendEntity(nil, &wire.Entity{ID: 1, Components: []wire.Component{{Bytes: transform.Neutral}}})}
+		require.NoError(t, server.Send(wire.AppendCommit(nil, wire.Header{Stamp: 2}, &spawn), nil))
+		send := func(tick components.Tick, age uint8) {
+			pose, from := poseAt(tick), motion.Baselines{Ages: motion.Ages{Newer: age}, NewerPose: poseAt(tick - components.Tick(age))}
+			pose.Rotation, from.NewerPose.Rotation = rotation, rotation
+			code := motion.Absolute(pose)
+			if age > 0 {
+				code = motion.Steady(pose, &from)
+			}
+			var w motion.Writer
+			w.Reset()
+			w.Add(1, &code, nil)
+			header := wire.Header{Seq: uint32(tick - 2), Stamp: tick, Gate: 2}
+			require.NoError(t, server.Send(nil, [][]byte{wire.AppendDatagram(nil, header, &wire.Sections{wire.Motion: w.AppendTo(nil)})}))
+			require.NoError(t, c.Step())
+		}
+		last := late + motion.MaxAge
+		for tick := components.Tick(3); tick < last; tick++ {
+			if tick != late {
+				send(tick, 0)
+			}
+		}
+		send(late, motion.MaxAge)
+		send(last, motion.MaxAge)
+		e, _ := replica.Resolve(c.World, 1)
+		require.InDelta(t, float32(poseAt(last).Position[0])/100, valueOf[components.Transform](c.World, e).Position.X, 0.001)
+	}
 }
