@@ -90,6 +90,12 @@ func badFiles() []badFile {
 		{"not finite", nodes(`[{"children":[1],"scale":[1e300,1,1]},{"name":"a","scale":[1e300,1,1]}]`)},
 		{"not finite", document{"nodes": `[{"mesh":0,"extras":{"collision":0}}]`, "buffers": embedded(slices.Concat(nan, triangleBytes[4:]))}.bytes()},
 		{"is not a quaternion of length 1", nodes(`[{"mesh":0,"rotation":[0,1,0,1]}]`)},
+		{"instance 0: its rotation [0 0 0 0] is not a quaternion", document{
+			"nodes":     `[{"mesh":0,"extensions":{"EXT_mesh_gpu_instancing":{"attributes":{"ROTATION":2}}}}]`,
+			"accessors": list(positionsAccessor, indicesAccessor, `{"bufferView":0,"componentType":5126,"count":1,"type":"VEC4"}`),
+		}.bytes()},
+		{"ends in the row [10 20 30 1]", nodes(`[{"mesh":0,"matrix":[1,0,0,10, 0,1,0,20, 0,0,1,30, 0,0,0,1]}]`)},
+		{"both a matrix and a translation", nodes(`[{"mesh":0,"matrix":[1,0,0,0, 0,1,0,0, 0,0,1,0, 0,0,0,1],"translation":[10,0,0]}]`)},
 		{"past the limit of 100000 m", nodes(`[{"mesh":0,"translation":[99999,0,0]}]`)},
 		{"past the limit of 100000 m", nodes(`[{"name":"a","translation":[0,-100001,0]}]`)},
 
@@ -122,6 +128,12 @@ func TestBadFiles(t *testing.T) {
 			assert.ErrorContains(t, err, bad.cause)
 		})
 	}
+}
+
+func TestAMatrixMayBeRoundedAndComeWithDefaults(t *testing.T) {
+	l := document{"nodes": `[{"mesh":0,"matrix":[1,0,0,1e-9, 0,1,0,0, 0,0,1,0, 0,7,0,0.99999994],"scale":[1,1,1]}]`}.load(t)
+	lo, _ := l.Bounds()
+	assert.EqualValues(t, 7, lo.Y)
 }
 
 func TestAFileCutAnywhereSaysSo(t *testing.T) {

@@ -139,6 +139,14 @@ func (p pose) matrix() matrix {
 	}
 }
 
+// checkRotation refuses a quaternion whose length would distort what it turns.
+func checkRotation(q [4]float64) error {
+	if math.Abs(vector(q[:3]).dot(vector(q[:3]))+float64(q[3]*q[3])-1) > 0.02 {
+		return fmt.Errorf("its rotation %v is not a quaternion of length 1", q)
+	}
+	return nil
+}
+
 // local returns a node's transform within its parent.
 func (n *node) local() (matrix, error) {
 	p := restPose
@@ -161,11 +169,14 @@ func (n *node) local() (matrix, error) {
 		}
 	}
 	if len(n.Matrix) == 0 {
-		// Any other length would scale the node.
-		if q := p.rotation; math.Abs(q[0]*q[0]+q[1]*q[1]+q[2]*q[2]+q[3]*q[3]-1) > 0.02 {
-			return matrix{}, fmt.Errorf("its rotation %v is not a quaternion of length 1", q)
-		}
-		return p.matrix(), nil
+		return p.matrix(), checkRotation(p.rotation)
+	}
+	if p != restPose {
+		return matrix{}, errors.New("it has both a matrix and a translation, rotation or scale, which glTF forbids")
+	}
+	// A matrix that was written row by row has its translation here, where it would be lost.
+	if max(math.Abs(m[3]), math.Abs(m[7]), math.Abs(m[11]), math.Abs(m[15]-1)) > 1e-4 {
+		return matrix{}, fmt.Errorf("its matrix ends in the row [%v %v %v %v], not [0 0 0 1]: write it column by column", m[3], m[7], m[11], m[15])
 	}
 	return matrix{vector(m[0:3]), vector(m[4:7]), vector(m[8:11]), vector(m[12:15])}, nil
 }

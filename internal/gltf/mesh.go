@@ -220,6 +220,13 @@ func (r *reader) copies(n *node) (copies, error) {
 		return c, fmt.Errorf("the level has more than %d instances", maxInstances)
 	}
 	r.instances += c.count
+	for i := 0; c.rotation != nil && i < c.count; i++ {
+		var q [4]float64
+		c.rotation.read(i, q[:])
+		if err := checkRotation(q); err != nil {
+			return c, fmt.Errorf("instance %d: %w", i, err)
+		}
+	}
 	return c, nil
 }
 
