@@ -125,15 +125,43 @@ func (e *playedError) Is(target error) bool {
 }
 
 func (e *playedError) As(target any) bool {
-	goType, doubtful := TypeOf(target), reflect.TypeOf(target).Elem().Kind() == reflect.Interface
+	into := reflect.ValueOf(target).Elem()
+	goType, doubtful := TypeOf(target), into.Kind() == reflect.Interface
 	for _, c := range e.causes {
-		if c.goType == goType && string(c.json) != "null" && json.Unmarshal(c.json, target) == nil {
+		if c.goType != goType {
+			continue
+		}
+		decoded := reflect.New(into.Type()) // a failure must leave the target as it was
+		if string(c.json) != "null" && json.Unmarshal(c.json, decoded.Interface()) == nil {
+			if isLossy(into.Type(), map[reflect.Type]bool{}) {
+				e.warn(fmt.Sprintf("errors.As found a %s in an error of work off the tick, which may not have survived JSON whole", goType))
+			}
+			into.Set(decoded.Elem())
 			return true
 		}
-		doubtful = doubtful || c.goType == goType
+		doubtful = true
 	}
 	if doubtful {
 		e.warn(fmt.Sprintf("errors.As looked for a %s in an error of work off the tick, which the recording cannot give", goType))
 	}
 	return false
+}
+
+// isLossy reports whether a type has a part that JSON leaves out, or gives back as another type.
+func isLossy(t reflect.Type, seen map[reflect.Type]bool) bool {
+	if seen[t] {
+		return false
+	}
+	seen[t] = true
+	switch t.Kind() {
+	case reflect.Pointer, reflect.Slice, reflect.Array, reflect.Map:
+		return isLossy(t.Elem(), seen)
+	case reflect.Struct:
+		for f := range t.Fields() {
+			if !f.IsExported() || f.Tag.Get("json") == "-" || isLossy(f.Type, seen) {
+				return true
+			}
+		}
+	}
+	return t.Kind() == reflect.Interface
 }
