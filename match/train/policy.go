@@ -1,8 +1,6 @@
 package train
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -10,13 +8,6 @@ import (
 
 	"github.com/tickwire/tickwire"
 	"github.com/tickwire/tickwire/match"
-)
-
-const (
-	policyFormat = 1
-	// maxPolicyFile holds about three million weights, more than a bot can multiply in each tick.
-	// A larger file is refused.
-	maxPolicyFile = 64 << 20
 )
 
 // policyFile is a policy as docs/training.md describes it.
@@ -55,30 +46,6 @@ func Policy(name string, game tickwire.Game, env Env, file io.Reader) (match.Bot
 		})
 		return nil
 	}}, nil
-}
-
-func readPolicy(file io.Reader) (*policyFile, error) {
-	text, err := io.ReadAll(io.LimitReader(file, maxPolicyFile+1))
-	if err != nil {
-		return nil, err
-	}
-	if len(text) > maxPolicyFile {
-		return nil, fmt.Errorf("the policy is over %d MiB", maxPolicyFile>>20)
-	}
-	if bytes.HasPrefix(text, []byte{0xFF, 0xFE}) || bytes.HasPrefix(text, []byte{0xFE, 0xFF}) {
-		return nil, errors.New("the policy is in UTF-16: save it as UTF-8")
-	}
-	var p policyFile
-	err = json.Unmarshal(bytes.TrimPrefix(text, []byte("\uFEFF")), &p)
-	switch {
-	case p.Format > policyFormat:
-		return nil, fmt.Errorf("the policy is in format %d, and this build reads up to %d: use a newer build", p.Format, policyFormat)
-	case err != nil:
-		return nil, fmt.Errorf("it is not a policy as tickwire.save_policy writes them: %w", err)
-	case p.Format < 1:
-		return nil, errors.New("it is not a policy as tickwire.save_policy writes them: it has no format")
-	}
-	return &p, nil
 }
 
 func (p *policyFile) check(want spaces) error {

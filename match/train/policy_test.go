@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -153,12 +154,42 @@ func TestAWrongPolicyIsRefusedWithItsCause(t *testing.T) {
 		"needs a tick_rate":            {`"tick_rate": 30,`, ``},
 		"UTF-16":                       {`{`, "\xff\xfe{\x00"},
 		"1e99":                         {`9.5`, `1e99`},
-		"has 4 outputs":                {`, [0.0, 1.0]], "biases": [0.0, -1.0,`, `], "biases": [-1.0,`},
+		`it starts with "PK`:           {`{`, "PK\x03\x04"},
+		`has "NaN, `:                   {`-5.0`, `NaN`},
+		`has "Infinity, `:              {`-5.0`, `-Infinity`},
+		"line 2 is not valid JSON":     {`"repeat": 2,`, "\n,"},
+		"repeat cannot be a JSON number 2.0: it takes a whole number": {`"repeat": 2`, `"repeat": 2.0`},
+		": observations cannot be a JSON string":                      {`"observations": 3`, `"observations": "3"`},
+		"weights cannot be a JSON number: it takes a list":            {`[[1.0, 0.0, 0.0], `, `[1.0, `},
+		"has 4 outputs": {`, [0.0, 1.0]], "biases": [0.0, -1.0,`, `], "biases": [-1.0,`},
 	} {
 		assert.ErrorContains(t, read(strings.NewReader(strings.Replace(sample(t), change[0], change[1], 1))), want)
 	}
 	assert.ErrorContains(t, read(endless{}), "over 64 MiB")
 	assert.NoError(t, read(strings.NewReader("\uFEFF"+sample(t))))
+}
+
+func TestAPolicyCutAnywhereSaysSo(t *testing.T) {
+	g, whole := testgame.New(), strings.TrimSpace(sample(t))
+	for n := range len(whole) {
+		_, err := train.Policy("p", g.Game, g.Env(), strings.NewReader(whole[:n]))
+		require.Regexp(t, "it is (empty|cut short)", err, whole[:n])
+	}
+}
+
+func TestAPolicyOfTinyEntriesIsRefusedBeforeItIsDecoded(t *testing.T) {
+	g := testgame.New()
+	for _, file := range []string{
+		`{"game":"\"[[[[[[","layers":[` + strings.Repeat("0,", 1<<21) + `0]}`,
+		`{"layers":[{"weights":[` + strings.Repeat("[],", 1<<21) + `[]]}]}`,
+	} {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		_, err := train.Policy("p", g.Game, g.Env(), strings.NewReader(file))
+		runtime.ReadMemStats(&after)
+		assert.ErrorContains(t, err, "more than 1048576 layers, rows and biases")
+		assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(10*len(file)))
+	}
 }
 
 func TestAProgramThatAnswersWronglyForfeits(t *testing.T) {
