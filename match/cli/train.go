@@ -81,9 +81,13 @@ func (a *app) runTrain(ctx context.Context, c *trainOptions) (err error) {
 		}
 	}
 	config.Links, config.Settings, config.Logger = simLinks(c.link, config.Ticks), c.settings.overrides(), a.log
+	// The least batch fails only for a fault of the game's Env. Any other refusal is of the flags.
+	if _, err := train.NewBatch(a.game, env, train.Config{}); err != nil {
+		return err
+	}
 	batch, err := train.NewBatch(a.game, env, config)
 	if err != nil {
-		return err
+		return usageError{err}
 	}
 	conn, err := (&net.Dialer{Timeout: maxLearnerDial}).DialContext(ctx, "tcp", c.learner)
 	if err != nil {

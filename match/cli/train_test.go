@@ -105,6 +105,8 @@ func TestTrainEndsAtARequestThatIsWrong(t *testing.T) {
 
 func TestAWrongPolicyOrTrainCommandIsAUsageError(t *testing.T) {
 	call(t, "train").failsWith(t, 2, "--connect is required")
+	call(t, "train --connect 127.0.0.1:1 --repeat 2000").failsWith(t, 2, "repeat is 2000")
+	call(t, "train --connect 127.0.0.1:1 --matches 70000").failsWith(t, 2, "more than 65536 players")
 	call(t, "match --bot p=policy:no-such.json").failsWith(t, 2, "--bot p:", "no-such.json")
 	call(t, "tournament --bot walker --bot p=policy:train.go").failsWith(t, 2, "train.go: it is not a policy")
 	call(t, "match --bot p=p.json").failsWith(t, 2, "p=policy:FILE")
