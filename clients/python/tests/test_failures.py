@@ -1,4 +1,5 @@
 import contextlib
+import gc
 import io
 import os
 import re
@@ -7,7 +8,9 @@ import signal
 import subprocess
 import sys
 import unittest
+from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import numpy as np
 from games import ARENA, FAULTY, TAG, await_no_process_with, on_linux, processes_with
@@ -98,6 +101,29 @@ class FailureTest(unittest.TestCase):
         ]:
             self.assertRaisesRegex(tickwire.GameError, words, tickwire.Env, game)
             self.assertEqual(await_no_process_with(self.mark), [])
+
+    def test_a_vector_that_does_not_start_has_no_second_error_when_it_is_collected(self) -> None:
+        unraisable: list[object] = []
+        with mock.patch.object(sys, "unraisablehook", unraisable.append):
+            self.assertRaises(tickwire.GameError, tickwire.VectorEnv, self.game("/no/such/game"), 2)
+            gc.collect()
+        self.assertEqual(unraisable, [])
+
+    def test_a_path_in_the_present_folder_is_not_looked_for_on_the_path(self) -> None:
+        self.addCleanup(os.chdir, os.getcwd())
+        os.chdir(Path(FAULTY).parent)
+        commands: list[Any] = [Path("./faulty"), [Path("./faulty")]]
+        for command in commands:
+            with tickwire.Env(tickwire.Game(command)) as env:
+                self.assertEqual(env.spaces.choices, (2,))
+
+    def test_no_flag_or_bot_is_lost(self) -> None:
+        loose: Any = ["--tick-rate", 20]
+        with tickwire.Env(tickwire.Game(FAULTY, flags=loose)) as env:
+            self.assertEqual(env.spaces.tick_rate, 20)
+        for name in "flags", "bots":
+            once: dict[str, Any] = {name: map(str, loose)}
+            self.assertRaisesRegex(TypeError, f"{name} takes a list", tickwire.Game, FAULTY, **once)
 
     def test_what_a_game_prints_goes_to_standard_error(self) -> None:
         with tickwire.Env(self.game(FAULTY)) as quiet, tickwire.Env(

@@ -59,12 +59,20 @@ class PolicyTest(unittest.TestCase):
             (good._replace(weights=np.transpose(WEIGHTS)), "shape (6, 3)"),
             (good._replace(biases=[0, np.nan, 0]), "not finite"),
             (tickwire.Layer(WEIGHTS[:2], [0, 0]), "must have 3 outputs"),
+            (tickwire.Layer(np.zeros((0, 6)), []), "layers[0] has no outputs"),
         ]:
             with self.assertRaisesRegex(ValueError, re.escape(words)):
                 tickwire.save_policy(self.file, spaces, [layer], repeat=1)
         with self.assertRaisesRegex(ValueError, "repeat is 0"):
             tickwire.save_policy(self.file, spaces, [good], repeat=0)
         self.assertEqual(os.listdir(os.path.dirname(self.file)), [])
+
+    def test_a_policy_that_the_game_would_refuse_as_too_large_replaces_no_file(self) -> None:
+        Path(self.file).write_text("the last good one")
+        spaces = tickwire.Spaces("x" * (64 << 20), "runner-1", 6, (), 3, 30)  # quicker to write than weights
+        with self.assertRaisesRegex(ValueError, "at most 64 MiB"):
+            tickwire.save_policy(self.file, spaces, [tickwire.Layer(WEIGHTS, [0, 0, 0])], repeat=1)
+        self.assertEqual(Path(self.file).read_text(), "the last good one")
 
     def test_a_file_has_the_tick_rate_and_the_types_that_go_reads(self) -> None:
         with tickwire.Env(tickwire.Game(FAULTY, flags=["--tick-rate=20"])) as env:

@@ -123,7 +123,8 @@ class VectorEnv(gymnasium.vector.VectorEnv[Floats, Any, NDArray[Any]]):
             return observations, got.rewards.astype(np.float64), got.terminated, got.truncated, info
 
     def close_extras(self, **kwargs: Any) -> None:
-        self._batch.close()
+        if hasattr(self, "_batch"):  # Gymnasium also closes an environment whose game did not start
+            self._batch.close()
 
     def __enter__(self) -> VectorEnv:
         return self

@@ -16,7 +16,7 @@ import sys
 import threading
 import time
 import weakref
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, NoReturn
 
@@ -62,8 +62,10 @@ class Game:
     timeout: float = 60.0
 
     def __post_init__(self) -> None:
-        if isinstance(self.bots, str) or isinstance(self.flags, str):
-            raise TypeError("bots and flags each take a list of strings, not one string")
+        # An iterator would be used up before the game starts, or starts again.
+        for field, words in ("bots", self.bots), ("flags", self.flags):
+            if isinstance(words, (str, Iterator)):
+                raise TypeError(f"{field} takes a list of strings, not one string or an iterator")
         for flag in self.flags:
             if (name := str(flag).partition("=")[0]) in OWN_FLAGS:
                 raise ValueError(f"flags has {name}, which this package sets: {OWN_FLAGS[name]}")
@@ -71,9 +73,11 @@ class Game:
             raise ValueError(f"timeout is {self.timeout}: it must be a number of seconds above 0")
 
     def _argv(self) -> list[str]:
-        command = [os.fspath(self.command)] if isinstance(self.command, (str, os.PathLike)) else self.command
+        program, *words = [self.command] if isinstance(self.command, (str, os.PathLike)) else self.command
+        if not isinstance(program, str):  # Path("./game") drops its dot, and "game" is looked for on PATH
+            program = os.path.join(os.curdir, program)
         own = [f"--repeat={self.repeat}", f"--ticks={self.ticks}", *(f"--bot={bot}" for bot in self.bots)]
-        return [*command, "train", *self.flags, *own]
+        return [program, *map(str, words), "train", *map(str, self.flags), *own]
 
 
 class Output(threading.Thread):

@@ -21,6 +21,8 @@ POLICY_FORMAT = 1
 LINES_VERSION = 1
 # The game refuses to hold an action for more ticks.
 MAX_REPEAT = 1 << 10
+# The game refuses a larger policy, so none is saved.
+MAX_POLICY_FILE = 64 << 20
 
 
 class Layer(NamedTuple):
@@ -60,6 +62,8 @@ def save_policy(
                 f"layers[{i}] has weights of the shape {weights.shape} and biases of {biases.shape},"
                 f" not (outputs, {width}) and (outputs,)"
             )
+        if len(biases) == 0:
+            raise ValueError(f"layers[{i}] has no outputs")
         if not (np.isfinite(weights).all() and np.isfinite(biases).all()):
             raise ValueError(f"layers[{i}] has a number that is not finite")
         if layer.activation not in ("linear", "relu", "tanh"):
@@ -71,9 +75,15 @@ def save_policy(
     if sample and spaces.axes:
         raise ValueError("sample is only for choices, and this game has axes")
     policy = {"format": POLICY_FORMAT, **dataclasses.asdict(spaces), "repeat": repeat, "sample": sample}
+    data = (json.dumps({**policy, "layers": saved}) + "\n").encode()
+    if len(data) > MAX_POLICY_FILE:
+        raise ValueError(
+            f"the policy takes {len(data):,} bytes, and a game reads at most {MAX_POLICY_FILE >> 20} MiB:"
+            " use smaller layers, or tickwire.play"
+        )
     draft = Path(f"{os.fspath(path)}.{os.getpid()}.new")
     try:
-        draft.write_text(json.dumps({**policy, "layers": saved}) + "\n", encoding="utf-8")
+        draft.write_bytes(data)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
