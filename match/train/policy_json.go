@@ -8,6 +8,9 @@ import (
 	"io"
 	"reflect"
 	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 const (
@@ -21,17 +24,13 @@ const (
 )
 
 func readPolicy(file io.Reader) (*policyFile, error) {
-	text, err := io.ReadAll(io.LimitReader(file, maxPolicyFile+1))
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxPolicyFile+1))
 	if err != nil {
 		return nil, err
 	}
 	if len(text) > maxPolicyFile {
 		return nil, fmt.Errorf("the policy is over %d MiB", maxPolicyFile>>20)
 	}
-	if bytes.HasPrefix(text, []byte{0xFF, 0xFE}) || bytes.HasPrefix(text, []byte{0xFE, 0xFF}) {
-		return nil, errors.New("the policy is in UTF-16: save it as UTF-8")
-	}
-	text = bytes.TrimPrefix(text, []byte("\uFEFF"))
 	if bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) && countParts(text) > maxPolicyParts {
 		return nil, fmt.Errorf("the policy has more than %d layers, rows and biases", maxPolicyParts)
 	}

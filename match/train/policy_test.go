@@ -15,6 +15,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding/unicode"
 
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/match"
@@ -152,7 +153,6 @@ func TestAWrongPolicyIsRefusedWithItsCause(t *testing.T) {
 		`a bias is "null"`:             {`9.5`, `null`},
 		`is "null", not a finite`:      {`[1.0, 0.0, 0.0]`, `[1.0, null, 0.0]`},
 		"needs a tick_rate":            {`"tick_rate": 30,`, ``},
-		"UTF-16":                       {`{`, "\xff\xfe{\x00"},
 		"1e99":                         {`9.5`, `1e99`},
 		`it starts with "PK`:           {`{`, "PK\x03\x04"},
 		`has "NaN, `:                   {`-5.0`, `NaN`},
@@ -167,6 +167,9 @@ func TestAWrongPolicyIsRefusedWithItsCause(t *testing.T) {
 	}
 	assert.ErrorContains(t, read(endless{}), "over 64 MiB")
 	assert.NoError(t, read(strings.NewReader("\uFEFF"+sample(t))))
+	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(sample(t))
+	require.NoError(t, err)
+	assert.NoError(t, read(strings.NewReader(wide)))
 }
 
 func TestAPolicyCutAnywhereSaysSo(t *testing.T) {
