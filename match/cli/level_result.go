@@ -54,7 +54,7 @@ func (r levelResult) print(w io.Writer, path string) {
 	printFact(w, "hash", "%s", r.Hash)
 	printFact(w, "markers", "%s", text.Grouped(len(r.Markers)))
 	if !slices.ContainsFunc(r.Markers, func(m markerResult) bool { return m.Extras != nil }) {
-		printFact(w, "extras", "%s", "none, so every mesh is solid (Blender writes them with Include > Custom Properties)")
+		printFact(w, "extras", "%s", "none on any marker (Blender writes them with Include > Custom Properties)")
 	}
 	if len(r.Markers) == 0 {
 		return
