@@ -14,8 +14,6 @@ import (
 	"github.com/tickwire/tickwire/components"
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/match/internal/testgame"
-	"github.com/tickwire/tickwire/netsys/replica"
-	"github.com/tickwire/tickwire/netsys/schema"
 )
 
 // gameWithRule is the test game with one more system, which acts in tick 20.
@@ -85,17 +83,4 @@ func TestTheFlagsSayWhatTheyNeed(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "match.twr")
 	require.Zero(t, call(t, "match --net sim --bots 1 --bot walker --ticks 2 --record", file).status)
 	call(t, "replay --resimulate", file).failsWith(t, 1, "no inputs", "--record-inputs")
-}
-
-func TestAGamesSettingTakesOverTheRecordInputsFlag(t *testing.T) {
-	s := schema.New("studio")
-	settings := replica.DeclareSettings(s, struct{ RecordInputs int32 }{})
-	var got int32
-	g := &testgame.Game{Game: tickwire.Game{Schema: s, Server: func(server *tickwire.Server) error {
-		got = settings.Get(server.World).RecordInputs
-		return nil
-	}}}
-	e := callWith(t.Context(), g, strings.Fields(briefServe+"--record-inputs 7")...)
-	assert.Zero(t, e.status, e.stderr)
-	assert.EqualValues(t, 7, got)
 }

@@ -31,17 +31,23 @@ func TestServeTakesTheGamesSettings(t *testing.T) {
 	assert.Contains(t, e.stdout, "runners: 2 ticks")
 }
 
-func TestAGamesSettingTakesOverAFlagThatYields(t *testing.T) {
+// settingsServed returns the settings that a game's server has when serve is given some flags.
+func settingsServed[S any](t *testing.T, flags string) (got S) {
+	t.Helper()
 	s := schema.New("stadium")
-	settings := replica.DeclareSettings(s, struct{ MaxSpectators int32 }{})
-	var got int32
+	settings := replica.DeclareSettings(s, got)
 	g := &testgame.Game{Game: tickwire.Game{Schema: s, Server: func(server *tickwire.Server) error {
-		got = settings.Get(server.World).MaxSpectators
+		got = settings.Get(server.World)
 		return nil
 	}}}
-	e := callWith(t.Context(), g, strings.Fields(briefServe+"--max-spectators 7")...)
+	e := callWith(t.Context(), g, strings.Fields(briefServe+flags)...)
 	assert.Zero(t, e.status, e.stderr)
-	assert.EqualValues(t, 7, got)
+	return got
+}
+
+func TestAGamesSettingTakesOverAFlagThatYields(t *testing.T) {
+	assert.EqualValues(t, 7, settingsServed[struct{ MaxSpectators int32 }](t, "--max-spectators 7").MaxSpectators)
+	assert.EqualValues(t, 7, settingsServed[struct{ RecordInputs int32 }](t, "--record-inputs 7").RecordInputs)
 }
 
 func TestAServerThatFailsStillReports(t *testing.T) {

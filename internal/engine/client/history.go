@@ -25,7 +25,7 @@ const blockColumns = 16
 // tick and a column for each moving entity, so that one frame reads and writes few lines of cache.
 type history struct {
 	blocks [][]row
-	// deep is set once a block has historyTicks rows. Until then it has orderlyTicks.
+	// deep is set once every block has historyTicks rows. Until then each has orderlyTicks.
 	deep bool
 	// columns counts those handed out, and free lists the ones of despawned entities.
 	columns int32
